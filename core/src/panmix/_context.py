@@ -1,0 +1,128 @@
+"""What a component is told about the run, and where it keeps its state."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from panmix._population import Population
+from panmix._protocols import Genome
+from panmix.arrays import Floats, Genes
+
+_STOCK_BYTES = 1 << 18
+_STOCK_DRAWS = 256
+
+
+class _Inherited:
+    """An attribute that is read from the parent, unless it is set on the context itself."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __get__(self, context: Context | None, owner: type | None = None) -> Any:
+        if context is None:
+            return self
+        if context._parent is None:
+            raise AttributeError(f"this context has no {self.name}")
+        return getattr(context._parent, self.name)
+
+
+def _inherited() -> Any:
+    return _Inherited()
+
+
+class Context:
+    """One slot of a composition. What is not set on a context is read from its parent.
+
+    A run makes its own. To call a component directly, make one: `Context(genome, seed=1)`.
+
+    Attributes:
+        rng: The only source of randomness that a component may use.
+        state: Private to this slot and saved in snapshots. It holds arrays, populations,
+            numbers and strings, and lists, tuples and dicts of them.
+        scratch: Private to this slot and not saved, for what can be worked out again.
+        genome: The genome whose genes this slot sees.
+        objectives: How many there are.
+        sign: 1 when maximising, else -1. A score times the sign is in the user's terms.
+        generation: 0 while the first population is made, then the one being bred.
+        evaluations: How many have been spent.
+        budget: The limit on evaluations, or None.
+        progress: The share of the run that was over when this generation began, 0 to 1.
+        deadline: The `time.perf_counter()` at which the run's seconds end, or inf.
+        latency: For how many seconds an evaluator may hold back finished scores.
+        starts: Starting points that no algorithm has taken yet; see `populate`.
+        population: Inside a GA, those from whom the parents came.
+        fitness: Inside a GA, rates any population through the GA's fitness transforms.
+    """
+
+    genome: Genome = _inherited()
+    objectives: int = _inherited()
+    sign: float = _inherited()
+    generation: int = _inherited()
+    evaluations: int = _inherited()
+    budget: int | None = _inherited()
+    progress: float = _inherited()
+    deadline: float = _inherited()
+    latency: float = _inherited()
+    starts: list[Genes] = _inherited()
+    population: Population = _inherited()
+    fitness: Callable[[Population], Floats] = _inherited()
+
+    def __init__(self, genome: Genome, seed: Any = None, objectives: int = 1) -> None:
+        self._open(None, np.random.default_rng(seed))
+        self.genome, self.objectives, self.sign = genome, objectives, 1.0
+        self.generation, self.evaluations, self.budget, self.progress = 0, 0, None, 0.0
+        self.deadline = self.latency = math.inf
+        self.starts, self.fitness = [], Population.fitness
+
+    def _open(self, parent: Context | None, rng: np.random.Generator) -> None:
+        self._parent = parent
+        self._children: dict[str | int, Context] = {}
+        self.rng = rng
+        self.state: dict[str, Any] = {}
+        self.scratch: dict[str, Any] = {}
+
+    def child(self, name: str | int, genome: Genome | None = None) -> Context:
+        """The slot for one of this component's parts, which may see another genome."""
+        child = self._children.get(name)
+        if child is None:
+            child = self._children[name] = object.__new__(Context)
+            child._open(self, self.rng)
+        if genome is not None:
+            child.genome = genome
+        return child
+
+    def forget(self) -> None:
+        """Drop the state of this slot and of all below it, as for a restart."""
+        self._open(self._parent, self.rng)
+
+    def draw_ahead(self, draw: Callable[..., Genes], *args: Any) -> Genes:
+        """One of the draws that `draw(rng, count, *args)` stacks along axis 0.
+
+        Small arrays cost mostly the call, so many are drawn at once and kept in `state`.
+        A slot has one such stock.
+        """
+        state = self.state
+        stock: Genes
+        if state.get("stocked for") != args:
+            stock, state["stocked for"] = draw(self.rng, 1, *args), args
+        elif not len(stock := state["stock"]):
+            each = stock.itemsize * math.prod(stock.shape[1:])
+            stock = draw(self.rng, min(_STOCK_BYTES // (each + 1) + 1, _STOCK_DRAWS), *args)
+        state["stock"] = stock[1:]
+        drawn: Genes = stock[0]
+        return drawn
+
+    def dump(self) -> dict[str, Any]:
+        """The state of this slot and of all below it."""
+        children = [(name, child.dump()) for name, child in self._children.items()]
+        return {"state": self.state, "children": children}
+
+    def load(self, dumped: dict[str, Any]) -> None:
+        """Take up what `dump` gave."""
+        self.state = dumped["state"]
+        for name, child in dumped["children"]:
+            self.child(name).load(child)

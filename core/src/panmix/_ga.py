@@ -1,0 +1,151 @@
+"""The genetic algorithm: select, mate, vary, evaluate, replace."""
+
+from __future__ import annotations
+
+from functools import lru_cache, partial
+
+import numpy as np
+from attrs import field, frozen
+from attrs.validators import optional
+
+from panmix._composition import check_fit, parts
+from panmix._context import Context
+from panmix._population import Population
+from panmix._protocols import Fitness, Improver, Mating, Operator, Replacement, Selection, Steps
+from panmix._variation import Chain
+from panmix.arrays import Floats, Genes, Indices
+from panmix.fields import as_tuple, component, flag, whole
+
+_MOST_BYTES = 1 << 33
+
+
+def populate(size: int, ctx: Context) -> Steps:
+    """Evaluate the starting points that are left, with samples to make up `size` individuals.
+
+    Of more starting points than `size`, the best are kept.
+    """
+    given = ctx.starts.copy()
+    ctx.starts.clear()
+    if len(given) >= size:
+        population = yield np.stack(given)
+        return population.take(np.sort(population.order()[:size]))
+    genes = ctx.genome.sample(size - len(given), ctx.rng)
+    return (yield np.concatenate([np.stack(given), genes]) if given else genes)
+
+
+@frozen(kw_only=True)
+class GA:
+    """A genetic algorithm composed of components (Holland, 1975; Goldberg, 1989).
+
+    Attributes:
+        size: The number of individuals, up to 10 million and 8 GiB of genes.
+        fitness: Transforms applied in turn before selection: penalties, scaling, sharing.
+        selection: Fills the mating pool.
+        mating: Forms families from the pool. None takes them in the pool's random order.
+        operators: Applied in turn to copies of the parents.
+        improver: Local search on the first population and on each brood.
+        replacement: Chooses the next population from parents and children.
+        reevaluate: Evaluate survivors again, for a noisy or changing objective.
+    """
+
+    size: int = field(default=100, validator=whole(1, 10_000_000))
+    fitness: tuple[Fitness, ...] = field(
+        default=(), converter=as_tuple, validator=component("transform")
+    )
+    selection: Selection = field(validator=component("select"))
+    mating: Mating | None = field(default=None, validator=optional(component("pair")))
+    operators: tuple[Operator, ...] = field(
+        converter=as_tuple, validator=component("arity", "vary")
+    )
+    improver: Improver | None = field(default=None, validator=optional(component("improve")))
+    replacement: Replacement = field(validator=component("replace"))
+    reevaluate: bool = field(default=False, validator=flag)
+    _chain: Chain = field(init=False, repr=False, eq=False)
+
+    def __attrs_post_init__(self) -> None:
+        object.__setattr__(self, "_chain", Chain(self.operators))
+        self.offspring(self.size)  # The replacement may refuse this size.
+        for transform in self.fitness[1:]:
+            if getattr(transform, "raw", False):
+                name = type(transform).__name__
+                raise ValueError(f"{name} starts from the raw scores: put it first in the fitness")
+
+    def check(self, ctx: Context) -> None:
+        if ctx.objectives > 1 and not any(getattr(f, "multiobjective", 0) for f in self.fitness):
+            raise ValueError(
+                f"this GA cannot rank by objectives={ctx.objectives}: give it a fitness that can, "
+                "such as those of panmix_multiobjective, or leave the algorithm out"
+            )
+        if ctx.genome.sample(1, np.random.default_rng(0)).nbytes * self.size > _MOST_BYTES:
+            raise ValueError(f"{self.size:,} of these individuals take over 8 GiB: lower the size")
+        for part in parts(self):
+            check_fit(part, ctx)
+
+    def start(self, ctx: Context) -> Steps:
+        population = yield from populate(self.size, ctx)
+        if self.improver is not None:
+            population = yield from self.improver.improve(population, ctx.child("improver"))
+        return population
+
+    def step(self, population: Population, ctx: Context) -> Steps:
+        size = len(population)
+        genes, parents = self.breed(population, self.offspring(size), ctx)
+        children = yield genes
+        if self.improver is not None:
+            children = yield from self.improver.improve(children, ctx.child("improver"))
+        keep = self.choose(population, children, parents, ctx)
+        if keep.tobytes() == _only_children(size, len(genes)):
+            return children
+        everyone = population + children
+        if self.reevaluate and (old := keep < size).any():
+            again = yield population.genes.take(keep[old], 0)
+            keep = np.where(old, len(everyone) + old.cumsum() - 1, keep)
+            everyone += again
+        return everyone.take(keep)
+
+    def offspring(self, size: int) -> int:
+        """How many children a generation of `size` has."""
+        return self.replacement.offspring(size) if hasattr(self.replacement, "offspring") else size
+
+    def breed(self, population: Population, n: int, ctx: Context) -> tuple[Genes, Indices]:
+        """Make `n` children, not yet evaluated, and say who their parents are."""
+        arity = self._chain.arity
+        ctx.population = population
+        ctx.fitness = rate = partial(self._rate, ctx) if self.fitness else Population.fitness
+        pool = self.selection.select(rate(population), n + -n % arity, ctx.child("selection"))
+        if self.mating is not None:
+            pool = self.mating.pair(np.asarray(pool), population, arity, ctx.child("mating"))
+        pool = np.asarray(pool).reshape(-1, arity)
+        genes = self._chain.vary(population.genes.take(pool, 0), ctx.child("operators"))
+        return genes.reshape((-1, *genes.shape[2:]))[:n], pool.take(_kin(n, arity))
+
+    def choose(
+        self, population: Population, children: Population, parents: Indices, ctx: Context
+    ) -> Indices:
+        """After `breed`, teach the operators and say who of `population + children` lives on."""
+        self._chain.learn(population, children, parents, ctx.child("operators"))
+        slot = ctx.child("replacement")
+        return np.asarray(self.replacement.replace(population, children, parents, slot), np.intp)
+
+    def _rate(self, ctx: Context, population: Population) -> Floats:
+        rated, generation, known = ctx.scratch.get("rated", (None, None, None))
+        fitness: Floats = known
+        if rated is not population or generation != ctx.generation:
+            fitness = population.fitness().copy()
+            for slot, transform in enumerate(self.fitness):
+                fitness = transform.transform(fitness, population, ctx.child(slot))
+            ctx.scratch["rated"] = population, ctx.generation, fitness
+        return fitness
+
+
+@lru_cache(maxsize=16)
+def _kin(n: int, arity: int) -> Indices:
+    """For each child, its own place in the pool and then the places of its family's others."""
+    place = np.arange(n)[:, None]
+    kin: Indices = place - place % arity + (place + np.arange(arity)) % arity
+    return kin
+
+
+@lru_cache(maxsize=16)
+def _only_children(size: int, brood: int) -> bytes:
+    return np.arange(size, size + brood, dtype=np.intp).tobytes()

@@ -1,0 +1,158 @@
+"""The best so far, and the few numbers that are kept of each generation."""
+
+from __future__ import annotations
+
+import math
+from array import array
+from copy import copy
+from typing import Any
+
+import numpy as np
+from attrs import astuple, define, frozen
+
+from panmix._population import Population, any_nonzero
+from panmix.arrays import Floats, Indices
+
+
+@frozen(eq=False)
+class History:
+    """One row for the first population, one for each generation, and one for an unfinished last.
+
+    Values are in the user's sign, with a column for each objective if there are several.
+    Failed evaluations are left out, and NaN stands where there is nothing to report yet.
+
+    Attributes:
+        evaluations: How many had been spent.
+        best: The best feasible value so far.
+        mean: The population's mean value.
+        online: The mean of every value so far (De Jong, 1975).
+        offline: The mean, over every evaluation so far, of the best feasible value up to it.
+    """
+
+    evaluations: Indices
+    best: Floats
+    mean: Floats
+    online: Floats
+    offline: Floats
+
+    def __len__(self) -> int:
+        return len(self.evaluations)
+
+
+def _total(scores: Floats) -> float:
+    """A sum that overflows to inf without a warning, by the faster way for its length."""
+    return sum(scores.tolist()) if len(scores) < 200 else float(np.einsum("i->", scores))
+
+
+@define
+class _Tally:
+    """Running sums for one objective."""
+
+    best: float = -math.inf
+    total: float = 0.0
+    count: int = 0
+    total_of_bests: float = 0.0
+    count_of_bests: int = 0
+    latest_total: float = 0.0
+
+    def add(self, scores: Floats, eligible: Floats) -> int | None:
+        """Count scores in, and give the row of a new best. The infeasible are eligible at -inf."""
+        self.latest_total = _total(scores)
+        self.total += self.latest_total
+        self.count += len(scores)
+        leader = int(eligible.argmax())
+        rising = 0  # Up to a new leader the best may rise many times; from there on it stands.
+        if improved := eligible.item(leader) > self.best:
+            bests = np.maximum(np.maximum.accumulate(eligible[:leader]), self.best)
+            if self.best == -math.inf:
+                bests = bests[bests > -np.inf]
+            self.total_of_bests += _total(bests)
+            self.count_of_bests += len(bests)
+            self.best, rising = eligible.item(leader), leader
+        if self.best > -math.inf:
+            self.total_of_bests += self.best * (len(scores) - rising)
+            self.count_of_bests += len(scores) - rising
+        return leader if improved else None
+
+    def row(self, total: float, count: int) -> tuple[float, ...]:
+        return (
+            self.best if self.count_of_bests else math.nan,
+            total / count if count else math.nan,
+            self.total / self.count if self.count else math.nan,
+            self.total_of_bests / self.count_of_bests if self.count_of_bests else math.nan,
+        )
+
+
+class Record:
+    """Sees every scored batch and every generation of a run."""
+
+    def __init__(self, objectives: int) -> None:
+        self.best: Population | None = None
+        self.failures = 0
+        self.stale = 0  # Generations begun since any objective's best improved.
+        self.tallies = [_Tally() for _ in range(objectives)]
+        self.rows = array("d")
+        self._latest: Floats | None = None  # Often the whole population, and summed already.
+
+    def add(self, batch: Population) -> None:
+        scores = eligible = batch.scores
+        if any_nonzero(batch.violation):
+            scored = np.flatnonzero(batch.violation < np.inf)
+            self.failures += len(batch) - len(scored)
+            batch = batch.take(scored)
+            scores = batch.scores
+            eligible = np.where(batch.violation[:, None] > 0, -np.inf, scores)
+            if len(batch) and (self.best is None or self.best.violation[0] > 0):
+                rivals = batch if self.best is None else self.best + batch
+                leader = rivals.order()[:1]
+                if self.best is None or leader[0]:
+                    self.best, self.stale = rivals.take(leader), 0
+        if len(scores):
+            self._latest = scores
+            for column, tally in enumerate(self.tallies):
+                own = scores[:, column]
+                row = tally.add(own, own if eligible is scores else eligible[:, column])
+                if row is not None:
+                    self.stale = 0
+                    if column == 0:
+                        self.best = batch.take(np.array([row]))
+
+    def copy(self) -> Record:
+        """A record that can be added to without changing this one."""
+        twin = copy(self)
+        twin.tallies = [copy(tally) for tally in self.tallies]
+        return twin
+
+    def reaches(self, score: float) -> bool:
+        return self.tallies[0].best >= score
+
+    def recorded_evaluations(self) -> float:
+        return self.rows[-1 - 4 * len(self.tallies)] if self.rows else -1
+
+    def row(self, evaluations: int, population: Population) -> list[float]:
+        scores = population.scores
+        if self.failures:
+            scores = scores[population.violation < np.inf]
+        row: list[float] = [evaluations]
+        for column, tally in enumerate(self.tallies):
+            row += tally.row(
+                tally.latest_total if scores is self._latest else _total(scores[:, column]),
+                len(scores),
+            )
+        return row
+
+    def history(self, sign: float, last: list[float]) -> History:
+        table = np.concatenate([self.rows, last]).reshape(-1, 1 + 4 * len(self.tallies))
+        table[:, 1:] *= sign
+        columns = [table[:, 1 + k :: 4] if self.tallies[1:] else table[:, 1 + k] for k in range(4)]
+        return History(table[:, 0].astype(np.intp), *columns)
+
+    def dump(self) -> dict[str, Any]:
+        """All but the rows, which grow."""
+        tallies = [astuple(tally) for tally in self.tallies]
+        return {"best": self.best, "failures": self.failures, "stale": self.stale, "sums": tallies}
+
+    def load(self, dumped: dict[str, Any], rows: Floats) -> None:
+        self.best, self.failures, self.stale = dumped["best"], dumped["failures"], dumped["stale"]
+        self.tallies = [_Tally(*sums) for sums in dumped["sums"]]
+        self.rows = array("d", rows.tobytes())

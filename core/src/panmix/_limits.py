@@ -1,0 +1,41 @@
+"""When a run stops."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from attrs import evolve, field, frozen
+from attrs.validators import optional
+
+from panmix.fields import number, positive, whole
+
+_MOST = 10**18
+
+
+def _count(value: Any) -> Any:
+    """Let 1e5 stand for 100,000."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+@frozen
+class Limits:
+    """The run ends at the first of these that it meets."""
+
+    evaluations: int | None = field(converter=_count, validator=optional(whole(1, _MOST)))
+    generations: int | None = field(converter=_count, validator=optional(whole(0, _MOST)))
+    seconds: float | None = field(validator=optional(positive))
+    target: float | None = field(validator=optional(number()))
+    patience: int | None = field(converter=_count, validator=optional(whole(1, _MOST)))
+
+    def or_default(self, variables: int) -> Limits:
+        """These limits, with a budget if nothing but a target could end the run."""
+        if self.evaluations or self.seconds or self.patience or self.generations is not None:
+            return self
+        return evolve(self, evaluations=min(max(2_000 * variables, 10_000), 1_000_000))
+
+    def progress(self, evaluations: int, generations: int, seconds: float) -> float:
+        """The share that is used up. Time counts only when it is all there is: seeds repeat."""
+        share = evaluations / self.evaluations if self.evaluations else 0.0
+        if self.generations:
+            return max(share, generations / self.generations)
+        return share if self.evaluations or not self.seconds else min(seconds / self.seconds, 1.0)

@@ -1,0 +1,95 @@
+"""Scored individuals as arrays, and their natural order."""
+
+from __future__ import annotations
+
+import sys
+
+import numpy as np
+from attrs import define
+
+from panmix.arrays import Floats, Genes, Indices
+
+
+@define(eq=False)
+class Population:
+    """Individuals and their scores. Treat the arrays as read-only.
+
+    Attributes:
+        genes: One individual along axis 0.
+        scores: (n, objectives). Higher is better; -inf where the evaluation failed.
+        violation: (n,). The sum of the constraints above 0; inf where the evaluation failed.
+        constraints: (n, k) as the objective gave them (inf where it failed), or None.
+    """
+
+    genes: Genes
+    scores: Floats
+    violation: Floats
+    constraints: Floats | None = None
+
+    def __len__(self) -> int:
+        return len(self.violation)
+
+    def __add__(self, other: Population) -> Population:
+        return Population.join(self, other)
+
+    @staticmethod
+    def join(*parts: Population) -> Population:
+        """Concatenate populations."""
+        constraints = None
+        if widths := [p.constraints.shape[1] for p in parts if p.constraints is not None]:
+            # A part without constraints comes from a batch in which everyone failed.
+            constraints = np.concatenate([
+                np.full((len(p), widths[0]), np.inf) if p.constraints is None else p.constraints
+                for p in parts
+            ])  # fmt: skip
+        return Population(
+            np.concatenate([p.genes for p in parts]),
+            np.concatenate([p.scores for p in parts]),
+            np.concatenate([p.violation for p in parts]),
+            constraints,
+        )
+
+    def take(self, rows: Indices | list[int]) -> Population:
+        """Copy the individuals at these indices."""
+        return Population(
+            self.genes.take(rows, 0),
+            self.scores.take(rows, 0),
+            self.violation.take(rows),
+            None if self.constraints is None else self.constraints.take(rows, 0),
+        )
+
+    def order(self) -> Indices:
+        """Indices from best to worst: by violation, then by the first objective."""
+        return np.lexsort((-self.scores[:, 0], self.violation))
+
+    def fitness(self) -> Floats:
+        """The first objective, with the infeasible below the feasible and the failed last."""
+        return demote(self.scores[:, 0], self.violation)
+
+
+def any_nonzero(values: Floats) -> bool:
+    """`values.any()`, several times faster on the small arrays where the call is the cost."""
+    return values.tobytes() != bytes(values.nbytes)
+
+
+def demote(fitness: Floats, violation: Floats) -> Floats:
+    """Rank violators below everyone else, by their violation alone.
+
+    The result is finite. Where the others are all positive, the worst violator gets 0.
+
+    >>> demote(np.array([4.0, 9.0, 6.0, 7.0]), np.array([0, 0.1, 0, np.inf]))
+    array([4., 2., 6., 0.])
+    """
+    if not any_nonzero(violation):
+        return fitness
+    late = violation > 0
+    if not late.any():
+        return fitness
+    sound = np.ones(1) if late.all() else fitness[~late]
+    floor, top = float(sound.min()), float(sound.max())
+    gap = floor if floor > 0 else max(top - floor, -1e-6 * floor) or 1.0
+    bottom = max(floor - gap, -sys.float_info.max)
+    levels, level = np.unique(violation[late], return_inverse=True)
+    demoted = fitness.copy()
+    demoted[late] = floor - (floor - bottom) * ((level + 1) / len(levels))
+    return demoted

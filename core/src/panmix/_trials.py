@@ -1,0 +1,88 @@
+"""One batch of candidates, from being proposed to being scored."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from panmix._population import Population
+from panmix._scores import read_scores
+from panmix.arrays import Floats, Genes, Indices, Rows
+
+
+class Trials:
+    """A batch that an algorithm wants evaluated, and the answers so far.
+
+    Attributes:
+        genes: The candidates.
+        first: The serial number, within the run, of row 0.
+        done: Which rows have their answer.
+        free: Those of them that cost no evaluation.
+        held: Rows that are not to be handed out: they were, or a plugin will answer them.
+        missing: How many rows are not done.
+        values: (n, objectives) in the user's own sign. Not finite for a failure.
+        constraints: (n, k), or None.
+        reasons: Why rows failed, where that is known.
+    """
+
+    def __init__(self, genes: Genes, first: int, objectives: int) -> None:
+        self.genes, self.first = genes, first
+        self.missing = size = len(genes)
+        self.done = np.zeros(size, bool)
+        self.free = np.zeros(size, bool)
+        self.held = np.zeros(size, bool)
+        self.values: Floats = np.empty((size, objectives))
+        self.constraints: Floats | None = None
+        self.reasons: dict[int, str] = {}
+
+    def waiting(self) -> Indices:
+        """The rows that are neither done nor held."""
+        return np.flatnonzero(~(self.done | self.held))
+
+    def enter(self, rows: Rows, answers: Any, width: int | None) -> int | None:
+        """Enter answers, all or none. `width`, the run's number of constraints, is given back."""
+        done = self.done[rows]
+        if self.missing < len(self.done) and np.count_nonzero(done):
+            raise ValueError("a candidate was answered twice")
+        values, constraints, reasons = read_scores(answers, len(done), self.values.shape[1])
+        given = 0 if constraints is None else constraints.shape[1]
+        if given != width and np.isfinite(values).all(axis=1).any():
+            if width is not None:
+                raise ValueError(
+                    f"the objective gave {width} constraints before and now {given}: "
+                    "return a Score with the same constraints each time, or a Failure"
+                )
+            width = given
+        self.values[rows] = values
+        if constraints is not None and given == width:
+            if self.constraints is None:
+                self.constraints = np.full((len(self.done), given), np.nan)
+            self.constraints[rows] = constraints
+        if reasons:
+            places = np.arange(len(self.done))[rows].tolist()
+            self.reasons.update({places[i]: reason for i, reason in reasons.items()})
+        self.missing -= len(done)
+        self.done[rows] = True
+        return width
+
+    def population(self, sign: float) -> Population:
+        """The rows that are done, with higher scores better."""
+        genes, values, constraints = self.genes, self.values, self.constraints
+        if self.missing:
+            genes, values = genes[self.done], values[self.done]
+            constraints = None if constraints is None else constraints[self.done]
+        scores = values if sign > 0 else -values
+        finite = np.isfinite(scores)
+        if constraints is None:
+            violation = np.zeros(len(genes))
+            if 0 not in finite.tobytes():
+                return Population(genes, scores, violation)
+        else:
+            with np.errstate(over="ignore"):
+                violation = np.maximum(constraints, 0).sum(axis=1)
+        failed = ~(finite.all(axis=1) & np.isfinite(violation))
+        violation[failed] = np.inf
+        if constraints is not None:
+            constraints = np.where(failed[:, None], np.inf, constraints)
+        return Population(genes, np.where(failed[:, None], -np.inf, scores), violation, constraints)

@@ -1,0 +1,54 @@
+"""Fast random draws, and the blocks of rows that keep temporary arrays in the cache."""
+
+from __future__ import annotations
+
+import math
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from panmix.arrays import Indices, Mask
+
+
+def below(rng: np.random.Generator, high: ArrayLike, shape: int | tuple[int, ...]) -> Indices:
+    """Integers from 0 to `high` - 1. On small arrays this is far cheaper than `rng.integers`."""
+    scaled = rng.random(shape)
+    scaled *= high  # type: ignore[arg-type]
+    return scaled.astype(np.intp)
+
+
+def coins(rng: np.random.Generator, rows: int, length: int) -> Mask:
+    """A table of fair coins, 64 from each draw."""
+    words = rng.integers(0, 2**64, -(-rows * length // 64), np.uint64).astype("<u8", copy=False)
+    return np.unpackbits(words.view(np.uint8), count=rows * length).view(bool).reshape(rows, length)
+
+
+def sites(rng: np.random.Generator, size: int, rate: float) -> Indices:
+    """The positions below `size` that come up, each with probability `rate`, in order.
+
+    This is Goldberg's mutation clock: it draws the geometric gaps from one site to the next.
+
+    >>> sites(np.random.default_rng(1), 5, 1.0)
+    array([0, 1, 2, 3, 4])
+    """
+    if rate > 0.25:  # So many come up that a coin for each is cheaper.
+        return np.flatnonzero(rng.random(size) < rate)
+    if rate < 1e-300 or not size:
+        return np.empty(0, np.intp)
+    expected = size * rate
+    gaps = rng.standard_exponential(int(expected + 4 * math.sqrt(expected)) + 4)
+    gaps *= -1 / math.log1p(-rate)
+    steps = np.minimum(gaps, size, out=gaps).astype(np.intp)
+    steps[1:] += 1
+    found = steps.cumsum()
+    if (reached := int(found[-1]) + 1) < size:
+        return np.concatenate([found, reached + sites(rng, size - reached, rate)])
+    return found[: found.searchsorted(size)]
+
+
+@lru_cache(maxsize=64)
+def blocks(rows: int, row_bytes: int, block_bytes: int = 1 << 17) -> tuple[slice, ...]:
+    """Slices that cover `rows` rows, about `block_bytes` at a time."""
+    step = block_bytes // max(row_bytes, 1) + 1
+    return tuple(slice(start, start + step) for start in range(0, rows, step))
