@@ -1,0 +1,162 @@
+"""Numbers coded as concatenated fields of bits."""
+
+from __future__ import annotations
+
+import math
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+from attrs import field, frozen
+from attrs.validators import deep_iterable, min_len
+
+from panmix.arrays import Floats, Mask
+from panmix.draws import coins
+from panmix.fields import Bounds, as_bounds, as_tuple, positive, whole
+from panmix_binary import _words
+from panmix_binary._strings import table
+from panmix_binary._words import MOST_BITS, Words
+
+_BITS = deep_iterable(whole(1, MOST_BITS))
+
+
+class _Fields:
+    """A bit string that spells one unsigned integer, its level, for each parameter."""
+
+    letters: ClassVar = 2
+    _gray: ClassVar = False
+
+    @property
+    def widths(self) -> Words:
+        """The bits of each parameter."""
+        raise NotImplementedError
+
+    @property
+    def length(self) -> int:
+        """The bits of the whole string."""
+        return int(self.widths.sum())
+
+    @cached_property
+    def _reader(self) -> _words.Reader:
+        return _words.Reader(self.widths, self._gray)
+
+    def sample(self, n: int, rng: np.random.Generator) -> Mask:
+        return coins(rng, n, self.length)
+
+    def to_levels(self, genes: Mask) -> Words:
+        """Each parameter's integer, from 0 to 2**width - 1."""
+        return self._reader.read(genes).astype(np.int64, order="C")
+
+    def from_levels(self, levels: Words) -> Mask:
+        """The inverse of `to_levels`."""
+        return _words.write(_words.to_gray(levels) if self._gray else levels, self.widths)
+
+
+@frozen(slots=False)
+class Unsigned(_Fields):
+    """Integers from 0, each in plain binary with its own number of `bits` (Goldberg, 1989).
+
+    >>> Unsigned([5, 2]).decode(np.array([[0, 1, 1, 0, 1, 1, 0]], bool)).tolist()
+    [[13, 2]]
+    """
+
+    traits: ClassVar = ("string", "bits")
+    bits: tuple[int, ...] = field(converter=as_tuple, validator=[min_len(1), _BITS])
+
+    @cached_property
+    def widths(self) -> Words:
+        return np.array(self.bits, np.int64)
+
+    def decode(self, genes: Mask) -> Words:
+        return self.to_levels(genes)
+
+    def encode(self, x: Any) -> Mask:
+        values = table(x, len(self.bits), float)
+        fits = (values >= 0) & (values < 2.0**self.widths) & (values == np.floor(values))
+        if not fits.all():
+            raise ValueError(f"{values[~fits][0]:g} is not a whole number that its bits can hold")
+        return self.from_levels(values.astype(np.int64))
+
+
+@frozen(slots=False)
+class FixedPoint(_Fields):
+    """Real parameters, each mapped linearly from a plain binary integer (De Jong, 1975).
+
+    Give `bits`, or the largest step as `precision`: one for all parameters or one for each.
+    With neither, each has 20 bits. `encode` takes the nearest point of the grid.
+
+    >>> FixedPoint([(0, 145), (0, 1.1)], precision=[0.5, 0.001]).widths.tolist()
+    [9, 11]
+    >>> FixedPoint([(-1, 2)], bits=2).decode(np.array([[1, 0]], bool))
+    array([[1.]])
+    """
+
+    traits: ClassVar = ("string", "bits", "fixed-point")
+    bounds: Bounds = field(converter=as_bounds)
+    bits: tuple[int, ...] = field(default=(), converter=as_tuple, validator=_BITS)
+    precision: tuple[float, ...] = field(
+        default=(), converter=as_tuple, validator=deep_iterable(positive), kw_only=True
+    )
+
+    def __attrs_post_init__(self) -> None:
+        name, given = type(self).__name__, self.bits or self.precision
+        if self.bits and self.precision:
+            raise ValueError(f"{name} takes bits or precision, not both")
+        if len(given) not in (0, 1, len(self.bounds)):
+            raise ValueError(
+                f"{name} needs one value of bits or precision, or one for each of its "
+                f"{len(self.bounds)} bounds, got {len(given)}"
+            )
+        if self.widths.max() > MOST_BITS:
+            raise ValueError(f"{name}'s precision needs over {MOST_BITS} bits: take a larger step")
+
+    @cached_property
+    def widths(self) -> Words:
+        if not self.precision:
+            return np.resize(np.array(self.bits or 20, np.int64), len(self.bounds))
+        steps = np.resize(self.precision, len(self.bounds)).tolist()
+        spans = [
+            min((hi - lo) / step, 1e18) for (lo, hi), step in zip(self.bounds, steps, strict=True)
+        ]
+        return np.array([max(math.ceil(span - 1e-9), 1).bit_length() for span in spans], np.int64)
+
+    @cached_property
+    def _map(self) -> tuple[Floats, Floats, Floats]:
+        low, high = np.array(self.bounds).T.copy()
+        return low, high, (high - low) / (2.0**self.widths - 1)
+
+    @cached_property
+    def _overshoots(self) -> bool:
+        """Whether rounding carries a top level past its bound."""
+        low, high, step = self._map
+        return bool(((2.0**self.widths - 1) * step + low > high).any())
+
+    def decode(self, genes: Mask) -> Floats:
+        low, high, step = self._map
+        x = self._reader.read(genes).T * step[:, None]
+        x += low[:, None]
+        if self._overshoots:
+            np.minimum(x, high[:, None], out=x)
+        return np.ascontiguousarray(x.T, float)
+
+    def encode(self, x: Any) -> Mask:
+        low, high, step = self._map
+        values = table(x, len(self.bounds), float)
+        if len(outside := np.argwhere(~((values >= low) & (values <= high)))):
+            row, column = outside[0]
+            raise ValueError(f"{values[row, column]:g} is outside the bounds {self.bounds[column]}")
+        levels = np.rint((values - low) / np.where(step, step, 1)).astype(np.int64)
+        return self.from_levels(np.minimum(levels, (1 << self.widths) - 1))
+
+
+@frozen(slots=False)
+class Gray(FixedPoint):
+    """Real parameters in Gray code, where neighbouring values differ by one bit (Hollstien, 1971).
+
+    Mutation then meets no cliffs, so prefer it to `FixedPoint`, whose arguments it takes.
+
+    >>> Gray([(0, 7)], bits=3).encode([[3], [4]]).astype(int).tolist()
+    [[0, 1, 0], [1, 1, 0]]
+    """
+
+    _gray: ClassVar = True

@@ -1,0 +1,55 @@
+"""Between bit strings and the unsigned integers that they spell, first bit highest."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from panmix.arrays import Mask
+
+Words = NDArray[np.int64]
+
+MOST_BITS = 53
+"""For one parameter: as many as a float can tell apart."""
+
+
+class Reader:
+    """Reads the integers in consecutive fields of these widths, in plain binary or in Gray code.
+
+    >>> Reader(np.array([3, 2]), gray=False).read(np.array([[1, 0, 1, 1, 0]], bool)).tolist()
+    [[5, 2]]
+    """
+
+    def __init__(self, widths: Words, gray: bool) -> None:
+        widest = int(widths.max())
+        self._word = np.dtype(np.int32 if widest <= 25 else np.int64)
+        self._bytes, skipped = np.divmod(widths.cumsum() - widths, 8)
+        self._shifts = (8 * self._word.itemsize - widths - skipped).astype(self._word)[:, None]
+        self._masks = ((1 << widths) - 1).astype(self._word)[:, None]
+        self._folds = [1 << power for power in range((widest - 1).bit_length()) if gray]
+
+    def read(self, genes: Mask) -> NDArray[np.signedinteger]:
+        """One row for each string, as a transposed array of the narrowest type that serves."""
+        # Once the bits are packed, the big-endian word at a field's first byte holds all of it.
+        n, size = len(genes), -(-genes.shape[1] // 8)
+        packed = np.zeros(n * size + 8, np.uint8)
+        packed[:-8] = np.packbits(genes, axis=1 if genes.shape[1] % 8 else None).ravel()
+        windows = np.ndarray((size, n), self._word.newbyteorder(">"), packed, strides=(1, size))
+        words: NDArray[np.signedinteger] = windows[self._bytes].astype(self._word, order="C")
+        words >>= self._shifts
+        words &= self._masks
+        for shift in self._folds:  # Gray to plain is a running XOR, done by doubling shifts.
+            words ^= words >> shift
+        return words.T
+
+
+def write(words: Words, widths: Words) -> Mask:
+    """The bits of integers in consecutive fields of these widths."""
+    shifts = widths.cumsum().repeat(widths) - np.arange(1, widths.sum() + 1)
+    bits: Mask = (words.repeat(widths, axis=1) >> shifts & 1).astype(bool)
+    return bits
+
+
+def to_gray(words: Words) -> Words:
+    """The reflected code, in which neighbouring integers differ by one bit."""
+    return words ^ words >> 1
