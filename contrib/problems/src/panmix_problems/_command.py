@@ -1,0 +1,112 @@
+"""`panmix run`: solve a registered problem from the command line."""
+
+from __future__ import annotations
+
+import argparse
+import inspect
+import secrets
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from panmix import Algorithm, registry
+from panmix_problems._output import as_json, as_text
+from panmix_problems._specs import build
+from panmix_recipes import plain_ga
+
+_SLOTS = {  # The option, and the kind of component that it names.
+    "operator": "operators",
+    "fitness": "fitnesses",
+    "selection": "selections",
+    "mating": "matings",
+    "improver": "improvers",
+    "replacement": "replacements",
+}
+_LIMITS = {
+    "evaluations": int,
+    "generations": int,
+    "seconds": float,
+    "target": float,
+    "patience": int,
+}
+
+
+def run(argv: Sequence[str]) -> int:
+    """Solve a registered problem, and print the answer."""
+    options = _parser().parse_intermixed_args(argv)
+    seed = secrets.randbits(32) if options.seed is None else options.seed
+    if seed < 0:
+        raise ValueError(f"--seed must be 0 or more, got {seed}")
+    problem = _problem(options.problem, options.file, seed)
+    limits = {name: value for name in _LIMITS if (value := getattr(options, name)) is not None}
+    result = problem.solve(_algorithm(problem, options), seed=seed, **limits)
+    answer = {"problem": options.problem} | problem.answer(result)
+    print(as_json(answer) if options.json else as_text(answer))
+    return 130 if answer.get("stop_reason") == "interrupted" else 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        "panmix run",
+        description=run.__doc__,
+        epilog="A NAME is one that `panmix plugins` lists, with any arguments in brackets: "
+        "'bit-flip(rate=0.01)'. Parts without --algorithm go into a plain GA.",
+    )
+    names = ", ".join(entry.name for entry in registry.entries("problems"))
+    parser.add_argument("problem", metavar="PROBLEM", help=f"one of {names}".replace("%", "%%"))
+    parser.add_argument(
+        "file", metavar="FILE", nargs="?", type=Path, help="for those that read one"
+    )
+    parser.add_argument("--seed", type=int, help="makes the run repeatable")
+    parser.add_argument("--json", action="store_true", help="print the answer as JSON")
+    limits = parser.add_argument_group("when to stop")
+    for name, kind in _LIMITS.items():
+        limits.add_argument(f"--{name}", type=kind, metavar="N")
+    parts = parser.add_argument_group("how to search")
+    parts.add_argument("--algorithm", metavar="NAME")
+    parts.add_argument("--size", type=int, metavar="N", help="of the population")
+    for slot in _SLOTS:
+        repeats = slot in ("operator", "fitness")
+        action, hint = ("append", "may be repeated") if repeats else ("store", None)
+        parts.add_argument(f"--{slot}", metavar="NAME", action=action, help=hint)
+    return parser
+
+
+def _problem(text: str, path: Path | None, seed: int) -> Any:
+    name = text.partition("(")[0].strip()
+    parameter = inspect.signature(registry.load("problems", name)).parameters.get("path")
+    if path is not None and parameter is None:
+        raise ValueError(f"{name} reads no file, got {path}")
+    if path is None and parameter is not None and parameter.default is parameter.empty:
+        raise ValueError(f"{name} needs a file: panmix run {name} FILE")
+    return build("problems", text, seed=seed, **{"path": path} if path else {})
+
+
+def _algorithm(problem: Any, options: argparse.Namespace) -> Algorithm | None:
+    named = {slot: texts for slot in _SLOTS if (texts := getattr(options, slot))}
+    if not named and options.algorithm is None and options.size is None:
+        return None
+    if not hasattr(problem, "genome"):
+        raise ValueError(f"{options.problem} has its own method, and takes no algorithm or parts")
+    budget = options.evaluations or problem.evaluations
+    known = {"genome": problem.genome, "objectives": problem.objectives, "evaluations": budget}
+    changes: dict[str, Any] = {} if options.size is None else {"size": options.size}
+    for slot, texts in named.items():
+        kind = _SLOTS[slot]
+        changes["operators" if slot == "operator" else slot] = (
+            [build(kind, text, **known) for text in texts]
+            if isinstance(texts, list)
+            else build(kind, texts, **known)
+        )
+    algorithm: Any
+    if options.algorithm is None or options.algorithm.lower() == "ga":
+        algorithm = plain_ga(problem.genome, budget)
+    else:
+        algorithm = build("algorithms", options.algorithm, **known)
+    slots = attrs.fields_dict(type(algorithm)) if attrs.has(type(algorithm)) else {}
+    if missing := [name for name in changes if name not in slots]:
+        raise ValueError(f"{options.algorithm} has no {missing[0]} to set")
+    chosen: Algorithm = attrs.evolve(algorithm, **changes) if changes else algorithm
+    return chosen

@@ -1,0 +1,131 @@
+"""The 0/1 knapsack, read from a file, with greedy repair."""
+
+from __future__ import annotations
+
+import os
+from functools import cached_property
+from itertools import dropwhile
+from typing import Any
+
+import numpy as np
+from attrs import field, frozen
+
+from panmix import Batch
+from panmix.arrays import Floats, Indices, Mask
+from panmix.draws import blocks
+from panmix_binary import Bits
+from panmix_problems import Problem
+from panmix_problems._reading import is_number, lines, numbers
+from panmix_recipes import plain_ga
+
+MOST_ITEMS = 1_000_000
+
+
+@frozen(eq=False)
+class Knapsack:
+    """Items, and the capacity that their weights must keep within."""
+
+    values: Floats
+    weights: Floats
+    capacity: float
+
+    @cached_property
+    def _by_worth(self) -> Indices:
+        worth = self.values / np.maximum(self.weights, 1e-200)
+        return np.argsort(-worth, kind="stable")
+
+    def repair(self, wanted: Mask) -> Mask:
+        """Pack the wanted items that fit, best value for weight first, then any others that do.
+
+        >>> sack = Knapsack(np.array([9.0, 5.0, 1.0]), np.array([3.0, 3.0, 1.0]), 4)
+        >>> sack.repair(np.array([[True, True, False]])).tolist()
+        [[True, False, True]]
+        """
+        order = self._by_worth
+        weights = self.weights[order]
+        packed = np.zeros_like(wanted)
+        for rows in blocks(len(wanted), weights.nbytes, 1 << 19):
+            offered = wanted[rows].take(order, axis=1)
+            room = np.full(len(offered), self.capacity * (1 + 1e-15))
+            taken = _pack(offered, weights, room)
+            taken |= _pack(~taken, weights, room)
+            packed[rows, order] = taken
+        return packed
+
+
+def _pack(offered: Mask, weights: Floats, room: Floats) -> Mask:
+    """Take each offered item in turn if it fits, using up `room`.
+
+    A round takes the longest run that fits, and few of the items are then light enough to go on.
+    """
+    taken = np.zeros_like(offered)
+    items = np.flatnonzero(weights <= room.max())
+    while len(items):
+        light = weights[items]
+        fitting = offered[:, items] & ~taken[:, items] & (light <= room[:, None])
+        loads = (fitting * light).cumsum(axis=1)
+        run = fitting & (loads <= room[:, None])
+        taken[:, items] |= run
+        room -= (run * loads).max(axis=1)
+        items = items[(fitting ^ run).any(axis=0) & (light <= room.max())]
+    return taken
+
+
+@frozen
+class Packing(Bits):
+    """Bits that are repaired as they are decoded, so that every individual fits its knapsack."""
+
+    knapsack: Knapsack = field(repr=False)
+
+    def decode(self, genes: Mask) -> Mask:
+        return self.knapsack.repair(genes)
+
+
+def read_knapsack(path: str | os.PathLike[str]) -> Knapsack:
+    """Read `n capacity` and then n lines of `value weight`, for up to a million items.
+
+    Lines of text above them are skipped, and so is a last line that holds a solution.
+    """
+    rows = dropwhile(
+        lambda row: not any(map(is_number, row[1])) or row[1][0][0].isalpha(), lines(path)
+    )
+
+    def pair(wanted: str) -> tuple[int, Floats]:
+        line, words = next(rows, (0, []))
+        if not line:
+            raise ValueError(f"{path} ends before {wanted}")
+        if len(found := numbers(path, line, words)) != 2 or found.min() < 0:
+            raise ValueError(f"{path}, line {line}: expected {wanted}, two numbers of 0 or more")
+        return line, found
+
+    line, (count, capacity) = pair("the line `items capacity`")
+    if not (1 <= count <= MOST_ITEMS and count.is_integer()):
+        raise ValueError(f"{path}, line {line}: expected 1 to {MOST_ITEMS:,} items, got {count:g}")
+    n = int(count)
+    items = np.array([pair(f"`value weight` of item {i + 1} of {n}")[1] for i in range(n)])
+    for extra, (line, words) in enumerate(rows):
+        if extra or len(words) != n or not set(words) <= {"0", "1"}:
+            raise ValueError(f"{path}, line {line}: more follows the {n} items that were announced")
+    return Knapsack(items[:, 0].copy(), items[:, 1].copy(), float(capacity))
+
+
+def knapsack(path: str | os.PathLike[str]) -> Problem:
+    """The most valuable load of a 0/1 knapsack, from a file of `n capacity` and `value weight`."""
+    sack = read_knapsack(path)
+    genome = Packing(len(sack.values), sack)
+
+    def details(x: Mask) -> dict[str, Any]:
+        return {
+            "items": np.flatnonzero(x),
+            "weight": sack.weights[x].sum(),
+            "capacity": sack.capacity,
+        }
+
+    return Problem(
+        objective=Batch(lambda x: (x * sack.values).sum(axis=1)),
+        genome=genome,
+        maximize=True,
+        evaluations=100_000,
+        algorithm=plain_ga(genome, 100_000),
+        details=details,
+    )
