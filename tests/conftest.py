@@ -1,0 +1,35 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("quick")
+os.environ.setdefault("MPLBACKEND", "agg")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of public instances with known answers."""
+    if not os.environ.get("PANMIX_DATA"):
+        pytest.skip("needs public instances: set PANMIX_DATA to their folder")
+    return Path(os.environ["PANMIX_DATA"]).resolve()
+
+
+@pytest.fixture
+def command(tmp_path):
+    """Runs `panmix ARGUMENTS` in a process of its own."""
+
+    def run(*arguments, **environment):
+        return subprocess.run(
+            [sys.executable, "-m", "panmix", *map(str, arguments)],
+            cwd=tmp_path,
+            env=os.environ | environment,
+            capture_output=True,
+            text=True,
+        )
+
+    return run

@@ -1,0 +1,13 @@
+import panmix_binary as binary
+from specimens import Specimen
+
+SPECIMENS = {
+    "genomes/bits": lambda n: Specimen(binary.Bits(n)),
+    "genomes/fixed-point": lambda n: Specimen(binary.FixedPoint([(-1, 2)] * (n // 4), bits=4)),
+    "genomes/gray": lambda n: Specimen(binary.Gray([(-1, 2)] * (n // 4), bits=4)),
+    "genomes/letters": lambda n: Specimen(binary.Letters(n, "ACGT")),
+    "genomes/unsigned": lambda n: Specimen(binary.Unsigned([4] * (n // 4))),
+    "operators/bit-flip": lambda n: Specimen(binary.BitFlip(), binary.Bits(n)),
+    "operators/letter-mutation": lambda n: Specimen(binary.LetterMutation(), binary.Letters(n, 5)),
+    "operators/partial-complement": lambda n: Specimen(binary.PartialComplement(), binary.Bits(n)),
+}

@@ -1,0 +1,10 @@
+from panmix import registry
+from panmix_binary import Bits
+from panmix_operators import DiscontinuousPenalty
+from specimens import Specimen
+
+SPECIMENS = {
+    f"{entry.kind}/{entry.name}": lambda n, entry=entry: Specimen(entry.load()(), Bits(n))
+    for entry in registry.entries()
+    if entry.package == "panmix-operators"
+} | {"fitnesses/discontinuous-penalty": lambda n: Specimen(DiscontinuousPenalty(5), Bits(n))}

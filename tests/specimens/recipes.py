@@ -1,0 +1,9 @@
+import panmix_recipes as recipes
+from panmix_binary import Bits
+from specimens import Specimen
+
+SPECIMENS = {
+    "algorithms/default": lambda n: Specimen(recipes.default(Bits(n)), Bits(n)),
+    "algorithms/plain-ga": lambda n: Specimen(recipes.plain_ga(Bits(n)), Bits(n)),
+    "algorithms/sga": lambda n: Specimen(recipes.sga(), Bits(n)),
+}
