@@ -13,7 +13,7 @@ from panmix._protocols import Genome
 from panmix.arrays import Floats, Genes
 
 _STOCK_BYTES = 1 << 18
-_STOCK_DRAWS = 256
+_STOCK_DRAWS = 100
 
 
 class _Inherited:

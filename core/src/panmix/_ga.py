@@ -115,9 +115,12 @@ class GA:
         pool = self.selection.select(rate(population), n + -n % arity, ctx.child("selection"))
         if self.mating is not None:
             pool = self.mating.pair(np.asarray(pool), population, arity, ctx.child("mating"))
-        pool = np.asarray(pool).reshape(-1, arity)
-        genes = self._chain.vary(population.genes.take(pool, 0), ctx.child("operators"))
-        return genes.reshape((-1, *genes.shape[2:]))[:n], pool.take(_kin(n, arity))
+        pool = np.asarray(pool).ravel()
+        genes = population.genes.take(pool, 0)
+        families = genes.reshape((-1, arity, *genes.shape[1:]))
+        if (varied := self._chain.vary(families, ctx.child("operators"))) is not families:
+            genes = varied.reshape(genes.shape)
+        return genes[:n], pool[_kin(n, arity)]
 
     def choose(
         self, population: Population, children: Population, parents: Indices, ctx: Context

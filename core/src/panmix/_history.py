@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from array import array
 from copy import copy
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -40,8 +41,13 @@ class History:
 
 
 def _total(scores: Floats) -> float:
-    """A sum that overflows to inf without a warning, by the faster way for its length."""
-    return sum(scores.tolist()) if len(scores) < 200 else float(np.einsum("i->", scores))
+    """The sum, as a dot product: that is the quickest, and overflows to inf without a warning."""
+    return float(np.vdot(scores, _ones(len(scores))))
+
+
+@lru_cache(maxsize=8)
+def _ones(n: int) -> Floats:
+    return np.ones(n)
 
 
 @define
@@ -63,10 +69,11 @@ class _Tally:
         leader = int(eligible.argmax())
         rising = 0  # Up to a new leader the best may rise many times; from there on it stands.
         if improved := eligible.item(leader) > self.best:
-            bests = np.maximum(np.maximum.accumulate(eligible[:leader]), self.best)
+            bests = eligible[:leader]
             if self.best == -math.inf:
-                bests = bests[bests > -np.inf]
-            self.total_of_bests += _total(bests)
+                bests = bests[(eligible > -np.inf).argmax() :]
+            bests = np.maximum.accumulate(np.maximum(bests, self.best))
+            self.total_of_bests += float(np.vdot(bests, _ones(len(scores))[: len(bests)]))
             self.count_of_bests += len(bests)
             self.best, rising = eligible.item(leader), leader
         if self.best > -math.inf:

@@ -39,10 +39,13 @@ def sites(rng: np.random.Generator, size: int, rate: float) -> Indices:
     expected = size * rate
     gaps = rng.standard_exponential(int(expected + 4 * math.sqrt(expected)) + 4)
     gaps *= -1 / math.log1p(-rate)
-    steps = np.minimum(gaps, size, out=gaps).astype(np.intp)
-    steps[1:] += 1
-    found = steps.cumsum()
-    if (reached := int(found[-1]) + 1) < size:
+    gaps += 1
+    if rate < 1e-9:  # Keep the sum within an integer.
+        np.minimum(gaps, size + 1, out=gaps)
+    steps = gaps.astype(np.intp)
+    steps[0] -= 1
+    found = np.add.accumulate(steps, out=steps)
+    if (reached := found.item(-1) + 1) < size:
         return np.concatenate([found, reached + sites(rng, size - reached, rate)])
     return found[: found.searchsorted(size)]
 

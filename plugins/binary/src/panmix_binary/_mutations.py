@@ -42,7 +42,8 @@ class BitFlip:
         if bits.size <= _FEW_GENES:
             bits ^= ctx.draw_ahead(_flips, bits.size, rate)
         else:
-            bits[sites(ctx.rng, bits.size, rate)] ^= True
+            at = sites(ctx.rng, bits.size, rate)
+            bits[at] = ~bits[at]
         return families
 
 

@@ -123,7 +123,8 @@ class FixedPoint(_Fields):
     @cached_property
     def _map(self) -> tuple[Floats, Floats, Floats]:
         low, high = np.array(self.bounds).T.copy()
-        return low, high, (high - low) / (2.0**self.widths - 1)
+        step = (high - low) / (2.0**self.widths - 1)
+        return _words.collapsed(low), _words.collapsed(high), _words.collapsed(step)
 
     @cached_property
     def _overshoots(self) -> bool:
@@ -133,11 +134,10 @@ class FixedPoint(_Fields):
 
     def decode(self, genes: Mask) -> Floats:
         low, high, step = self._map
-        x = self._reader.read(genes).T * step[:, None]
-        x += low[:, None]
-        if self._overshoots:
-            np.minimum(x, high[:, None], out=x)
-        return np.ascontiguousarray(x.T, float)
+        x = self._reader.read(genes).astype(float, order="C")
+        x *= step
+        x += low
+        return np.minimum(x, high, out=x) if self._overshoots else x
 
     def encode(self, x: Any) -> Mask:
         low, high, step = self._map

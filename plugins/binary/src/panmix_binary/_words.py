@@ -5,12 +5,17 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from panmix.arrays import Mask
+from panmix.arrays import Genes, Mask
 
 Words = NDArray[np.int64]
 
 MOST_BITS = 53
 """For one parameter: as many as a float can tell apart."""
+
+
+def collapsed(values: Genes) -> Genes:
+    """Equal values as a single one, which numpy applies several times faster."""
+    return values.ravel()[:1].reshape(()) if (values == values.flat[0]).all() else values
 
 
 class Reader:
@@ -25,8 +30,10 @@ class Reader:
         self._word = np.dtype(np.int32 if widest <= 25 else np.int64)
         self._bytes, skipped = np.divmod(widths.cumsum() - widths, 8)
         self._shifts = (8 * self._word.itemsize - widths - skipped).astype(self._word)[:, None]
-        self._masks = ((1 << widths) - 1).astype(self._word)[:, None]
-        self._folds = [1 << power for power in range((widest - 1).bit_length()) if gray]
+        self._masks = collapsed(((1 << widths) - 1).astype(self._word)[:, None])
+        self._folds = [
+            np.array(1 << k, self._word) for k in range((widest - 1).bit_length()) if gray
+        ]
 
     def read(self, genes: Mask) -> NDArray[np.signedinteger]:
         """One row for each string, as a transposed array of the narrowest type that serves."""

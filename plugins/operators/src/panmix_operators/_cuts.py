@@ -7,26 +7,27 @@ from typing import ClassVar
 
 import numpy as np
 from attrs import field, frozen
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
 from panmix import Context
-from panmix.arrays import Genes, Mask
+from panmix.arrays import Genes, Indices, Mask
 from panmix.draws import below, blocks, coins
 from panmix.fields import flag, probability, whole
 
-_OTHER = np.array([1, 0])
-_SHORT = 256
+_MATES = np.array([1, 0])
+_SECOND_TWICE = np.array([1, 1])
 
 
 def swap(families: Genes, mask: Mask) -> Genes:
-    """Where the mask (pairs, 2, length) is true, give a child its mate's gene, in place."""
+    """Exchange, in place, the genes of each pair where its row of the mask is true."""
     # XOR with the masked difference exchanges without a branch, on the bits of any dtype.
     bits = families.view(f"u{families.itemsize}") if families.dtype.kind == "f" else families
-    difference = bits.take(_OTHER, 1)
-    difference ^= bits
-    difference *= mask if families.ndim == 3 else mask[(..., *[None] * (families.ndim - 3))]
-    bits ^= difference
+    for rows in blocks(len(bits), bits.strides[0]):
+        pairs = bits[rows]
+        difference = pairs.take(_MATES, 1)
+        difference ^= pairs
+        difference *= mask[(rows, None, slice(None), *[None] * (bits.ndim - 3))]
+        pairs ^= difference
     return families
 
 
@@ -36,14 +37,31 @@ def cross_at(families: Genes, cuts: ArrayLike) -> Genes:
     >>> cross_at(np.array([[[0, 1, 1, 0, 1], [1, 1, 0, 0, 0]]]), [4]).tolist()
     [[[0, 1, 1, 0, 0], [1, 1, 0, 0, 1]]]
     """
-    return swap(families, _tails(families.shape[2])[np.asarray(cuts)[:, None]])
+    return _cross(families, _offsets(np.asarray(cuts), families.shape[2]))
 
 
-@lru_cache(maxsize=8)
-def _tails(length: int) -> Mask:
-    """Row c is true from position c on. Long rows are windows on one array of 2 × length."""
-    windows = sliding_window_view(np.arange(2 * length) >= length, length)[::-1]
-    return windows.copy() if length <= _SHORT else windows
+def _offsets(cuts: Indices, length: int) -> Indices:
+    """The cuts, counted from the first gene of the first pair."""
+    return cuts + 2 * length * np.arange(cuts.shape[-1])
+
+
+def _cross(families: Genes, offsets: Indices) -> Genes:
+    # A pair lies in memory as [a A b B], heads and tails, and must become [a B b A]. That is
+    # [a A a A] with one string's length, from the cut on, copied from [b B b B].
+    second = families.take(_SECOND_TWICE, 1)
+    families[:, 1] = families[:, 0]
+    shape, dtype, step = _windows(families.shape, families.nbytes)
+    source: Genes = np.ndarray(shape, dtype, second, 0, step)
+    np.ndarray(shape, dtype, families, 0, step)[offsets] = source[offsets]
+    return families
+
+
+@lru_cache(maxsize=16)
+def _windows(shape: tuple[int, ...], size: int) -> tuple[tuple[int], np.dtype[np.void], tuple[int]]:
+    """The shape, dtype and stride that see each string-long stretch of these genes as one item."""
+    pairs, _, length = shape[:3]
+    string = size // (2 * pairs)
+    return ((2 * pairs - 1) * length + 1,), np.dtype((np.void, string)), (string // length,)
 
 
 @frozen
@@ -53,26 +71,9 @@ class _Exchange:
     rate: float = field(default=0.9, validator=probability)
     aligned: bool = field(default=False, validator=flag, kw_only=True)
 
-    def vary(self, families: Genes, ctx: Context) -> Genes:
-        widths = getattr(ctx.genome, "widths", None) if self.aligned else None
-        length = families.shape[2] if widths is None else len(widths)
-        plans = ctx.draw_ahead(self._plans, len(families), length)
-        for rows in blocks(len(families), families.strides[0]):
-            mask = self._mask(plans[rows], length)
-            swap(families[rows], mask if widths is None else mask.repeat(widths, axis=2))
-        return families
-
-    def _plans(self, rng: np.random.Generator, count: int, pairs: int, length: int) -> Genes:
-        plans = self._draw(rng, rng.random(count * pairs) < self.rate, length)
-        return plans.reshape(count, pairs, 1, *plans.shape[1:]).repeat(2, axis=2)
-
-    def _draw(self, rng: np.random.Generator, crossing: Mask, length: int) -> Genes:
-        """A plan for each pair, which leaves it alone unless it is `crossing`."""
-        raise NotImplementedError
-
-    def _mask(self, plans: Genes, length: int) -> Mask:
-        """The genes that these plans exchange."""
-        return plans
+    def _widths(self, ctx: Context) -> tuple[int, ...]:
+        """The lengths of the runs of genes that must stay whole, if there are any."""
+        return tuple(map(int, getattr(ctx.genome, "widths", ()))) if self.aligned else ()
 
 
 @frozen
@@ -86,15 +87,37 @@ class OnePoint(_Exchange):
     [[[0, 1], [1, 0]]]
     """
 
-    def _draw(self, rng: np.random.Generator, crossing: Mask, length: int) -> Genes:
-        return np.where(crossing, 1 + below(rng, length - 1, len(crossing)), length)
+    def vary(self, families: Genes, ctx: Context) -> Genes:
+        offsets = ctx.draw_ahead(self._draw, len(families), families.shape[2], self._widths(ctx))
+        return _cross(families, offsets)
 
-    def _mask(self, plans: Genes, length: int) -> Mask:
-        return _tails(length).take(plans, 0) if length <= _SHORT else _tails(length)[plans]
+    def _draw(
+        self, rng: np.random.Generator, count: int, pairs: int, length: int, widths: tuple[int, ...]
+    ) -> Indices:
+        cuts = below(rng, (len(widths) or length) - 1, (count, pairs))
+        cuts = np.cumsum(widths)[cuts] if widths else cuts + 1
+        cuts[rng.random(cuts.shape) >= self.rate] = length
+        return _offsets(cuts, length)
 
 
 @frozen
-class MultiPoint(_Exchange):
+class _Masked(_Exchange):
+    def vary(self, families: Genes, ctx: Context) -> Genes:
+        widths = self._widths(ctx)
+        mask = ctx.draw_ahead(self._draw, len(families), len(widths) or families.shape[2])
+        return swap(families, mask.repeat(widths, axis=1) if widths else mask)
+
+    def _draw(self, rng: np.random.Generator, count: int, pairs: int, length: int) -> Mask:
+        crossing = rng.random(count * pairs) < self.rate
+        return self._masks(rng, crossing, length).reshape(count, pairs, length)
+
+    def _masks(self, rng: np.random.Generator, crossing: Mask, length: int) -> Mask:
+        """The genes that each pair exchanges: none unless it is `crossing`."""
+        raise NotImplementedError
+
+
+@frozen
+class MultiPoint(_Masked):
     """Cuts the string, as a ring, at several places and exchanges every other arc (De Jong, 1975).
 
     An odd number of `points` has one more at the string's start. Two treat the ends like any
@@ -106,7 +129,7 @@ class MultiPoint(_Exchange):
 
     points: int = field(default=2, validator=whole())
 
-    def _draw(self, rng: np.random.Generator, crossing: Mask, length: int) -> Mask:
+    def _masks(self, rng: np.random.Generator, crossing: Mask, length: int) -> Mask:
         cuts = np.zeros((len(crossing), length), bool)
         rows, first = np.flatnonzero(crossing), self.points % 2
         # Floyd's sampling: distinct places, in one draw for each point.
@@ -117,7 +140,7 @@ class MultiPoint(_Exchange):
 
 
 @frozen
-class Uniform(_Exchange):
+class Uniform(_Masked):
     """Exchanges each gene on the toss of a coin (Syswerda, 1989).
 
     Choose it when the order of the genes means nothing. `rate` and `aligned` are as for `OnePoint`.
@@ -126,5 +149,5 @@ class Uniform(_Exchange):
     [[1, 1, 1, 1]]
     """
 
-    def _draw(self, rng: np.random.Generator, crossing: Mask, length: int) -> Mask:
+    def _masks(self, rng: np.random.Generator, crossing: Mask, length: int) -> Mask:
         return coins(rng, len(crossing), length) & crossing[:, None]

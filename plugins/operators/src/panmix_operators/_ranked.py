@@ -20,11 +20,10 @@ def _contestants(rng: np.random.Generator, count: int, among: int, size: int, n:
 
 def _winners(fitness: Floats, contestants: Indices) -> Indices:
     """The fittest of each column; of equals, the first. The contestants are overwritten."""
-    strength = fitness.take(contestants)
-    if len(contestants) > 2:
-        return np.take_along_axis(contestants, strength.argmax(axis=0)[None], axis=0).ravel()
     winners: Indices = contestants[0]
-    np.putmask(winners, strength[-1] > strength[0], contestants[-1])
+    for row in range(1, len(contestants)):
+        rivals = contestants[row]
+        np.putmask(winners, fitness[rivals] > fitness[winners], rivals)
     return winners
 
 
