@@ -1,0 +1,138 @@
+"""Crossovers that place children on the lines through their parents' genes."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import ClassVar
+
+import numpy as np
+from attrs import field, frozen
+from numpy.typing import ArrayLike
+
+from panmix import Context
+from panmix.arrays import Floats
+from panmix.draws import below, blocks
+from panmix.fields import flag, number, probability, whole
+from panmix_real._box import Box
+
+_QUANTILES = 1 << 14
+
+
+def mix(families: Floats, shares: ArrayLike) -> Floats:
+    """Move each of two mates, in place, a share of the way to the other. 1 exchanges them.
+
+    >>> mix(np.array([[[0.0, 0.0], [4.0, 8.0]]]), [[0.25, 1]]).tolist()
+    [[[1.0, 8.0], [3.0, 0.0]]]
+    """
+    first, second = families[:, 0], families[:, 1]
+    move = second - first
+    move *= shares
+    first += move
+    second -= move
+    return families
+
+
+@frozen
+class _Crossover:
+    arity: ClassVar = 2
+    needs: ClassVar = ("reals", "mixed")
+    rate: float = field(default=0.9, validator=probability)
+
+    def _crossing(self, rng: np.random.Generator, pairs: int) -> Floats:
+        return (rng.random((pairs, 1)) < self.rate).astype(float)
+
+
+@lru_cache(maxsize=8)
+def _sbx_shares(eta: float) -> Floats:
+    """Equally likely shares: half leave the gene, a quarter spread it, a quarter also exchange."""
+    u = (np.arange(_QUANTILES) + 0.5) / _QUANTILES
+    spread = np.where(u < 0.5, 2 * u, 0.5 / (1 - u)) ** (1 / (eta + 1))
+    return np.concatenate([np.zeros(2 * _QUANTILES), (1 - spread) / 2, (1 + spread) / 2])
+
+
+@frozen
+class SBX(_Crossover):
+    """Simulated binary crossover: spreads children as a cut of bits would (Deb and Agrawal, 1995).
+
+    The usual choice for reals. Half of the genes cross, and a larger `eta` keeps them nearer to
+    the parents'. `rate` is for each mating. A gene that passes its bound is set on it.
+
+    >>> from panmix_real import Real
+    >>> SBX(rate=1).vary(np.array([[[4.0], [6.0]]]), Context(Real([(0, 10)]))).sum().round(9).item()
+    10.0
+    """
+
+    eta: float = field(default=15.0, validator=number(0))
+
+    def vary(self, families: Floats, ctx: Context) -> Floats:
+        box, (pairs, _, length) = Box.of(ctx), families.shape
+        for rows in blocks(pairs, families.strides[0]):
+            block = families[rows]
+            if len(block) == pairs:
+                shares = ctx.draw_ahead(self._shares, pairs, length)
+            else:
+                shares = self._shares(ctx.rng, 1, len(block), length)[0]
+            box.fit(mix(block, shares))
+        return families
+
+    def _shares(self, rng: np.random.Generator, count: int, pairs: int, length: int) -> Floats:
+        # Sixteen random bits pick a share from a table of quantiles, in place of a power.
+        size = count * pairs * length
+        words = rng.bit_generator.random_raw(-(-size // 4)).astype("<u8", copy=False)
+        picks = words.view("<u2")[:size].reshape(count * pairs, length)
+        picks[rng.random(count * pairs) >= self.rate] = 0
+        return _sbx_shares(self.eta).take(picks, mode="wrap").reshape(count, pairs, length)
+
+
+@frozen
+class Blend(_Crossover):
+    """Draws each gene evenly from the parents' interval, widened (Eshelman and Schaffer, 1993).
+
+    Each end moves out by `alpha` times the interval. It explores more than `SBX`.
+    `rate` is for each mating.
+
+    >>> from panmix_real import Real
+    >>> children = Blend(rate=1, alpha=0).vary(np.array([[[4.0], [6.0]]]), Context(Real([(0, 9)])))
+    >>> bool(4 <= children.min() <= children.max() <= 6)
+    True
+    """
+
+    alpha: float = field(default=0.5, validator=number(0, 100))
+
+    def vary(self, families: Floats, ctx: Context) -> Floats:
+        for rows in blocks(len(families), families.strides[0]):
+            block = families[rows]
+            shares = ctx.rng.uniform(-self.alpha, 1 + self.alpha, block[:, 0].shape)
+            Box.of(ctx).fit(mix(block, shares * self._crossing(ctx.rng, len(block))))
+        return families
+
+
+@frozen
+class Arithmetical(_Crossover):
+    """Makes children that are weighted means of their parents (Michalewicz, 1992).
+
+    They stay in any convex region that holds the parents. With `points` above 0, the string is
+    cut that often and every other segment is mixed. With `narrowing`, the weight of the mate
+    falls to 0 as the run goes on. `rate` is for each mating.
+
+    >>> from panmix_real import Real
+    >>> parents = np.array([[[0.0, 0.0], [4.0, 4.0]]])
+    >>> Arithmetical(1, points=1).vary(parents, Context(Real([(0, 4)] * 2), seed=1)).round(1)
+    array([[[0. , 3.8],
+            [4. , 0.2]]])
+    """
+
+    points: int = field(default=0, validator=whole(0, 1000))
+    narrowing: bool = field(default=False, validator=flag)
+
+    def vary(self, families: Floats, ctx: Context) -> Floats:
+        pairs, _, length = families.shape
+        shares = self._crossing(ctx.rng, pairs) * ctx.rng.random((pairs, 1))
+        if self.narrowing:
+            shares *= 1 - ctx.progress
+        if self.points and length > 1:
+            cuts = np.zeros((pairs, length), bool)
+            for places in 1 + below(ctx.rng, length - 1, (self.points, pairs)):
+                cuts[np.arange(pairs), places] ^= True
+            shares = shares * np.logical_xor.accumulate(cuts, axis=1)
+        return Box.of(ctx).fit(mix(families, shares))
