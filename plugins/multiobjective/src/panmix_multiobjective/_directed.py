@@ -1,0 +1,108 @@
+"""The order of NSGA-III: by front, and within a front by turns among reference directions."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from functools import lru_cache
+
+import numpy as np
+from attrs import field, frozen
+
+from panmix import Context
+from panmix.arrays import Floats, Indices
+from panmix.draws import blocks
+from panmix.fields import whole
+from panmix_multiobjective._dominance import Standing, fronts
+
+_PENALTY = 5.0  # What straying from a direction costs, beside the length along it.
+
+
+def _lattice(objectives: int, most: int) -> Floats:
+    """The finest simplex lattice of at most `most` points (Das and Dennis, 1998), if any."""
+    steps = 0
+    while math.comb(steps + objectives, steps + 1) <= most:
+        steps += 1
+    if not steps:
+        return np.empty((0, objectives))
+    places = steps + objectives - 1
+    bars = np.array(list(itertools.combinations(range(places), objectives - 1)))
+    return (np.diff(bars, axis=1, prepend=-1, append=places) - 1) / steps
+
+
+@lru_cache(maxsize=8)
+def directions(objectives: int, most: int) -> Floats:
+    """Up to `most` evenly spread weights that sum to 1, and at least one for each objective.
+
+    Room that a lattice leaves goes to a second one, shrunk towards the middle.
+
+    >>> directions(2, 3).tolist()
+    [[0.0, 1.0], [0.5, 0.5], [1.0, 0.0]]
+    """
+    spread = np.ones((1, 1))
+    if objectives > 1:
+        spread = _lattice(objectives, max(most, objectives))
+        if not spread.all(axis=1).any():  # All of it lies on the boundary.
+            inner = _lattice(objectives, most - len(spread))
+            spread = np.concatenate([spread, (inner + 1 / objectives) / 2])
+    spread.flags.writeable = False
+    return spread
+
+
+def _extents(front: Floats, fallback: Floats) -> Floats:
+    """Where the plane through a front's extreme points cuts the axes, from the ideal point."""
+    widest = front.max(axis=0)
+    widest = np.where(widest > 1e-9 * fallback, widest, fallback)
+    widest[widest == 0] = 1
+    front = front / widest
+    # The extreme point of an axis is the nearest to it; of those all but on it, the lowest.
+    astray = np.maximum(front.sum(axis=1, keepdims=True) - front, 0)
+    extremes = front[(front + 1e3 * astray).argmin(axis=0)]
+    slopes, _, rank, _ = np.linalg.lstsq(extremes, np.ones(len(widest)), rcond=None)
+    if rank < len(widest) or not ((slopes > 0) & (slopes < 1e6)).all():
+        return widest
+    extents: Floats = widest / np.maximum(slopes, 1)
+    return extents
+
+
+def _turns(groups: Indices) -> Indices:
+    """How many earlier entries are in the same group as each."""
+    order = groups.argsort(kind="stable")
+    grouped = groups[order]
+    turns = np.empty_like(order)
+    turns[order] = np.arange(len(order)) - grouped.searchsorted(grouped)
+    return turns
+
+
+@frozen
+class DirectedRank(Standing):
+    """Orders by front, then by turns among reference directions, as NSGA-III (Deb and Jain, 2014).
+
+    Choose it for four or more objectives, where nearly all points are in the first front.
+    There are up to `count` directions; make that the population's size. Along one direction,
+    points go by penalised distance from the ideal point (Yuan et al., 2016). Time grows with the
+    individuals times the directions.
+
+    >>> from panmix import Population
+    >>> plans = Population(None, -np.array([[0.0, 9], [1, 8], [5, 5], [9, 0]]), np.zeros(4))
+    >>> int(DirectedRank(count=3).transform(None, plans, Context(None)).argmin())
+    1
+    """
+
+    count: int = field(default=100, validator=whole(1, 100_000))
+
+    def _order(self, costs: Floats, ctx: Context) -> Indices:
+        ranks = fronts(costs)
+        costs = costs - costs.min(axis=0)
+        with np.errstate(over="ignore"):
+            points = np.minimum(costs / _extents(costs[ranks == 0], costs.max(axis=0)), 1e100)
+        rays = directions(costs.shape[1], self.count)
+        rays = rays / np.linalg.norm(rays, axis=1, keepdims=True)
+        parts = blocks(len(points), 8 * len(rays), 1 << 20)
+        nearest = np.concatenate([(points[part] @ rays.T).argmax(axis=1) for part in parts])
+        along = (points * rays[nearest]).sum(axis=1)
+        astray = np.linalg.norm(points - along[:, None] * rays[nearest], axis=1)
+        order = np.lexsort((along + _PENALTY * astray, ranks))
+        turns = np.empty_like(order)
+        turns[order] = _turns(nearest[order])
+        return np.lexsort((turns, ranks))

@@ -1,0 +1,131 @@
+"""Sorting a population into fronts, none of whose members dominates another."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import ClassVar
+
+import numpy as np
+from attrs import field, frozen
+
+from panmix import Context, Population
+from panmix.arrays import Floats, Genes, Indices, Mask
+from panmix.fields import number
+
+_MOST_OBJECTIVES = 255  # The limit of moocore.
+
+
+def fronts(costs: Floats) -> Indices:
+    """For each row of finite costs, the number of its front, from 0."""
+    import moocore
+
+    ranks: Indices = moocore.pareto_rank(costs)
+    return ranks
+
+
+def costs_of(scores: Floats) -> Floats:
+    """Scores as costs. They are halved, so that the difference of any two is finite."""
+    return 0.0 - 0.5 * scores  # Subtracting leaves no negative zero, which would hash apart.
+
+
+def pareto_ranks(population: Population) -> Indices:
+    """Each individual's front, from 1, under constrained domination (Deb, 2000).
+
+    The feasible come first, then the infeasible by their violation, and the failed last.
+
+    >>> plans = -np.array([[2.0, 10], [4, 6], [8, 4], [9, 5], [7, 8]])
+    >>> pareto_ranks(Population(None, plans, np.zeros(5)))
+    array([1, 1, 1, 2, 2])
+    """
+    feasible = population.violation == 0
+    ranks = np.zeros(len(population), np.intp)
+    if feasible.any():
+        ranks[feasible] = 1 + fronts(costs_of(population.scores[feasible]))
+    levels = np.unique(population.violation[~feasible], return_inverse=True)[1]
+    ranks[~feasible] = ranks.max(initial=0) + 1 + levels
+    return ranks
+
+
+@lru_cache(maxsize=8)
+def _multipliers(objectives: int) -> Genes:
+    return np.random.default_rng(0).integers(0, 2**63, objectives, np.uint64) * np.uint64(2) + 1
+
+
+def repeats(costs: Floats) -> Mask:
+    """Which rows equal an earlier one. Sorting by a hash of their bits brings copies together."""
+    bits = costs.view(np.uint64)
+    hashes = (bits ^ (bits >> np.uint64(32))) @ _multipliers(costs.shape[1])
+    order = hashes.argsort(kind="stable")
+    hashes = hashes.take(order)
+    repeated = np.zeros(len(costs), bool)
+    repeated[order[1:]] = hashes[1:] == hashes[:-1]
+    return repeated
+
+
+class ByDominance:
+    """A fitness that starts from the fronts."""
+
+    multiobjective: ClassVar = True
+    raw: ClassVar = True
+
+    def check(self, ctx: Context) -> None:
+        if ctx.objectives > _MOST_OBJECTIVES:
+            raise ValueError(
+                f"{type(self).__name__} ranks by at most {_MOST_OBJECTIVES} objectives, "
+                f"got objectives={ctx.objectives}"
+            )
+
+
+@frozen
+class ParetoRank(ByDominance):
+    """Gives the whole of the r-th front the fitness 1 / r ** `pressure` (Goldberg, 1989).
+
+    Nothing in it spreads individuals along a front: follow it with `panmix_niching.Sharing`.
+
+    >>> plans = -np.array([[2.0, 10], [4, 6], [8, 4], [9, 5], [7, 8]])
+    >>> ParetoRank().transform(None, Population(None, plans, np.zeros(5)), None)
+    array([1.  , 1.  , 1.  , 0.25, 0.25])
+    """
+
+    pressure: float = field(default=2.0, validator=number(0.01, 40))
+
+    def transform(self, fitness: Floats, population: Population, ctx: Context) -> Floats:
+        return pareto_ranks(population) ** -float(self.pressure)
+
+
+class Standing(ByDominance):
+    """A fitness that puts everyone in one order, and counts down from the first.
+
+    The distinct feasible points lead, then come their copies, then the infeasible by violation.
+    Chance settles ties. Survivors of `Truncation` keep the order in which they were chosen,
+    so that a generation is sorted only once.
+    """
+
+    def _order(self, costs: Floats, ctx: Context) -> Indices:
+        """Distinct feasible points, from best to worst."""
+        raise NotImplementedError
+
+    def transform(self, fitness: Floats, population: Population, ctx: Context) -> Floats:
+        n, scores, violation = len(population), population.scores, population.violation
+        countdown = np.arange(n, 0.0, -1)
+        if "leaders" in ctx.state:
+            known_scores, known_violation = ctx.state["leaders"]
+            if _begins(known_scores, scores) and _begins(known_violation, violation):
+                return countdown
+        shuffled = ctx.rng.permutation(n)
+        shuffled = shuffled.take(violation.take(shuffled).argsort(kind="stable"))
+        feasible = n - np.count_nonzero(violation)
+        costs = costs_of(scores.take(shuffled[:feasible], 0))
+        if feasible:
+            copies = repeats(costs)
+            distinct = (~copies).nonzero()[0]
+            leaders = distinct.take(self._order(costs.take(distinct, 0), ctx))
+            shuffled[:feasible] = shuffled.take(np.concatenate([leaders, copies.nonzero()[0]]))
+        ctx.state["leaders"] = scores.take(shuffled, 0), violation.take(shuffled)
+        standing = np.empty(n)
+        standing[shuffled] = countdown
+        return standing
+
+
+def _begins(whole: Floats, part: Floats) -> bool:
+    return len(part) < len(whole) and whole[: len(part)].tobytes() == part.tobytes()

@@ -1,0 +1,124 @@
+"""Individuals as points, and the distances between them, a block at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from attrs import frozen
+
+from panmix.arrays import Floats, Genes, Indices
+from panmix.draws import blocks
+
+if TYPE_CHECKING:
+    from scipy.spatial import KDTree
+
+_LEAF = 64
+_BLOCK_BYTES = 1 << 21
+
+
+@frozen(slots=False, eq=False)
+class Points:
+    """One row for each individual. A subclass says how far apart two rows are."""
+
+    rows: Genes
+
+    def _apart(self, a: Genes, b: Genes) -> Floats:
+        """Distances from rows (n, 1, ...) to rows (n, k, ...)."""
+        raise NotImplementedError
+
+    def between(self, these: Indices, those: Indices) -> Floats:
+        """Distances (n, k) from each of `these` (n,) to its own row of `those` (n, k)."""
+        distances = np.empty(those.shape)
+        for part in blocks(len(these), those.shape[1] * self.rows[:1].nbytes, _BLOCK_BYTES):
+            a, b = self.rows.take(these[part], 0), self.rows.take(those[part], 0)
+            distances[part] = self._apart(a[:, None], b)
+        return distances
+
+    def around(self, radius: float) -> Iterator[tuple[Indices, Floats]]:
+        """Give some rows at a time, with their distances to at least all within `radius`."""
+        everyone = np.arange(n := len(self.rows))
+        for part in blocks(n, 8 * n, _BLOCK_BYTES):
+            yield everyone[part], self._to_all(everyone[part])
+
+    def _to_all(self, these: Indices) -> Floats:
+        n = len(self.rows)
+        return self.between(these, np.broadcast_to(np.arange(n), (len(these), n)))
+
+    def near(self, row: int, radius: float) -> Indices:
+        """The rows closer than `radius` to this one, in order."""
+        return np.flatnonzero(self._to_all(np.array([row]))[0] < radius)
+
+
+class Euclidean(Points):
+    """Straight-line distances. A k-d tree keeps far pairs from being measured at all."""
+
+    @cached_property
+    def _tree(self) -> KDTree:
+        from scipy.spatial import KDTree
+
+        return KDTree(self.rows)
+
+    def _apart(self, a: Genes, b: Genes) -> Floats:
+        b -= a
+        distances: Floats = np.sqrt(np.einsum("ijk,ijk->ij", b, b))
+        return distances
+
+    def around(self, radius: float) -> Iterator[tuple[Indices, Floats]]:
+        from scipy.spatial.distance import cdist
+
+        if len(self.rows) <= 4 * _LEAF:
+            yield np.arange(len(self.rows)), cdist(self.rows, self.rows)
+            return
+        # In the tree's order, consecutive rows lie close together and share their neighbours.
+        for members in np.array_split(self._tree.indices, len(self.rows) // _LEAF):
+            own = self.rows[members]
+            centre = own.mean(axis=0)
+            reach = radius + np.linalg.norm(own - centre, axis=1).max()
+            others = self.rows[self._tree.query_ball_point(centre, reach)]
+            for part in blocks(len(own), 8 * len(others), _BLOCK_BYTES):
+                yield members[part], cdist(own[part], others)
+
+    def near(self, row: int, radius: float) -> Indices:
+        found = self._tree.query_ball_point(
+            self.rows[row], np.nextafter(radius, 0), return_sorted=True
+        )
+        return np.array(found, np.intp)
+
+
+class Hamming(Points):
+    """The share of positions that differ."""
+
+    @cached_property
+    def _signs(self) -> Genes:
+        return np.where(self.rows, np.float32(1), np.float32(-1))
+
+    def _apart(self, a: Genes, b: Genes) -> Floats:
+        distances: Floats = (a != b).sum(axis=2) / self.rows.shape[1]
+        return distances
+
+    def _to_all(self, these: Indices) -> Floats:
+        if self.rows.dtype != bool:
+            return super()._to_all(these)
+        # As ±1, two strings' product is their agreements less their differences.
+        length = self.rows.shape[1]
+        distances: Floats = (length - self._signs[these] @ self._signs.T) / np.float64(2 * length)
+        return distances.astype(float, copy=False)
+
+
+@frozen(slots=False, eq=False)
+class Measured(Points):
+    """Distances by a function of two decoded individuals. The rows are their indices."""
+
+    x: Any
+    function: Callable[[Any, Any], float]
+
+    def _apart(self, a: Genes, b: Genes) -> Floats:
+        pairs = zip(a[:, 0].tolist(), b.tolist(), strict=True)
+        given = [[self.function(self.x[i], self.x[j]) for j in row] for i, row in pairs]
+        distances = np.array(given, float)
+        if distances.shape != b.shape or not (distances >= 0).all():
+            raise ValueError(f"distance must give one number of 0 or more, got {given!r:.200}")
+        return distances
