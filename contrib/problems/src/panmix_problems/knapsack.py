@@ -5,18 +5,18 @@ from __future__ import annotations
 import os
 from functools import cached_property
 from itertools import dropwhile
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from attrs import field, frozen
 
-from panmix import Batch
+from panmix import GA, Batch, Context
 from panmix.arrays import Floats, Indices, Mask
 from panmix.draws import blocks
-from panmix_binary import Bits
+from panmix_binary import BitFlip, Bits
+from panmix_operators import Generational, Tournament, Uniform
 from panmix_problems import Problem
 from panmix_problems._reading import is_number, lines, numbers
-from panmix_recipes import plain_ga
 
 MOST_ITEMS = 1_000_000
 
@@ -30,7 +30,8 @@ class Knapsack:
     capacity: float
 
     @cached_property
-    def _by_worth(self) -> Indices:
+    def by_worth(self) -> Indices:
+        """The items, best value for weight first."""
         worth = self.values / np.maximum(self.weights, 1e-200)
         return np.argsort(-worth, kind="stable")
 
@@ -41,7 +42,7 @@ class Knapsack:
         >>> sack.repair(np.array([[True, True, False]])).tolist()
         [[True, False, True]]
         """
-        order = self._by_worth
+        order = self.by_worth
         weights = self.weights[order]
         packed = np.zeros_like(wanted)
         for rows in blocks(len(wanted), weights.nbytes, 1 << 19):
@@ -81,8 +82,28 @@ class Packing(Bits):
         return self.knapsack.repair(genes)
 
 
+@frozen
+class MarginalFlip:
+    """Flips a few items that are about as worthwhile as the first one that greed leaves out.
+
+    An optimal load differs from the greedy one mostly there (Balas and Zemel, 1980).
+    """
+
+    arity: ClassVar = 1
+    knapsack: Knapsack = field(repr=False)
+    flips: int = 3
+
+    def vary(self, families: Mask, ctx: Context) -> Mask:
+        order = self.knapsack.by_worth
+        margin = self.knapsack.weights[order].cumsum().searchsorted(self.knapsack.capacity)
+        places = margin + np.rint(3 * ctx.rng.standard_cauchy((len(families), self.flips)))
+        items = order[(places % len(order)).astype(np.intp)]
+        families[np.arange(len(families))[:, None], 0, items] ^= True
+        return families
+
+
 def read_knapsack(path: str | os.PathLike[str]) -> Knapsack:
-    """Read `n capacity` and then n lines of `value weight`, for up to a million items.
+    """Read `n capacity`, on one line or two, and then n lines of `value weight`, for up to a million items.
 
     Lines of text above them are skipped, and so is a last line that holds a solution.
     """
@@ -90,15 +111,17 @@ def read_knapsack(path: str | os.PathLike[str]) -> Knapsack:
         lambda row: not any(map(is_number, row[1])) or row[1][0][0].isalpha(), lines(path)
     )
 
-    def pair(wanted: str) -> tuple[int, Floats]:
+    def pair(wanted: str, may_wrap: bool = False) -> tuple[int, Floats]:
         line, words = next(rows, (0, []))
+        if may_wrap and len(words) == 1:
+            words += next(rows, (0, []))[1]
         if not line:
             raise ValueError(f"{path} ends before {wanted}")
         if len(found := numbers(path, line, words)) != 2 or found.min() < 0:
             raise ValueError(f"{path}, line {line}: expected {wanted}, two numbers of 0 or more")
         return line, found
 
-    line, (count, capacity) = pair("the line `items capacity`")
+    line, (count, capacity) = pair("`items capacity`", may_wrap=True)
     if not (1 <= count <= MOST_ITEMS and count.is_integer()):
         raise ValueError(f"{path}, line {line}: expected 1 to {MOST_ITEMS:,} items, got {count:g}")
     n = int(count)
@@ -126,6 +149,11 @@ def knapsack(path: str | os.PathLike[str]) -> Problem:
         genome=genome,
         maximize=True,
         evaluations=100_000,
-        algorithm=plain_ga(genome, 100_000),
+        algorithm=GA(
+            size=200,
+            selection=Tournament(size=3),
+            operators=[Uniform(), BitFlip(), MarginalFlip(sack)],
+            replacement=Generational(elites=2),
+        ),
         details=details,
     )
