@@ -1,0 +1,116 @@
+"""A population that lives on a grid and mates with its neighbours."""
+
+from __future__ import annotations
+
+import numpy as np
+from attrs import field, frozen
+
+from panmix import GA, Chain, Context, Fitness, Operator, Population, Steps
+from panmix.arrays import Floats, Indices
+from panmix.draws import below
+from panmix.fields import as_tuple, component, probability, whole
+
+
+def neighbours(rows: int, columns: int, radius: int, draws: Indices) -> Indices:
+    """For each cell along the last axis, the neighbour that its draw stands for, on a torus.
+
+    Draws count through the square around the cell, row by row, leaving out its centre.
+
+    >>> neighbours(3, 3, 1, np.zeros(9, int))
+    array([8, 6, 7, 2, 0, 1, 5, 3, 4])
+    """
+    side = 2 * radius + 1
+    down, across = np.divmod(draws + (draws >= side * side // 2), side)
+    row, column = np.divmod(np.arange(rows * columns), columns)
+    cells: Indices = (row + down - radius) % rows * columns + (column + across - radius) % columns
+    return cells
+
+
+@frozen(kw_only=True)
+class Grid:
+    """Keeps each individual in a cell, where it mates with its neighbours (Goldberg, 1989).
+
+    This is the pollination model, or cellular GA. A plant is fertilised by the fitter of two
+    neighbours, and its best seed takes its place unless it is worse. Good genes spread slowly, so
+    choose it for objectives with many peaks. Each cell has as many seeds as a family has members.
+
+    Attributes:
+        rows: Of the grid, whose edges wrap around.
+        columns: Likewise.
+        operators: Applied in turn to copies of the plant and its mates.
+        fitness: Transforms, as for a `GA`.
+        radius: How many cells away, diagonals included, a neighbour may be.
+        pollination: The probability that a mate's pollen arrives. Else the plant uses its own.
+
+    >>> Grid(rows=4, columns=5, operators=[]).size
+    20
+    """
+
+    rows: int = field(default=10, validator=whole(1, 100_000))
+    columns: int = field(default=10, validator=whole(1, 100_000))
+    operators: tuple[Operator, ...] = field(
+        converter=as_tuple, validator=component("arity", "vary")
+    )
+    fitness: tuple[Fitness, ...] = field(
+        default=(), converter=as_tuple, validator=component("transform")
+    )
+    radius: int = field(default=1, validator=whole(1, 100_000))
+    pollination: float = field(default=1.0, validator=probability)
+    _ga: GA = field(init=False, repr=False, eq=False)
+
+    def __attrs_post_init__(self) -> None:
+        arity = Chain(self.operators).arity
+        cells = _Cells(self.rows, self.columns, self.radius, self.pollination, arity)
+        ga = GA(
+            size=self.size,
+            fitness=self.fitness,
+            selection=cells,
+            operators=self.operators,
+            replacement=cells,
+        )
+        object.__setattr__(self, "_ga", ga)
+
+    @property
+    def size(self) -> int:
+        """The number of cells."""
+        return self.rows * self.columns
+
+    def check(self, ctx: Context) -> None:
+        self._ga.check(ctx)
+
+    def start(self, ctx: Context) -> Steps:
+        return self._ga.start(ctx)
+
+    def step(self, population: Population, ctx: Context) -> Steps:
+        return self._ga.step(population, ctx)
+
+
+@frozen
+class _Cells:
+    """The selection and the replacement that put a GA on a grid: one family for each cell."""
+
+    rows: int
+    columns: int
+    radius: int
+    pollination: float
+    arity: int
+
+    def select(self, fitness: Floats, n: int, ctx: Context) -> Indices:
+        plants = np.arange(len(fitness))
+        draws = below(ctx.rng, (2 * self.radius + 1) ** 2 - 1, (2, self.arity - 1, len(plants)))
+        one, other = neighbours(self.rows, self.columns, self.radius, draws)
+        mates = np.where(fitness[other] > fitness[one], other, one)
+        if self.pollination < 1:
+            mates = np.where(ctx.rng.random(mates.shape) < self.pollination, mates, plants)
+        return np.vstack([plants, mates]).T.ravel()
+
+    def offspring(self, size: int) -> int:
+        return size * self.arity
+
+    def replace(
+        self, population: Population, children: Population, parents: Indices, ctx: Context
+    ) -> Indices:
+        fitness, size = ctx.fitness(population + children), len(population)
+        plants = np.arange(size)
+        seeds = size + plants * self.arity + fitness[size:].reshape(size, -1).argmax(axis=1)
+        return np.where(fitness[seeds] >= fitness[:size], seeds, plants)

@@ -1,0 +1,145 @@
+"""Populations that evolve apart and exchange their best."""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Iterable
+from itertools import accumulate, pairwise, permutations
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from attrs import field, frozen
+
+from panmix import Algorithm, Context, Population, Steps
+from panmix.arrays import Genes, Indices
+from panmix.fields import as_tuple, component, probability, whole
+
+Links = tuple[tuple[int, int], ...]
+
+
+def _as_links(links: str | Iterable[Any]) -> Any:
+    return links if isinstance(links, str) else tuple(map(as_tuple, as_tuple(links)))
+
+
+@frozen
+class Islands:
+    """Evolves several populations apart, and lets their best migrate (Grefenstette, 1981).
+
+    Isolation keeps diversity, so choose it where one population settles on a poor peak. The
+    islands' candidates are evaluated as one batch, which keeps any number of workers busy.
+    A generation costs as much as one of each island.
+
+    Attributes:
+        algorithms: One for each island, such as `[ga] * 4`. They may differ.
+        links: "ring", "full", or (from, to) pairs of islands counted from 0.
+        rate: The share of an island, at least one individual, that is copied along each link.
+            The best replace the worst, and at most half of an island. With several objectives
+            both are drawn at random.
+        interval: Generations between migrations.
+
+    >>> from panmix_recipes import sga
+    >>> Islands([sga()] * 3).routes
+    ((0, 1), (1, 2), (2, 0))
+    """
+
+    algorithms: tuple[Algorithm, ...] = field(
+        converter=as_tuple, validator=component("start", "step")
+    )
+    links: str | Links = field(default="ring", converter=_as_links)
+    rate: float = field(default=0.05, validator=probability)
+    interval: int = field(default=10, validator=whole())
+
+    @links.validator
+    def _check(self, _: object, links: str | Links) -> None:
+        if not 1 <= (count := len(self.algorithms)) <= 1000:
+            raise ValueError(f"Islands needs from 1 to 1,000 algorithms, got {count}")
+
+        def joins(link: Any) -> bool:
+            known = all(isinstance(end, Integral) and end in range(count) for end in link)
+            return known and len(link) == len(set(link)) == 2
+
+        if not (links in ("ring", "full") if isinstance(links, str) else all(map(joins, links))):
+            raise ValueError(
+                "Islands's links must be 'ring', 'full' or (from, to) pairs of different islands "
+                f"from 0 to {count - 1}, got {links!r:.200}"
+            )
+
+    @property
+    def routes(self) -> Links:
+        """The links as (from, to) pairs."""
+        count = len(self.algorithms)
+        if not isinstance(self.links, str):
+            return self.links
+        if self.links == "full" or count == 1:
+            return tuple(permutations(range(count), 2))
+        return tuple((island, (island + 1) % count) for island in range(count))
+
+    def start(self, ctx: Context) -> Steps:
+        count = len(self.algorithms)
+        for island in range(count):
+            ctx.child(island).starts = ctx.starts[island::count]
+        ctx.starts.clear()
+        steps = [algorithm.start(ctx.child(i)) for i, algorithm in enumerate(self.algorithms)]
+        return _unite((yield from _abreast(steps)), ctx)
+
+    def step(self, population: Population, ctx: Context) -> Steps:
+        islands = _split(population, ctx.state["sizes"])
+        steps = [
+            algorithm.step(islands[i], ctx.child(i)) for i, algorithm in enumerate(self.algorithms)
+        ]
+        islands = yield from _abreast(steps)
+        if self.rate and ctx.generation % self.interval == 0:
+            orders = [
+                island.order() if ctx.objectives == 1 else ctx.rng.permutation(len(island))
+                for island in islands
+            ]
+            islands = migrate(islands, orders, self.routes, self.rate)
+        return _unite(islands, ctx)
+
+
+def migrate(
+    islands: list[Population], orders: list[Indices], routes: Links, rate: float
+) -> list[Population]:
+    """Copy the first of each island, by its order, over the last of those that it is linked to."""
+    leaving = [
+        island.take(order[: max(round(rate * len(island)), 1)])
+        for island, order in zip(islands, orders, strict=True)
+    ]
+    arriving: dict[int, list[Population]] = {}
+    for source, target in routes:
+        arriving.setdefault(target, []).append(leaving[source])
+    settled = list(islands)
+    for target, parties in arriving.items():
+        migrants, size = Population.join(*parties), len(islands[target])
+        admitted = migrants.order()[: size // 2]
+        keep = np.arange(size)  # The others keep their places, which an algorithm may rely on.
+        keep[orders[target][::-1][: len(admitted)]] = size + admitted
+        settled[target] = (islands[target] + migrants).take(keep)
+    return settled
+
+
+def _abreast(steps: list[Steps]) -> Generator[Genes, Population, list[Population]]:
+    """Take steps side by side, with what they ask for merged into one batch."""
+    replies: dict[int, Any] = dict.fromkeys(range(len(steps)))
+    ends: dict[int, Population] = {}
+    while True:
+        asked: dict[int, Genes] = {}
+        for island, reply in replies.items():
+            try:
+                asked[island] = steps[island].send(reply)
+            except StopIteration as end:
+                ends[island] = end.value
+        if not asked:
+            return [ends[island] for island in range(len(steps))]
+        scored = yield np.concatenate(list(asked.values()))
+        replies = dict(zip(asked, _split(scored, map(len, asked.values())), strict=True))
+
+
+def _split(population: Population, sizes: Iterable[int]) -> list[Population]:
+    edges = pairwise(accumulate(sizes, initial=0))
+    return [population.take(np.arange(start, stop)) for start, stop in edges]
+
+
+def _unite(islands: list[Population], ctx: Context) -> Population:
+    ctx.state["sizes"] = [len(island) for island in islands]
+    return Population.join(*islands)

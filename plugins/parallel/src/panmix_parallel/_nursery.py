@@ -1,0 +1,112 @@
+"""The processes behind `Processes`.
+
+The nursery is a fresh interpreter that holds the objective as bytes and has run none of the
+user's code, so it is safe to fork. For each worker it forks a guardian, which forks the worker
+and, once that or the run has gone, kills whatever the objective started. A thread in the worker
+could not do this while the objective holds the GIL.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import os
+import pickle
+import signal
+import sys
+import threading
+from contextlib import suppress
+from socket import recv_fds, socket
+
+import numpy as np
+import psutil
+
+from panmix_parallel._task import Raised
+from panmix_parallel._wire import receive, send
+
+_PR_SET_CHILD_SUBREAPER = 36
+
+
+def main(descriptor: int) -> None:
+    """Make a worker for each pair of sockets that arrives, until the run has gone."""
+    control = socket(fileno=descriptor)
+    if (parcel := receive(control)) is None:
+        return
+    sys.argv, objective = pickle.loads(parcel)
+    with suppress(ConnectionError):
+        send(control, b"")
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # The system reaps the guardians.
+    while descriptors := _request(control):
+        line, lifeline = (socket(fileno=descriptor) for descriptor in descriptors)
+        if not os.fork():
+            control.close()
+            _raise_worker(objective, line, lifeline)
+            return
+        line.close()
+        lifeline.close()
+    with suppress(ChildProcessError):
+        os.wait()  # With the signal ignored, this waits for all of them.
+    os._exit(0)
+
+
+def _request(control: socket) -> list[int]:
+    try:
+        return recv_fds(control, 1, 2)[1]
+    except ConnectionError:
+        return []
+
+
+def _raise_worker(objective: bytes, line: socket, lifeline: socket) -> None:
+    """Only the worker returns, so that it ends as any Python program does."""
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    if sys.platform == "linux":  # Orphans, even those that left the group, come to the guardian.
+        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    if worker := os.fork():
+        line.close()
+        _guard(worker, lifeline)
+        os._exit(0)
+    lifeline.close()
+    os.setpgid(0, 0)
+    line.set_inheritable(False)
+    with line, suppress(ConnectionError):
+        _work(objective, line)
+
+
+def _work(objective: bytes, line: socket) -> None:
+    np.random.seed()  # noqa: NPY002 (or every worker would draw the same noise)
+    try:
+        task = pickle.loads(objective)
+    except BaseException as error:
+        send(line, pickle.dumps(Raised.of(error)))
+        return
+    send(line, pickle.dumps(None))
+    while (packed := receive(line)) is not None:
+        send(line, task(packed))
+
+
+def _guard(worker: int, lifeline: socket) -> None:
+    """Outlive the worker and all its descendants, and report its exit code."""
+
+    def watch() -> None:
+        receive(lifeline)
+        _kill_descendants()
+
+    threading.Thread(target=watch, daemon=True).start()
+    while (ended := os.wait())[0] != worker:
+        pass
+    with suppress(OSError):
+        os.killpg(worker, signal.SIGKILL)
+    with suppress(ChildProcessError):
+        while os.waitpid(-1, os.WNOHANG)[0] or _kill_descendants():
+            pass
+    with suppress(ConnectionError):
+        send(lifeline, b"%d" % os.waitstatus_to_exitcode(ended[1]))
+
+
+def _kill_descendants() -> bool:
+    """Say whether there were any that could be killed."""
+    killed = False
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            process.kill()
+            killed = True
+    return killed

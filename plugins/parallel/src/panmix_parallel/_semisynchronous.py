@@ -1,0 +1,110 @@
+"""A steady state in which no worker waits for the slowest."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import ClassVar
+
+import numpy as np
+from attrs import field, frozen
+from attrs.validators import optional
+
+from panmix import GA, Context, Fitness, Mating, Operator, Population, Selection, Steps
+from panmix.arrays import Genes, Indices
+from panmix.fields import as_tuple, component, whole
+
+
+@frozen(kw_only=True)
+class SemiSynchronous:
+    """Breeds a new child whenever a worker finishes one (Grefenstette, 1981).
+
+    Each child joins as it arrives, and the least fit leaves. Choose it when evaluation times vary
+    widely. With workers, a seed does not fix the result, since timing decides who joins first.
+    Children are bred one at a time, which is far slower than a whole generation at once, and
+    operators that adapt keep their first settings. A generation is `size` arrivals.
+
+    Attributes:
+        workers: How many candidates are out at a time: the number of the evaluator's workers.
+        size: The number of individuals.
+        fitness: Transforms, as for a `GA`.
+        selection: Chooses the parents.
+        mating: As for a `GA`.
+        operators: Applied in turn to copies of the parents.
+
+    >>> from panmix_operators import Tournament, Uniform
+    >>> SemiSynchronous(workers=8, selection=Tournament(), operators=Uniform()).size
+    50
+    """
+
+    eager: ClassVar = True
+    workers: int = field(validator=whole(1, 100_000))
+    size: int = field(default=50, validator=whole(1, 10_000_000))
+    fitness: tuple[Fitness, ...] = field(
+        default=(), converter=as_tuple, validator=component("transform")
+    )
+    selection: Selection = field(validator=component("select"))
+    mating: Mating | None = field(default=None, validator=optional(component("pair")))
+    operators: tuple[Operator, ...] = field(
+        converter=as_tuple, validator=component("arity", "vary")
+    )
+    _ga: GA = field(init=False, repr=False, eq=False)
+
+    def __attrs_post_init__(self) -> None:
+        parts = {name: getattr(self, name) for name in ("fitness", "selection", "mating")}
+        ga = GA(size=self.size, operators=self.operators, replacement=_Survivors(), **parts)
+        object.__setattr__(self, "_ga", ga)
+
+    def check(self, ctx: Context) -> None:
+        self._ga.check(ctx)
+
+    def start(self, ctx: Context) -> Steps:
+        given, wanted = ctx.starts.copy(), max(len(ctx.starts), self.size)
+        ctx.starts.clear()
+        ctx.state["out"] = ctx.genome.sample(1, ctx.rng)[:0]
+        arrivals: list[Population] = []
+        while wanted > 0:  # Samples go on until the last has arrived, so nobody waits here either.
+            fresh = ctx.genome.sample(self._vacancies(ctx), ctx.rng)
+            for row in range(min(len(fresh), len(given))):
+                fresh[row] = given.pop(0)
+            arrivals.append((yield from _exchange(fresh, ctx)))
+            wanted -= len(arrivals[-1])
+        population = Population.join(*arrivals)
+        return population.take(np.sort(population.order()[: self.size]))
+
+    def step(self, population: Population, ctx: Context) -> Steps:
+        wanted, nobody = self.size, np.empty((0, 1), np.intp)
+        while wanted > 0:
+            fresh, _ = self._ga.breed(population, self._vacancies(ctx), ctx)
+            children = yield from _exchange(fresh, ctx)
+            keep = self._ga.replacement.replace(population, children, nobody, ctx)
+            population = (population + children).take(keep)
+            wanted -= len(children)
+        return population
+
+    def _vacancies(self, ctx: Context) -> int:
+        return self.workers - len(ctx.state["out"])
+
+
+def _exchange(fresh: Genes, ctx: Context) -> Steps:
+    """Ask for the candidates that are out and for fresh ones, and give those that finish first."""
+    asked = np.concatenate([ctx.state["out"], fresh])
+    while not len(arrived := (yield asked)):
+        pass
+    due = Counter(genes.tobytes() for genes in arrived.genes)
+    out = []
+    for row, genes in enumerate(asked):
+        due[key := genes.tobytes()] -= 1
+        if due[key] < 0:
+            out.append(row)
+    ctx.state["out"] = asked.take(out, 0)
+    return arrived
+
+
+class _Survivors:
+    """The fittest, in their old order. Of equals the oldest leaves."""
+
+    def replace(
+        self, population: Population, children: Population, parents: Indices, ctx: Context
+    ) -> Indices:
+        fitness = ctx.fitness(population + children)
+        return np.sort(np.argsort(fitness, kind="stable")[len(children) :])
