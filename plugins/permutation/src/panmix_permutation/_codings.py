@@ -1,0 +1,156 @@
+"""The ordinal and adjacency codings of an ordering."""
+
+from __future__ import annotations
+
+from typing import Any, ClassVar
+
+import numpy as np
+from attrs import field, frozen
+
+from panmix import Context, Operator, Population, check_fit, teach, vary
+from panmix.arrays import Genes, Indices
+from panmix.fields import component
+from panmix_permutation._genome import Coding, Permutation, as_orders
+from panmix_permutation._kernel import kernel
+
+
+def successors(tours: Genes) -> Genes:
+    """For each city, the next one of the tour, along the last axis.
+
+    >>> successors(np.array([0, 2, 3, 1])).tolist()
+    [2, 0, 3, 1]
+    """
+    following = np.empty(tours.shape, tours.dtype)
+    np.put_along_axis(following, tours, np.roll(tours, -1, axis=-1), axis=-1)
+    return following
+
+
+@frozen
+class Ordinal(Coding):
+    """An order coded by each item's rank among those not yet taken (Grefenstette et al., 1985).
+
+    Gene i is below n - i, so ordinary crossovers such as `OnePoint` give valid children. They
+    scramble all that follows the cut, however: prefer `Permutation`. Decoding takes n log n.
+
+    >>> Ordinal("abcd").encode(["cadb"]).tolist()
+    [[2, 0, 1, 0]]
+    """
+
+    traits: ClassVar = ("string", "ordinal")
+
+    def to_orders(self, genes: Genes) -> Genes:
+        return _recount(np.ascontiguousarray(self.confine(genes)), True)
+
+    def from_orders(self, orders: Genes) -> Genes:
+        return _recount(as_orders(orders), False)
+
+    def confine(self, genes: Genes) -> Genes:
+        if (wrong := (genes < 0) | (genes >= np.arange(self.length, 0, -1))).any():
+            row, i = np.argwhere(wrong)[0]
+            raise ValueError(f"gene {i} must be 0 to {self.length - i - 1}, got {genes[row, i]}")
+        return genes
+
+
+@frozen
+class Adjacency(Coding):
+    """A round trip coded by each item's successor (Grefenstette et al., 1985).
+
+    Its genes are edges. The objective gets the tour, always starting from the first item.
+
+    >>> Adjacency("abcd").encode(["acdb"]).tolist()
+    [[2, 0, 3, 1]]
+    """
+
+    traits: ClassVar = ("adjacency",)
+
+    def to_orders(self, genes: Genes) -> Genes:
+        return follow(genes)
+
+    def from_orders(self, orders: Genes) -> Genes:
+        return successors(orders)
+
+    def confine(self, genes: Genes) -> Genes:
+        follow(genes)
+        return genes
+
+
+@frozen
+class Recoded:
+    """Applies an operator of `Permutation` to the orders that another coding stands for.
+
+    It gives the ordinal and adjacency codings their mutations.
+
+    >>> from panmix_permutation import Swap
+    >>> Recoded(Swap(rate=1)).vary(np.array([[[0, 0]]]), Context(Ordinal(2))).tolist()
+    [[[1, 0]]]
+    """
+
+    needs: ClassVar = ("ordinal", "adjacency")
+    operator: Operator = field(validator=component("arity", "vary"))
+
+    @property
+    def arity(self) -> int:
+        return self.operator.arity
+
+    def check(self, ctx: Context) -> None:
+        if not isinstance(ctx.genome, Coding):
+            raise ValueError(f"Recoded needs Ordinal or Adjacency, got {ctx.genome!r:.200}")
+        check_fit(self.operator, self._slot(ctx))
+
+    def vary(self, families: Genes, ctx: Context) -> Genes:
+        coding: Any = ctx.genome
+        rows = -1, coding.length
+        orders = coding.to_orders(families.reshape(rows)).reshape(families.shape)
+        children = vary(self.operator, orders, self._slot(ctx))
+        genes: Genes = coding.from_orders(children.reshape(rows))
+        return genes.reshape(families.shape)
+
+    def learn(
+        self, population: Population, children: Population, parents: Indices, ctx: Context
+    ) -> None:
+        teach(self.operator, population, children, parents, self._slot(ctx))
+
+    def _slot(self, ctx: Context) -> Context:
+        coding: Any = ctx.genome
+        return ctx.child("recoded", Permutation(coding.length))
+
+
+def follow(following: Genes) -> Genes:
+    """The tours from city 0 that rows of successors stand for."""
+    tours = _follow(as_orders(following))
+    if not tours[:, 1:].all():
+        raise ValueError("successors must form one round trip, and these return to the start early")
+    return tours
+
+
+@kernel
+def _follow(following: Genes) -> Genes:
+    tours = np.zeros(following.shape, following.dtype)
+    for row in range(len(tours)):
+        for i in range(1, tours.shape[1]):
+            tours[row, i] = following[row, tours[row, i - 1]]
+    return tours
+
+
+@kernel
+def _recount(given: Genes, ranks_given: bool) -> Genes:
+    """Ranks to items or items to ranks, by descending a binary tree that counts those left."""
+    n, leaves = given.shape[1], 1
+    while leaves < n:
+        leaves *= 2
+    found, left = np.empty(given.shape, given.dtype), np.ones(2 * leaves, np.intp)
+    for row in range(len(given)):
+        left[leaves:] = 1
+        for node in range(leaves - 1, 0, -1):
+            left[node] = left[2 * node] + left[2 * node + 1]
+        for i in range(n):
+            node, half, rank, wanted = 1, leaves // 2, 0, given[row, i]
+            while half:
+                node *= 2
+                right = rank + left[node] <= wanted if ranks_given else (wanted & half) > 0
+                rank += left[node] * right
+                node += right
+                left[node] -= 1
+                half //= 2
+            found[row, i] = node - leaves if ranks_given else rank
+    return found

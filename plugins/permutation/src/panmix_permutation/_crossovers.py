@@ -1,0 +1,205 @@
+"""Crossovers of orderings that keep the items' places, or their order."""
+
+from __future__ import annotations
+
+from typing import ClassVar
+
+import numpy as np
+from attrs import field, frozen
+from numpy.typing import ArrayLike
+
+from panmix import Context
+from panmix.arrays import Genes, Indices
+from panmix.draws import below, sites
+from panmix.fields import probability
+from panmix_permutation._genome import as_orders
+from panmix_permutation._kernel import kernel
+
+
+def pmx(families: ArrayLike, cuts: ArrayLike) -> Genes:
+    """The children of pairs of orders (pairs, 2, n), matched on each pair's (start, stop).
+
+    >>> pmx([[[0, 1, 2, 3, 4], [4, 3, 0, 2, 1]]], [(1, 3)]).tolist()
+    [[[2, 3, 0, 1, 4], [4, 1, 2, 0, 3]]]
+    """
+    children = _pairs(families)
+    _match(_unsigned(children), _sections(cuts, children))
+    return children
+
+
+def ox(families: ArrayLike, cuts: ArrayLike) -> Genes:
+    """The children of pairs of orders (pairs, 2, n), slid around each pair's (start, stop).
+
+    >>> ox([[[0, 1, 2, 3, 4], [4, 3, 0, 2, 1]]], [(1, 3)]).tolist()
+    [[[2, 3, 0, 4, 1], [0, 1, 2, 4, 3]]]
+    """
+    children = _pairs(families)
+    _slide(_unsigned(children), _sections(cuts, children))
+    return children
+
+
+def cx(families: ArrayLike) -> Genes:
+    """The children of pairs of orders (pairs, 2, n), which keep the cycle of the first place.
+
+    >>> cx([[[0, 1, 2, 3], [1, 0, 3, 2]]]).tolist()
+    [[[0, 1, 3, 2], [1, 0, 2, 3]]]
+    """
+    children = _pairs(families)
+    _cycle(_unsigned(children), np.arange(len(children)))
+    return children
+
+
+def _pairs(families: ArrayLike) -> Genes:
+    pairs = as_orders(families).copy()
+    if pairs.ndim != 3 or pairs.shape[1] != 2:
+        raise ValueError(f"families must have the shape (pairs, 2, n), got {pairs.shape}")
+    return pairs
+
+
+def _sections(cuts: ArrayLike, pairs: Genes) -> Indices:
+    ends, n = np.array(cuts, np.intp, order="C"), pairs.shape[2]
+    if ends.shape != (len(pairs), 2) or (np.diff(ends, prepend=0, append=n) < 0).any():
+        raise ValueError(f"each pair needs cuts with 0 <= start <= stop <= {n}, got {cuts!r:.200}")
+    return ends
+
+
+def _unsigned(families: Genes) -> Genes:
+    """A view whose genes are safe as indices, and quick, since none can count from the end."""
+    view = families.view(f"u{families.itemsize}")
+    if families.dtype.kind not in "iu" or view.max(initial=0) >= families.shape[2]:
+        raise ValueError(f"genes must be orderings of the integers below {families.shape[2]}")
+    return view
+
+
+def draw_sections(rng: np.random.Generator, count: int, rows: int, n: int, rate: float) -> Indices:
+    """For each row, two different cuts from 0 to n in order; or (0, 0), unless `rate` comes up."""
+    first, second = below(rng, n + 1, (count, rows)), below(rng, n, (count, rows))
+    second += second >= first
+    cuts = np.stack([np.minimum(first, second), np.maximum(first, second)], axis=2)
+    cuts *= rng.random((count, rows, 1)) < rate
+    return cuts
+
+
+@frozen
+class Crossing:
+    arity: ClassVar = 2
+    needs: ClassVar = "ordering"
+    rate: float = field(default=0.9, validator=probability)
+
+
+@frozen
+class PMX(Crossing):
+    """Partially matched crossover: swaps a mate's section into place (Goldberg and Lingle, 1985).
+
+    Choose it when an item's position matters, as in assignment. `rate` is for each mating.
+
+    >>> PMX(rate=1).vary(np.array([[[0, 1], [1, 0]]]), Context(None)).tolist()
+    [[[1, 0], [0, 1]]]
+    """
+
+    def vary(self, families: Genes, ctx: Context) -> Genes:
+        pairs, _, n = families.shape
+        _match(_unsigned(families), ctx.draw_ahead(draw_sections, pairs, n, self.rate))
+        return families
+
+
+@frozen
+class OX(Crossing):
+    """Order crossover: takes a mate's section and slides the rest around it (Davis, 1985).
+
+    Choose it when the items' order on a ring matters, as in a tour. `rate` is for each mating.
+
+    >>> OX(rate=1).vary(np.array([[[0, 1], [1, 0]]]), Context(None)).tolist()
+    [[[1, 0], [0, 1]]]
+    """
+
+    def vary(self, families: Genes, ctx: Context) -> Genes:
+        pairs, _, n = families.shape
+        _slide(_unsigned(families), ctx.draw_ahead(draw_sections, pairs, n, self.rate))
+        return families
+
+
+@frozen
+class CX(Crossing):
+    """Cycle crossover: each place is filled as in a parent (Oliver, Smith and Holland, 1987).
+
+    It respects positions more strictly than PMX. `rate` is for each mating.
+
+    >>> CX(rate=1).vary(np.array([[[0, 1, 2], [0, 2, 1]]]), Context(None)).tolist()
+    [[[0, 2, 1], [0, 1, 2]]]
+    """
+
+    def vary(self, families: Genes, ctx: Context) -> Genes:
+        _cycle(_unsigned(families), sites(ctx.rng, len(families), self.rate))
+        return families
+
+
+@kernel
+def _match(families: Genes, cuts: Indices) -> None:
+    n = families.shape[2]
+    in_a, in_b = np.zeros(n, families.dtype), np.zeros(n, families.dtype)
+    from_a, from_b = np.empty(n, families.dtype), np.empty(n, families.dtype)
+    for pair in range(len(families)):
+        start, stop = cuts[pair, 0], cuts[pair, 1]
+        if start == stop:
+            continue
+        a, b = families[pair, 0], families[pair, 1]
+        for i in range(n):
+            in_a[a[i]], in_b[b[i]] = i, i
+        section = range(np.uint64(start), np.uint64(stop))
+        for i in section:
+            from_a[i], from_b[i] = a[i], b[i]
+        for i in section:  # The wanted item comes here, and this one goes where that was.
+            j, k = in_a[from_b[i]], in_b[from_a[i]]
+            in_a[a[i]], in_b[b[i]] = j, k
+            a[j], b[k] = a[i], b[i]
+            a[i], b[i] = from_b[i], from_a[i]
+
+
+@kernel
+def _slide(families: Genes, cuts: Indices) -> None:
+    n = families.shape[2]
+    stays, rest = np.empty(n, np.uint8), np.zeros((2, n + 1), families.dtype)
+    for pair in range(len(families)):
+        start, stop = cuts[pair, 0], cuts[pair, 1]
+        if start == stop:
+            continue
+        for child in range(2):
+            own, kept, count = families[pair, child], rest[child], np.uint64(0)
+            stays[:] = 1
+            for item in families[pair, 1 - child, start:stop]:
+                stays[item] = 0
+            for part in (own[stop:], own[:stop]):
+                for i in range(len(part)):  # Always written and seldom kept: no branch to miss.
+                    kept[count] = item = part[i]
+                    count += stays[item]
+        a, b = families[pair, 0, start:stop], families[pair, 1, start:stop]
+        for i in range(len(a)):
+            a[i], b[i] = b[i], a[i]
+        for child in range(2):
+            _copy(rest[child], families[pair, child, stop:])
+            _copy(rest[child, n - stop :], families[pair, child, :start])
+
+
+@kernel
+def _copy(source: Genes, target: Genes) -> None:
+    """Slice assignment, without the temporary array and the seconds that it takes to compile."""
+    for i in range(len(target)):
+        target[i] = source[i]
+
+
+@kernel
+def _cycle(families: Genes, crossing: Indices) -> None:
+    n = families.shape[2]
+    in_a, on_cycle = np.zeros(n, np.intp), np.empty(n, np.bool_)
+    for pair in crossing:
+        a, b = families[pair, 0], families[pair, 1]
+        for i in range(n):
+            in_a[a[i]], on_cycle[i] = i, False
+        i = 0
+        while not on_cycle[i]:
+            on_cycle[i] = True
+            i = in_a[b[i]]
+        for i in range(n):
+            if not on_cycle[i]:
+                a[i], b[i] = b[i], a[i]

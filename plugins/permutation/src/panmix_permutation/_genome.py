@@ -1,0 +1,150 @@
+"""The search space of orderings."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+from attrs import field, frozen
+from numpy.typing import ArrayLike
+
+from panmix.arrays import Genes
+from panmix.fields import rule
+
+_MOST_ITEMS = 10_000_000
+
+
+def as_orders(orders: ArrayLike) -> Genes:
+    """Check that each row along the last axis holds 0 to n - 1 once each, and give integers.
+
+    >>> as_orders([[0, 2, 2]])
+    Traceback (most recent call last):
+    ValueError: an ordering must hold 0 to 2 once each, got [0 2 2]
+    """
+    given = np.atleast_1d(orders)
+    n = given.shape[-1]
+    if given.dtype.kind not in "iuf" or not n:
+        raise ValueError(f"an ordering must hold whole numbers from 0, got {orders!r:.200}")
+    rows = given.reshape(-1, n)
+    # numpy sorts 32-bit integers with vector instructions, faster than it can tick them off.
+    wrong = np.sort(rows.astype(np.promote_types(rows.dtype, np.int32))) != np.arange(n)
+    if wrong.any():
+        row = rows[wrong.any(axis=1).argmax()]
+        raise ValueError(f"an ordering must hold 0 to {n - 1} once each, got {row!s:.200}")
+    return np.ascontiguousarray(given, given.dtype if given.dtype.kind == "i" else np.intp)
+
+
+def _items(items: int | Iterable[Hashable]) -> int | tuple[Hashable, ...]:
+    if isinstance(items, set | frozenset):
+        raise ValueError("the items need an order for runs to repeat: sort the set")
+    if isinstance(items, np.ndarray):
+        items = items.tolist()
+    if isinstance(items, range) and (len(items) > _MOST_ITEMS or items == range(len(items))):
+        return len(items)
+    return tuple(items) if isinstance(items, Iterable) else items
+
+
+def _are_items(items: Any) -> bool:
+    count = len(items) if isinstance(items, tuple) else items
+    return np.issubdtype(type(count), np.integer) and 1 <= count <= _MOST_ITEMS
+
+
+def _key(item: Any) -> Hashable:
+    """What tells items apart: the item, or its text if it is a list or a dict."""
+    item = item.tolist() if isinstance(item, np.ndarray) else item
+    try:
+        hash(item)
+    except TypeError:
+        return type(item), repr(item)
+    return (item,)
+
+
+@frozen
+class Coding:
+    """What the codings share. Each says how its genes stand for an order of 0 to n - 1."""
+
+    items: int | tuple[Any, ...] = field(
+        converter=_items, validator=rule(_are_items, f"1 to {_MOST_ITEMS:,} items, or their number")
+    )
+
+    def __attrs_post_init__(self) -> None:
+        if isinstance(self.items, tuple) and len(self._places) < self.length:
+            twice = next(x for i, x in enumerate(self.items) if self._places[_key(x)] != i)
+            raise ValueError(
+                f"{type(self).__name__}'s items must differ, got {twice!r:.200} twice: "
+                "order their indices instead"
+            )
+
+    @property
+    def length(self) -> int:
+        """The number of items."""
+        return len(self.items) if isinstance(self.items, tuple) else int(self.items)
+
+    @cached_property
+    def _places(self) -> dict[Hashable, int]:
+        return {_key(item): place for place, item in enumerate(self._table.tolist())}
+
+    @cached_property
+    def _table(self) -> Genes:
+        if not isinstance(self.items, tuple):
+            return np.arange(self.items)
+        plain = {type(item) for item in self.items} in ({int}, {float}, {str})
+        return np.array(self.items) if plain else np.fromiter(self.items, object)
+
+    @property
+    def _dtype(self) -> type:
+        return np.int16 if self.length < 1 << 15 else np.int32
+
+    def to_orders(self, genes: Genes) -> Genes:
+        """The orders of 0 to n - 1 that rows of genes stand for."""
+        return genes
+
+    def from_orders(self, orders: Genes) -> Genes:
+        """The genes that stand for these orders."""
+        return orders
+
+    def sample(self, n: int, rng: np.random.Generator) -> Genes:
+        orders = np.tile(np.arange(self.length), (n, 1))
+        return self.from_orders(rng.permuted(orders, axis=1, out=orders).astype(self._dtype))
+
+    def decode(self, genes: Genes) -> Genes:
+        orders = self.to_orders(genes)
+        return self._table.take(orders) if isinstance(self.items, tuple) else orders.astype(np.intp)
+
+    def encode(self, x: Any) -> Genes:
+        if isinstance(self.items, tuple):
+            x = [[self._place(item) for item in row] for row in x]
+        orders = np.array(x)
+        if orders.ndim != 2 or orders.shape[1] != self.length:
+            got = orders.shape[1:]
+            raise ValueError(f"an ordering needs {self.length} items, got the shape {got}")
+        if isinstance(self.items, tuple):
+            ranked = np.sort(orders)
+            for place in ranked[:, 1:][ranked[:, 1:] == ranked[:, :-1]][:1]:
+                raise ValueError(f"an ordering holds {self.items[place]!r:.200} twice")
+        return self.from_orders(as_orders(orders).astype(self._dtype))
+
+    def _place(self, item: Any) -> int:
+        if (place := self._places.get(_key(item))) is None:
+            raise ValueError(f"{item!r:.200} is not among the items")
+        return place
+
+
+@frozen
+class Permutation(Coding):
+    """An order of `items`, coded as that order: the path coding (Goldberg and Lingle, 1985).
+
+    `items` is a number n, for the integers below it, or the items themselves.
+    The objective gets an array of them.
+
+    >>> route = Permutation(["Oslo", "Rome", "Bern"])
+    >>> route.decode(route.encode([["Bern", "Oslo", "Rome"]])).tolist()
+    [['Bern', 'Oslo', 'Rome']]
+    """
+
+    traits: ClassVar = ("ordering",)
+
+    def confine(self, genes: Genes) -> Genes:
+        return as_orders(genes)

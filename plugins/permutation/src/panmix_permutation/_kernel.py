@@ -1,0 +1,63 @@
+"""Sequential loops, compiled by numba when they are first called and cached on disk."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable
+from functools import cache, cached_property, update_wrapper
+from typing import Any, TypeVar, cast
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+def kernel(function: _Function) -> _Function:
+    """Like `numba.njit(cache=True)`, but numba is imported only at the first call.
+
+    Kernels may call one another. When one is not in the cache, the logger "panmix" says once
+    that its package is compiling. Indices are not checked, so callers check their input.
+    """
+    return cast("_Function", _Kernel(function))
+
+
+class _Kernel:
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.function = function
+        update_wrapper(self, function)
+
+    def __call__(self, *args: Any) -> Any:
+        return self.compiled(*args)
+
+    @cached_property
+    def compiled(self) -> Any:
+        jit = _numba().njit
+        options = {"error_model": "numpy", "no_cfunc_wrapper": True}
+        try:
+            dispatcher = jit(self.function, cache=True, **options)
+        except RuntimeError:  # No folder can be written to, so each process compiles anew.
+            dispatcher = jit(self.function, **options)
+        dispatcher.panmix_package = self.function.__module__.partition(".")[0]
+        return dispatcher
+
+
+@cache
+def _numba() -> Any:
+    import numba
+    from numba.core import event
+    from numba.extending import typeof_impl
+
+    class Notice(event.Listener):
+        def on_start(self, compiling: Any) -> None:
+            if package := getattr(compiling.data["dispatcher"], "panmix_package", None):
+                _announce(package)
+
+        def on_end(self, compiling: Any) -> None:
+            pass
+
+    event.register("numba:compile", Notice())
+    typeof_impl.register(_Kernel, lambda lazy, _: numba.typeof(lazy.compiled))
+    return numba
+
+
+@cache
+def _announce(package: str) -> None:
+    logging.getLogger("panmix").warning("compiling %s for its first use; this is cached", package)
