@@ -1,0 +1,116 @@
+"""Aligning two X-ray images by a sample of their pixels (Grefenstette and Fitzpatrick, 1985).
+
+The pair is synthetic. Between the exposures the patient moves, and dye fills an artery.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+from attrs import field, frozen
+
+from panmix import GA, Context, Solutions
+from panmix.arrays import Floats, Indices, Rows
+from panmix.draws import below, blocks
+from panmix.fields import whole
+from panmix_binary import BitFlip, Gray
+from panmix_operators import Generational, Tournament, Uniform
+from panmix_problems import Problem
+from panmix_problems._unsteady import Unsteady
+
+SIDE, REACH = 100, 8
+DIFFERENCES = 200_000  # The pixels that a run may compare.
+
+_DOWN, _ACROSS = np.divmod(np.arange(SIDE * SIDE), SIDE)
+_U, _V = _DOWN / (SIDE - 1), _ACROSS / (SIDE - 1)
+_PULLS = np.column_stack([(1 - _U) * (1 - _V), (1 - _U) * _V, _U * (1 - _V), _U * _V])
+_PLACES = np.column_stack([_DOWN, _ACROSS]) + REACH
+_WIDTH = SIDE + 2 * REACH + 1
+
+
+def moved(warps: Floats, pixels: Indices) -> Floats:
+    """Where each warp takes its row of pixels. A warp is (down, across) for the four corners."""
+    places: Floats = _PLACES.take(pixels, 0) + _PULLS.take(pixels, 0) @ warps.reshape(-1, 4, 2)
+    return places
+
+
+@frozen
+class Angiogram:
+    """A pair of images, and the evaluator that compares `samples` random pixels for each warp.
+
+    Attributes:
+        samples: How many.
+        instance: Picks the tissue and the movement.
+    """
+
+    samples: int = field(default=10, validator=whole(1, SIDE * SIDE))
+    instance: int = field(default=0, validator=whole(0))
+
+    @cached_property
+    def warp(self) -> Floats:
+        """The movement that is to be found."""
+        return np.random.default_rng([self.instance, 1]).uniform(-6, 6, 8).round(1)
+
+    @cached_property
+    def before(self) -> Floats:
+        """The first image, with a margin that no warp can leave."""
+        return self._tissue(np.moveaxis(np.indices((_WIDTH, _WIDTH), float), 0, -1))
+
+    @cached_property
+    def after(self) -> Floats:
+        """The second."""
+        tissue = self._tissue(moved(self.warp, np.arange(SIDE * SIDE))[0])
+        dye: Floats = 60 * np.exp(-((_ACROSS - 50 - 20 * np.sin(_DOWN / 15)) ** 2) / 4)
+        return (tissue - dye).reshape(SIDE, SIDE)
+
+    def difference(self, warps: Floats, pixels: Indices | None = None) -> Floats:
+        """The mean absolute difference after each warp, over its row of pixels or over them all."""
+        if pixels is None:
+            pixels = np.arange(SIDE * SIDE)
+        part, cell = np.modf(moved(warps, pixels))
+        down, across = part[..., 0], part[..., 1]
+        first = (cell[..., 0] * _WIDTH + cell[..., 1]).astype(np.intp)
+        a, b, c, d = (self.before.take(first + step) for step in (0, 1, _WIDTH, _WIDTH + 1))
+        grey = (a + (b - a) * across) * (1 - down) + (c + (d - c) * across) * down
+        mean: Floats = np.abs(grey - self.after.take(pixels)).mean(axis=1)
+        return mean
+
+    def evaluate(self, x: Floats, ctx: Context) -> Iterator[tuple[Rows, Floats]]:
+        for rows in blocks(len(x), 8 * self.samples):
+            pixels = below(ctx.rng, SIDE * SIDE, (len(x[rows]), self.samples))
+            yield rows, self.difference(x[rows], pixels)
+
+    def _tissue(self, places: Floats) -> Floats:
+        rng = np.random.default_rng([self.instance, 2])
+        waves, phases = rng.normal(0, 0.12, (2, 24)), rng.uniform(0, 2 * np.pi, 24)
+        grey: Floats = 128 + 10 * np.sin(places @ waves + phases).sum(axis=-1)
+        return grey
+
+
+def registration(samples: int = 10, instance: int = 0) -> Problem:
+    """The warp that aligns two images, found by comparing a few of their pixels at a time.
+
+    The budget is 200,000 pixel differences, so fewer `samples` buy more evaluations. The answer is
+    the median of the last population, and its value the difference over the whole image.
+    """
+    pair = Angiogram(samples, instance)
+
+    def settle(last: Solutions) -> tuple[Floats, float]:
+        warp = np.median(last.x, axis=0)
+        return warp, pair.difference(warp).item()
+
+    return Unsteady(
+        objective=pair,
+        genome=Gray([(-REACH, REACH)] * 8, bits=8),
+        evaluations=DIFFERENCES // samples,
+        algorithm=GA(
+            size=80,
+            selection=Tournament(size=2),
+            operators=[Uniform(), BitFlip(rate=0.005)],
+            replacement=Generational(elites=0),
+        ),
+        settle=settle,
+        details=lambda x: {"true_warp": pair.warp, "pixels_off": np.abs(x - pair.warp).mean()},
+    )
