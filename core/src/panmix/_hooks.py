@@ -37,6 +37,10 @@ class Hooks:
         """Nothing has been drawn yet. A plugin may still call `run.restore`."""
 
     @_hookspec
+    def generation_began(self, run: Search) -> None:
+        """`run.context` is set for a step, the first too, and the algorithm has yet to see it."""
+
+    @_hookspec
     def batch_proposed(self, run: Search, trials: Trials) -> None:
         """Candidates are about to be evaluated. A plugin may `run.answer` or hold some."""
 

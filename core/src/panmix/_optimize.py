@@ -117,6 +117,8 @@ def _drive(search: Search, evaluator: Evaluator) -> None:
         ctx.latency = 0.0
     partial = False
     while (trials := search.advance(partial=partial)) is not None:
+        if partial := eager and trials.missing < len(trials.done):
+            continue  # A plugin has answered some, and an eager algorithm hears of that at once.
         genes, rows, budget = trials.genes, None, search.limits.evaluations
         allowed = budget - search.evaluations if budget else len(genes)
         if allowed < len(genes) or trials.missing < len(genes) or 1 in trials.held.tobytes():
@@ -124,7 +126,7 @@ def _drive(search: Search, evaluator: Evaluator) -> None:
             genes = genes.take(rows, 0)
         if not len(genes):
             raise RuntimeError("a plugin holds candidates back and never answers them")
-        due, partial = search.evaluations + len(genes), False
+        due = search.evaluations + len(genes)
         for part, scores in evaluator.evaluate(decode(search.genome, genes), ctx):
             search.answer(part if rows is None else rows[part], scores)
             if trials.missing and (eager or perf_counter() >= ctx.deadline):

@@ -83,7 +83,10 @@ class Evaluator(Protocol):
     """Calls the objective. If it is a context manager, it is entered for the whole run."""
 
     def evaluate(self, x: Any, ctx: Context, /) -> Iterable[tuple[Rows, Any]]:
-        """Give (rows, their scores) as they finish. A score is numbers, a Score or a Failure."""
+        """Give (rows, their scores) as they finish. A score is numbers, a Score or a Failure.
+
+        One that waits may give no rows at `ctx.deadline`, so that the run can end on time.
+        """
 
 
 class Fitness(Protocol):

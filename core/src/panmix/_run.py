@@ -107,8 +107,8 @@ class Run(Search):
         told = [_answers(trials) for trials in self._told]
         return self._freeze(self._mark.state() | {"told": told, "outlook": outlook})
 
-    def restore(self, snapshot: Snapshot) -> None:
-        super().restore(snapshot)
+    def restore(self, snapshot: Snapshot, seconds: float = 0.0) -> None:
+        super().restore(snapshot, seconds)
         state = snapshot.state()
         self._replay, self._outlook = state.get("told", []), state.get("outlook")
 

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from panmix import _hooks
-from panmix._composition import describe
 from panmix._context import Context
 from panmix._evaluators import ObjectiveError
 from panmix._history import Record
@@ -147,6 +146,13 @@ class Search:
         if "batch_answered" in self._heard:
             self._hook.batch_answered(run=self, trials=trials, rows=rows)
 
+    def credit(self, genes: Genes, scores: Any) -> None:
+        """Count evaluations that the algorithm did not ask for. They may become the best."""
+        trials = Trials(genes, 0, self._setup.objectives)
+        self._width = trials.enter(slice(None), scores, self._width)
+        self._record.add(trials.population(self.context.sign))
+        self.evaluations += len(genes)
+
     def stop(self, reason: str = "stopped") -> None:
         """End the run now, keeping every score so far."""
         if self.stop_reason is None:
@@ -190,21 +196,15 @@ class Search:
             raise ValueError("this run can be frozen only between generations")
         return self._freeze(self._dump())
 
-    def restore(self, snapshot: Snapshot) -> None:
-        """Go on from a snapshot of the same run, under this run's limits."""
+    def restore(self, snapshot: Snapshot, seconds: float = 0.0) -> None:
+        """Go on from a snapshot of the same run, which took at least `seconds`, to these limits."""
         if self._steps or self._step is not None:
             raise ValueError("a snapshot can be restored only before the run has begun")
         state = snapshot.state()
         counters = state["counters"]
-        if self._setup.seed not in (None, counters["seed"]):
-            raise ValueError(f"the saved run has seed={counters['seed']}, this one {self.seed}")
         # A default fits itself to the budget, so it is picked for the budget that the run began on.
         algorithm = self._setup.pick_algorithm(self._hook, counters["_planned"])
-        for name, ours in self._identity(algorithm).items():
-            if (theirs := state["identity"][name]) != ours:
-                raise ValueError(
-                    f"the saved run has the {name} {theirs:.500}, this one {ours:.500}"
-                )
+        self._setup.check_same(algorithm, state["identity"], counters["seed"])
         self.algorithm, self.population = algorithm, state["population"]
         for name in _COUNTERS:
             setattr(self, name, counters[name])
@@ -212,7 +212,7 @@ class Search:
         self.context.load(state["context"])
         self.context.starts, self.context.evaluations = state["starts"], self.evaluations
         self._record.load(state["record"], state["history"])
-        self._set_clock(state["seconds"])
+        self._set_clock(max(state["seconds"], seconds))
 
     def _dump(self) -> dict[str, Any]:
         return {
@@ -227,12 +227,9 @@ class Search:
 
     def _freeze(self, state: dict[str, Any]) -> Snapshot:
         history = np.array(self._record.rows)
-        return Snapshot.of(state | {"identity": self._identity(self.algorithm), "history": history})
-
-    def _identity(self, algorithm: object) -> dict[str, str]:
-        direction = "maximize" if self._setup.maximize else "minimize"
-        goal = f"to {direction} {self._setup.objectives} objective(s)"
-        return {"genome": describe(self.genome), "goal": goal, "algorithm": describe(algorithm)}
+        return Snapshot.of(
+            state | {"identity": self._setup.identity(self.algorithm), "history": history}
+        )
 
     def _listen(self) -> None:
         self._heard = {name for name, hook in vars(self._hook).items() if hook.get_hookimpls()}
@@ -264,6 +261,8 @@ class Search:
         ctx.generation, ctx.budget = self._steps, limits.evaluations
         ctx.progress = limits.progress(self.evaluations, self.generations, self.seconds)
         self._record.stale += self._steps > 0
+        if "generation_began" in self._heard:
+            self._hook.generation_began(run=self)
         if self.population is None:
             self._step = self.algorithm.start(ctx)
         else:
@@ -292,6 +291,8 @@ class Search:
         batch = trials.population(self.context.sign)
         self._record.add(batch)
         self.trials, self._batch, self.context.evaluations = None, batch, self.evaluations
+        if self._record.failures:  # One that is only recalled has been counted before.
+            self._record.failures -= int(np.isinf(batch.violation[trials.free[trials.done]]).sum())
         if trials.reasons:
             self._excuse = f"the last with {trials.reasons[max(trials.reasons)]!r:.500}"
         return batch

@@ -11,7 +11,7 @@ import pluggy
 from attrs import field, frozen
 from attrs.validators import optional
 
-from panmix._composition import check_fit
+from panmix._composition import check_fit, describe
 from panmix._context import Context
 from panmix._evaluators import individuals
 from panmix._limits import Limits
@@ -57,6 +57,23 @@ class Setup:
             )
         check_fit(algorithm, Context(self.genome, 0, self.objectives))
         return algorithm
+
+    def identity(self, algorithm: Algorithm) -> dict[str, str]:
+        """What a run must share with a snapshot to go on from it."""
+        goal = f"to {'maximize' if self.maximize else 'minimize'} {self.objectives} objective(s)"
+        return {"genome": describe(self.genome), "goal": goal, "algorithm": describe(algorithm)}
+
+    def check_same(self, algorithm: Algorithm, identity: dict[str, str], seed: int) -> None:
+        """Refuse to go on from a run of this identity and seed, unless it is the same."""
+        if self.seed not in (None, seed):
+            raise ValueError(f"the saved run has seed={seed}, this one {self.seed}")
+        for name, ours in self.identity(algorithm).items():
+            if (theirs := identity[name]) != ours:
+                shared = len(os.path.commonprefix([ours, theirs]))
+                cut = slice(max(shared - 200, 0), shared + 200)
+                raise ValueError(
+                    f"the saved run has the {name} {theirs[cut]}, this one {ours[cut]}"
+                )
 
     def starts(self) -> list[Genes]:
         """The genes of `start`, which is one individual or several."""
