@@ -103,8 +103,9 @@ class MarginalFlip:
 
 
 def read_knapsack(path: str | os.PathLike[str]) -> Knapsack:
-    """Read `n capacity`, on one line or two, and then n lines of `value weight`, for up to a million items.
+    """Read `n capacity` and then n lines of `value weight`, for up to a million items.
 
+    The first two numbers may have a line each.
     Lines of text above them are skipped, and so is a last line that holds a solution.
     """
     rows = dropwhile(
