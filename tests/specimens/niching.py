@@ -1,5 +1,7 @@
 from panmix import registry
 from panmix_binary import Gray
+from panmix_niching import HillValley, Templated, TemplateMating
+from panmix_real import Real
 from specimens import Specimen
 
 
@@ -11,4 +13,8 @@ SPECIMENS = {
     f"{entry.kind}/{entry.name}": lambda n, entry=entry: Specimen(entry.load()(), numbers(n))
     for entry in registry.entries()
     if entry.package == "panmix-niching"
+} | {
+    "algorithms/hill-valley": lambda n: Specimen(HillValley(), Real([(-1, 2)] * (n // 4))),
+    "genomes/templated": lambda n: Specimen(Templated(numbers(n), tag=3)),
+    "matings/template-mating": lambda n: Specimen(TemplateMating(), Templated(numbers(n), tag=3)),
 }

@@ -6,9 +6,13 @@ from panmix_niching._crowding import (
     Preselection,
     RestrictedTournament,
 )
+from panmix_niching._mating import Assortative, Inbreeding, LineBreeding, NearMating
+from panmix_niching._optima import HillValley, find_optima
 from panmix_niching._sharing import Clearing, Sharing
+from panmix_niching._templates import Templated, TemplateMating
 
 __all__ = [
-    "Clearing", "Crowding", "DeterministicCrowding", "Preselection", "RestrictedTournament",
-    "Sharing",
+    "Assortative", "Clearing", "Crowding", "DeterministicCrowding", "HillValley", "Inbreeding",
+    "LineBreeding", "NearMating", "Preselection", "RestrictedTournament", "Sharing",
+    "TemplateMating", "Templated", "find_optima",
 ]  # fmt: skip

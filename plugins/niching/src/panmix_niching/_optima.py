@@ -1,0 +1,184 @@
+"""Finding the distinct optima of a function."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from typing import Any, ClassVar
+
+import numpy as np
+from attrs import frozen
+
+import panmix
+from panmix import Context, Genome, Population, Solutions, Steps, populate
+from panmix.arrays import Floats, Indices
+from panmix.draws import below
+from panmix_niching._climbers import Asking, Climbers, beats
+from panmix_niching._cube import Cube
+from panmix_niching._valleys import nearest, summits
+
+_MOST_VARIABLES = 300
+_MOST_OPTIMA = 10_000
+_MOST_CLIMBERS = 64
+_SCOUTS = 16  # For each climber and variable.
+_CLIMB = 150  # About what a climb costs for each variable.
+_FINE = 1e-8  # The stride, in the cube, at which a climb ends.
+_PROBES = (0.47, 0.13, 0.71, 0.02, 0.29, 0.89)  # Uneven, so as not to fall in step with ripples.
+
+
+@frozen
+class HillValley:
+    """Collects distinct, polished optima, with no radius to set (after Maree et al., 2018).
+
+    Each generation sends out scouts: at random, near the optima so far, and as their children by
+    uniform crossover. The best of those that a valley parts from all better neighbours climb, and
+    the new summits join the population, which is the optima so far, best first. It ends with the
+    budget, and spends a few hundred evaluations on each optimum, in batches that are often small.
+
+    >>> from panmix_real import Real
+    >>> result = panmix.minimize(np.cos, Real([(0, 12)]), HillValley(), evaluations=999, seed=1)
+    >>> np.sort(result.population.x[:, 0]).round(4)
+    array([3.1416, 9.4248])
+    """
+
+    multiobjective: ClassVar = False
+
+    def check(self, ctx: Context) -> None:
+        genome: Any = ctx.genome
+        traits = set(getattr(genome, "traits", ()))
+        coded = "fixed-point" in traits and hasattr(genome, "widths")
+        if not (hasattr(genome, "bounds") and (coded or traits & {"reals", "mixed"})):
+            raise ValueError(
+                f"HillValley and find_optima need numbers within bounds, such as Real, Space or "
+                f"Gray, got {type(genome).__name__}: give a GA Clearing or RestrictedTournament"
+            )
+        if len(genome.bounds) > _MOST_VARIABLES:
+            raise ValueError(
+                f"HillValley and find_optima take at most {_MOST_VARIABLES} variables, "
+                f"got {len(genome.bounds):,}: give a GA Clearing or RestrictedTournament"
+            )
+
+    def start(self, ctx: Context) -> Steps:
+        size = min(2 * _SCOUTS * Cube(ctx.genome).axes, int(min(_left(ctx), 1e9)) // 10 + 1)
+        scouts = yield from populate(max(size, len(ctx.starts)), ctx)
+        values = np.abs(scouts.scores[np.isfinite(scouts.scores)])
+        ctx.state["scale"] = float(np.quantile(values, 0.25)) if len(values) else 0.0
+        ctx.state["scouts"] = scouts
+        return scouts.take(scouts.order()[:1])
+
+    def step(self, population: Population, ctx: Context) -> Steps:
+        cube = ctx.scratch.setdefault("cube", Cube(ctx.genome))
+        team = min(2 ** min(ctx.generation, 30), _MOST_CLIMBERS, _left(ctx) / (_CLIMB * cube.axes))
+        team = max(int(team), 1)
+        if "scouts" in ctx.state:  # The first population is no optimum yet.
+            known, scouts = population.take([]), ctx.state.pop("scouts")
+        else:
+            count = int(min(_SCOUTS * cube.axes * team, _left(ctx) / 10 + 1))
+            known = population
+            scouts = yield cube.genes(_scouts(cube.points(known.genes), count, ctx.rng))
+        starts, lengths = yield from _starts(known, scouts, team, cube, ctx)
+        found = yield from _climb(known, Climbers(starts, lengths, cube), cube, ctx)
+        pool = known + found
+        apart = yield from summits(pool, len(known), cube, 3, _PROBES, ctx.state["scale"])
+        order = pool.order()
+        keep = apart & (pool.violation == 0)
+        keep[order[0]] = True
+        return pool.take(order[keep[order]][:_MOST_OPTIMA])
+
+
+def _left(ctx: Context) -> float:
+    return ctx.budget - ctx.evaluations if ctx.budget else math.inf
+
+
+def _scouts(optima: Floats, count: int, rng: np.random.Generator) -> Floats:
+    """Half anywhere, a quarter near the optima and a quarter bred from them, the best most."""
+    scouts = rng.random((count, optima.shape[1]))
+    if len(optima) > 1:
+        share = count // 4
+        # Parents come from the best few, or from many: the number is drawn log-uniformly.
+        among = np.ceil(len(optima) ** rng.random((share, 1))).clip(2)
+        a, b, c = below(rng, among, (share, 3)).T
+        spacing = nearest(optima, 2)[0][:, 1:]
+        spread = spacing[c] * 2 ** rng.uniform(-2, 1, (share, 1)) / math.sqrt(optima.shape[1])
+        scouts[:share] = optima[c] + spread * rng.standard_normal(optima[c].shape)
+        scouts[share : 2 * share] = np.where(
+            rng.random(optima[a].shape) < 0.5, optima[a], optima[b]
+        )
+    return scouts
+
+
+def _starts(
+    known: Population, scouts: Population, team: int, cube: Cube, ctx: Context
+) -> Asking[tuple[Population, Floats]]:
+    """The best scouts that seem to be on hills of their own, and a first stride for each."""
+    old, scale = len(known), ctx.state["scale"]
+    pool = known + scouts
+    apart = yield from summits(pool, old, cube, 1, _PROBES[:1], scale)
+    order = old + scouts.order()
+    hopeful = order[apart[order]][: 8 * team]
+    shortlist = known + pool.take(hopeful)
+    apart = yield from summits(shortlist, old, cube, min(cube.axes + 1, 4), _PROBES[:3], scale)
+    chosen = hopeful[apart[old:]][:team]
+    # A few climb whatever the tests say, for a low hill may lean on a higher one.
+    anyone = old + below(ctx.rng, len(scouts), max(math.ceil(team / 8) - len(chosen), 0))
+    chosen = np.concatenate([chosen, anyone])
+    room = nearest(cube.points(pool.genes), 3)[0][chosen, -1] / math.sqrt(cube.axes)
+    return pool.take(chosen), np.clip(room / 4, 1e-5, 0.1)
+
+
+def _climb(known: Population, climbers: Climbers, cube: Cube, ctx: Context) -> Asking[Population]:
+    """Climb part of the way, drop those who are on another's hill, and take the rest to the top."""
+    rows: Indices = np.arange(len(climbers.best))
+    spare = 3 * len(_PROBES) + 2 * len(_PROBES) * len(rows)  # For telling the summits apart.
+    fine = np.tile(np.maximum(_FINE, cube.steps / 10), (len(rows), 1))
+    rough = np.maximum(climbers.strides(rows) / 10, fine)
+    late = yield from climbers.climb(rows, rough, spare, ctx)
+    if not len(late):
+        pool = known + climbers.best
+        apart = yield from summits(pool, len(known), cube, 1, _PROBES[:4], ctx.state["scale"])
+        rows = rows[apart[len(known) :]]
+    moving = rows
+    while len(moving) and not len(late := (yield from climbers.climb(moving, fine, spare, ctx))):
+        moving = yield from climbers.hop(moving)
+    arrived = ~np.isin(rows, moving if len(late) and cube.steps.any() else late)
+    # One that ran out of budget is no optimum, but the best ever seen must not be lost.
+    found = climbers.best.take(rows)
+    if len(found):
+        leader = found.order()[:1]
+        arrived[leader] |= beats(found.take(leader), known.take([0])) if len(known) else True
+    return found.take(np.flatnonzero(arrived))
+
+
+def find_optima(
+    objective: Any,
+    genome: Genome,
+    *,
+    maximize: bool = False,
+    evaluations: int | None = None,
+    seconds: float | None = None,
+    start: Any = None,
+    seed: int | None = None,
+    plugins: Iterable[object] = (),
+) -> Solutions:
+    """The distinct optima of a function of numbers, local ones too, polished and best first.
+
+    It runs `HillValley`, and the arguments are those of `panmix.minimize`.
+
+    >>> from panmix_real import Real
+    >>> optima = find_optima(lambda x: x / 9 + np.cos(x), Real([(1, 12)]), evaluations=999, seed=1)
+    >>> optima.x[:, 0].round(3), optima.values.round(3)
+    (array([3.03 , 9.313]), array([-0.657,  0.041]))
+    """
+    if not isinstance(maximize, bool | np.bool_):
+        raise ValueError(f"maximize must be True or False, got {maximize!r:.200}")
+    result = (panmix.maximize if maximize else panmix.minimize)(
+        objective,
+        genome,
+        HillValley(),
+        evaluations=evaluations,
+        seconds=seconds,
+        start=start,
+        seed=seed,
+        plugins=plugins,
+    )
+    return result.population if result.generations else result.front
