@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sized
+from itertools import takewhile
+from operator import eq
 from typing import Any
 
 import numpy as np
@@ -69,7 +71,7 @@ class Setup:
             raise ValueError(f"the saved run has seed={seed}, this one {self.seed}")
         for name, ours in self.identity(algorithm).items():
             if (theirs := identity[name]) != ours:
-                shared = len(os.path.commonprefix([ours, theirs]))
+                shared = len(list(takewhile(bool, map(eq, ours, theirs))))
                 cut = slice(max(shared - 200, 0), shared + 200)
                 raise ValueError(
                     f"the saved run has the {name} {theirs[cut]}, this one {ours[cut]}"
