@@ -38,12 +38,14 @@ def check_domain(genes: Genes, genome: Any, maker: str) -> None:
 
 def check_genome(genome: Genome) -> None:
     name = type(genome).__name__
+    for method in ("decode", "encode"):
+        require(callable(getattr(genome, method, None)), f"{name} needs the method {method}")
     for n in (1, 2, 25):
         genes = genome.sample(n, np.random.default_rng(n))
         numeric = isinstance(genes, np.ndarray) and genes.dtype.kind in "biuf"
         require(numeric and len(genes) == n, f"{name}.sample(n) must give n rows of numbers")
-        check_domain(genes, genome, f"{name}.sample")
         before = genes.copy()
+        check_domain(genes, genome, f"{name}.sample")
         x = individuals(genome.decode(genes))
         require(len(x) == n, f"{name}.decode must give one individual for each row of genes")
         require(np.array_equal(genes, before), f"{name}.decode must not edit the genes")
@@ -100,19 +102,18 @@ class Watched:
         fits = rows.shape == shape if shape else rows.ndim == 1 and len(rows)
         wanted = f"integers in the shape {shape or '(n,)'}"
         require(fits and rows.dtype.kind in "iu", f"{self._who} must give {wanted}, got {given!r}")
-        require(
-            0 <= rows.min() <= rows.max() < bound, f"{self._who} must give indices below {bound}"
-        )
+        inside = 0 <= rows.min() <= rows.max() < bound
+        require(inside, f"{self._who} must give indices from 0 to {bound - 1}, got {rows}")
         return rows
 
     def _vary(self, vary: Any, families: Genes, ctx: Context) -> Genes:
         shape, dtype = families.shape, families.dtype
         children: Genes = vary(families, ctx)
-        got = np.shape(children), getattr(children, "dtype", type(children).__name__)
+        array = isinstance(children, np.ndarray)
+        got = f"{children.shape} {children.dtype}" if array else f"{children!r:.100}"
         require(
-            got[0] == shape and got[1] == dtype,
-            f"{self._who} must return the shape and dtype it is given, {shape} {dtype}, "
-            f"got {got[0]} {got[1]}",
+            array and children.shape == shape and children.dtype == dtype,
+            f"{self._who} must return the shape and dtype it is given, {shape} {dtype}, got {got}",
         )
         check_domain(children.reshape(-1, *shape[2:]), ctx.genome, self._who)
         return children
@@ -130,7 +131,7 @@ class Watched:
         return self._indices(self._call(replace, old, new, *rest), None, len(old) + len(new))
 
     def _transform(self, transform: Any, fitness: Floats, *rest: Any) -> Floats:
-        shaped: Floats = transform(fitness, *rest)
+        shaped: Floats = self._call(partial(transform, fitness), *rest)  # It may edit the fitness.
         sound = np.shape(shaped) == fitness.shape and np.isfinite(shaped).all()
         require(sound, f"{self._who} must give one finite number for each individual, got {shaped}")
         return shaped

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import inspect
 from functools import partial
 from typing import Any
 
@@ -41,10 +42,11 @@ def check_component(component: Any, genome: Genome | None = None, *, objectives:
     Traceback (most recent call last):
     ValueError: Mutation's function must return genes of the shape (12,), got the shape (11,)
     """
-    genome = Coins(12) if genome is None else genome
     if isinstance(component, type) and not hasattr(component, "evaluate"):
         component = component()
+    genome = _default_genome(component) if genome is None else genome
     if callable(component) and not any(hasattr(component, m) for m in (*_SLOTS, "step", "sample")):
+        _check_maker(component)
         _runs.check_evaluator(component, _host(7), genome)
     elif hasattr(component, "sample"):
         _contracts.check_genome(component)
@@ -55,11 +57,33 @@ def check_component(component: Any, genome: Genome | None = None, *, objectives:
             _contracts.check_selection(copy.deepcopy(component), genome)
         for slot in _slots(component):
             _runs.check_runs(partial(_compose, pristine, *slot), genome, objectives, name)
+    elif hasattr(component, "evaluate"):
+        raise AssertionError("pass a function or class that makes the evaluator from an objective")
     else:
         methods = ", ".join(["sample", *_SLOTS, "step", "evaluate"])
         hooked = any(hasattr(getattr(component, m, None), "panmix_impl") for m in dir(component))
         require(hooked, f"{component!r} is no component: it has no hooks and none of {methods}")
         _runs.check_observer(component, _host(7), genome)
+
+
+def _default_genome(component: Any) -> Genome:
+    needs = getattr(component, "needs", ())
+    if needs and not set([needs] if isinstance(needs, str) else needs) & set(Coins.traits):
+        raise ValueError(
+            f"{type(component).__name__} needs a genome of the kind {needs!r}: "
+            "call check_component(component, genome)"
+        )
+    return Coins(12)
+
+
+def _check_maker(make: Any) -> None:
+    try:
+        inspect.signature(make).bind("objective")
+    except TypeError:
+        raise AssertionError(
+            f"{make!r} does not make an evaluator from an objective. For an operator, wrap a "
+            "function of one individual in panmix.Mutation, or of two in panmix.Crossover"
+        ) from None
 
 
 def _slots(component: Any) -> list[tuple[str, int]]:

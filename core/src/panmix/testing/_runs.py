@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from panmix import Algorithm, Genome, Result, Run, Score, Snapshot, describe, minimize
+from panmix import Algorithm, Genome, Population, Result, Run, Score, Snapshot, describe, minimize
 from panmix.arrays import Genes
 from panmix.testing._contracts import check_domain, require
 
@@ -24,7 +24,7 @@ def check_runs(make: Callable[[], Algorithm], genome: Genome, objectives: int, n
         size = getattr(algorithm, "size", None)
         budget = 6 * size + 1 if isinstance(size, int) else 601
         options: dict[str, Any] = {"evaluations": budget, "objectives": objectives, "seed": 5}
-        with _global_randomness_unused(name):
+        with _global_randomness_unused(name), _state_saved(name):
             run = Run(genome, algorithm, **options)
             told = _Teller(run, landscape, name)
             told.until(budget * 2 // 3)
@@ -79,6 +79,7 @@ class _Teller:
             ids = self.run.ask(evaluations - self.run.evaluations)[0][::-1]
             genes = trials.genes[ids - trials.first]
             if self.watched:
+                _check_population(self.run.population, self.watched)
                 check_domain(genes, self.run.genome, self.watched)
             self.run.tell(ids, self._score(genes, ids))
         return self.run.result()
@@ -95,6 +96,13 @@ class _Teller:
         return Score(values * (self.landscape != "flat"))
 
 
+def _check_population(population: Population | None, name: str) -> None:
+    if population is not None:
+        lengths = {len(population.genes), len(population.scores), len(population.violation)}
+        wanted = "a Population with as many scores and violations as genes"
+        require(len(lengths) == 1, f"{name} must return {wanted}")
+
+
 def _checksum(x: Any) -> float:
     return zlib.crc32(describe(x).encode()) / 2**32
 
@@ -102,6 +110,15 @@ def _checksum(x: Any) -> float:
 def _outcome(result: Result, counts: bool = True) -> str:
     spent = result.history.evaluations if counts else None
     return describe([result.value, result.population.genes, result.history.mean, spent])
+
+
+@contextmanager
+def _state_saved(name: str) -> Iterator[None]:
+    try:
+        yield
+    except TypeError as error:
+        require("snapshot" not in str(error), f"{name} keeps state that cannot be saved: {error}")
+        raise
 
 
 @contextmanager
