@@ -52,14 +52,14 @@ def test_image_difference_is_that_of_scipys_resampling(warp):
     corners = np.reshape(warp, (2, 2, 2)).transpose(2, 0, 1)
     shifts = [ndimage.map_coordinates(axis, grid / 99, order=1) for axis in corners]
     warped = ndimage.map_coordinates(pair.before, grid + shifts + 8, order=1, mode="nearest")
-    assert pair.difference(np.array(warp)) == pytest.approx(np.abs(warped - pair.after).mean())
+    assert np.allclose(pair.subtract(np.array(warp)), (warped - pair.after).ravel())
 
 
 def test_few_samples_find_the_known_warp_best_at_a_fixed_cost():
     def pixels_off(samples, instance):
         result = registration(samples, instance).solve(seed=instance)
         assert result.evaluations * samples == DIFFERENCES
-        assert result.value == Angiogram(samples, instance).difference(result.x)
+        assert result.value == np.abs(Angiogram(samples, instance).subtract(result.x)).mean()
         return np.abs(result.x - Angiogram(samples, instance).warp).mean()
 
     few, more, many = (np.median([pixels_off(n, k) for k in range(5)]) for n in (5, 100, 2000))

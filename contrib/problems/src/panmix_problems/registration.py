@@ -23,7 +23,8 @@ from panmix_problems._unsteady import Unsteady
 SIDE, REACH = 100, 8
 DIFFERENCES = 200_000  # The pixels that a run may compare.
 
-_DOWN, _ACROSS = np.divmod(np.arange(SIDE * SIDE), SIDE)
+_EVERY_PIXEL = np.arange(SIDE * SIDE)
+_DOWN, _ACROSS = np.divmod(_EVERY_PIXEL, SIDE)
 _U, _V = _DOWN / (SIDE - 1), _ACROSS / (SIDE - 1)
 _PULLS = np.column_stack([(1 - _U) * (1 - _V), (1 - _U) * _V, _U * (1 - _V), _U * _V])
 _PLACES = np.column_stack([_DOWN, _ACROSS]) + REACH
@@ -61,26 +62,24 @@ class Angiogram:
     @cached_property
     def after(self) -> Floats:
         """The second."""
-        tissue = self._tissue(moved(self.warp, np.arange(SIDE * SIDE))[0])
+        tissue = self._tissue(moved(self.warp, _EVERY_PIXEL)[0])
         dye: Floats = 60 * np.exp(-((_ACROSS - 50 - 20 * np.sin(_DOWN / 15)) ** 2) / 4)
         return (tissue - dye).reshape(SIDE, SIDE)
 
-    def difference(self, warps: Floats, pixels: Indices | None = None) -> Floats:
-        """The mean absolute difference after each warp, over its row of pixels or over them all."""
-        if pixels is None:
-            pixels = np.arange(SIDE * SIDE)
+    def subtract(self, warps: Floats, pixels: Indices = _EVERY_PIXEL) -> Floats:
+        """For each warp, the warped first image less the second, at its row of pixels or at all."""
         part, cell = np.modf(moved(warps, pixels))
         down, across = part[..., 0], part[..., 1]
         first = (cell[..., 0] * _WIDTH + cell[..., 1]).astype(np.intp)
         a, b, c, d = (self.before.take(first + step) for step in (0, 1, _WIDTH, _WIDTH + 1))
         grey = (a + (b - a) * across) * (1 - down) + (c + (d - c) * across) * down
-        mean: Floats = np.abs(grey - self.after.take(pixels)).mean(axis=1)
-        return mean
+        differences: Floats = grey - self.after.take(pixels)
+        return differences
 
     def evaluate(self, x: Floats, ctx: Context) -> Iterator[tuple[Rows, Floats]]:
         for rows in blocks(len(x), 8 * self.samples):
             pixels = below(ctx.rng, SIDE * SIDE, (len(x[rows]), self.samples))
-            yield rows, self.difference(x[rows], pixels)
+            yield rows, np.abs(self.subtract(x[rows], pixels)).mean(axis=1)
 
     def _tissue(self, places: Floats) -> Floats:
         rng = np.random.default_rng([self.instance, 2])
@@ -93,13 +92,13 @@ def registration(samples: int = 10, instance: int = 0) -> Problem:
     """The warp that aligns two images, found by comparing a few of their pixels at a time.
 
     The budget is 200,000 pixel differences, so fewer `samples` buy more evaluations. The answer is
-    the median of the last population, and its value the difference over the whole image.
+    the median of the last population, and its value the mean absolute difference of all pixels.
     """
     pair = Angiogram(samples, instance)
 
     def settle(last: Solutions) -> tuple[Floats, float]:
         warp = np.median(last.x, axis=0)
-        return warp, pair.difference(warp).item()
+        return warp, np.abs(pair.subtract(warp)).mean()
 
     return Unsteady(
         objective=pair,
