@@ -1,0 +1,28 @@
+"""Classifier systems, which learn rules from reward, and environments for them."""
+
+from panmix_classifier._environment import Detectors, Environment, Table
+from panmix_classifier._gym import Gym
+from panmix_classifier._messages import MessageSystem
+from panmix_classifier._playing import Curve, Outcome
+from panmix_classifier._rules import Rule
+from panmix_classifier._scs import SCS
+from panmix_classifier._sets import (
+    AlignedCrossover,
+    RuleInversion,
+    RuleSet,
+    RuleSets,
+    cross_aligned,
+)
+from panmix_classifier._strings import PartialIntersection, RuleMutation, RuleString, intersect
+from panmix_classifier._system import System
+from panmix_classifier._tasks import Examples, Multiplexer
+from panmix_classifier._wilson import ANIMAT, BOOLE
+from panmix_classifier._worlds import InertialObject, Maze, Woods
+from panmix_classifier._xcs import XCS
+
+__all__ = [
+    "ANIMAT", "BOOLE", "SCS", "XCS", "AlignedCrossover", "Curve", "Detectors", "Environment",
+    "Examples", "Gym", "InertialObject", "Maze", "MessageSystem", "Multiplexer", "Outcome",
+    "PartialIntersection", "Rule", "RuleInversion", "RuleMutation", "RuleSet", "RuleSets",
+    "RuleString", "System", "Table", "Woods", "cross_aligned", "intersect",
+]  # fmt: skip

@@ -1,0 +1,80 @@
+"""Finding the few rules of an XCS that make its decisions (after Wilson, 2002)."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from panmix.arrays import Indices, Mask
+from panmix_classifier._memory import Memory
+from panmix_classifier._playing import Session, tabulate
+from panmix_classifier._rules import Words, as_messages, matching
+from panmix_classifier._system import System
+
+
+class _Recorder:
+    """An environment that keeps the messages on which it is answered."""
+
+    def __init__(self, environment: Any) -> None:
+        self.environment, self.length = environment, environment.length
+        self.actions = environment.actions
+        self.seen: set[bytes] = set()
+
+    def reset(self, rng: np.random.Generator) -> Any:
+        self.message = self.environment.reset(rng)
+        return self.message
+
+    def step(self, action: int) -> Any:
+        self.seen.add(as_messages([self.message], self.length).tobytes())
+        outcome = self.environment.step(action)
+        self.message = outcome[0]
+        return outcome
+
+
+def met(system: System, environment: Any, session: Session) -> Mask:
+    """The distinct messages of an environment's table, or those that a test meets."""
+    if hasattr(environment, "table"):
+        rng = np.random.default_rng([system.seed, system.trials, 3])
+        seen = set(map(bytes, tabulate(environment, session.trials, rng).messages))
+    else:
+        system.test(recorder := _Recorder(environment), session.trials, steps=session.steps)
+        seen = recorder.seen
+    return np.frombuffer(b"".join(sorted(seen)), bool).reshape(-1, environment.length)
+
+
+class _Jury:
+    """Some of the rules, and on which messages their vote gives the wanted action."""
+
+    def __init__(self, memory: Memory, messages: Words, wanted: Indices) -> None:
+        self.memory, self.messages, self.wanted = memory, messages, wanted
+        # Weighted predictions, weights and voters, for each message and action.
+        self.sums = np.zeros((3, len(messages), memory.votes.shape[1]))
+        self.agrees: Mask = wanted < 0
+
+    def change(self, rule: int, sign: int) -> bool:
+        """Admit a rule (1) if that gains agreement, or dismiss it (-1) if that loses none."""
+        care, value, record = self.memory.care, self.memory.value, self.memory.rules[rule]
+        rows = np.flatnonzero(matching(care[:, [rule]], value[:, [rule]], self.messages))
+        if sign > 0 and self.agrees[rows].all():
+            return False
+        sums, weight = self.sums[:, rows], record["fitness"]
+        sums[..., record["action"]] += sign * np.array(
+            [[weight * record["prediction"]], [weight], [1]]
+        )
+        sums *= (voiced := sums[2] > 0)
+        predictions = np.where(voiced, sums[0] / sums[1].clip(1e-300), -np.inf)
+        agrees = voiced.any(axis=1) & (predictions.argmax(axis=1) == self.wanted[rows])
+        if accepted := bool(agrees.sum() >= self.agrees[rows].sum() + (sign > 0)):
+            self.sums[:, rows], self.agrees[rows] = sums, agrees
+        return accepted
+
+
+def essentials(memory: Memory, messages: Words, wanted: Indices) -> list[int]:
+    """Admit rules, those with most copies first, until they agree; then dismiss the needless."""
+    jury, rules = _Jury(memory, messages, wanted), memory.used
+    waiting, kept = np.lexsort((-rules["fitness"], -rules["numerosity"])).tolist(), list[int]()
+    while admitted := [rule for rule in waiting if not jury.agrees.all() and jury.change(rule, 1)]:
+        kept += admitted
+        waiting = [rule for rule in waiting if rule not in admitted]
+    return [rule for rule in reversed(kept) if not jury.change(rule, -1)][::-1]

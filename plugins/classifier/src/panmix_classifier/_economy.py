@@ -1,0 +1,102 @@
+"""Systems in which rules earn strength, and a periodic GA breeds the strong."""
+
+from __future__ import annotations
+
+from typing import Any, ClassVar
+
+import numpy as np
+from attrs import field, frozen
+from attrs.validators import optional
+
+from panmix import GA, Context, Operator, Population, Replacement, Selection, check_fit
+from panmix.fields import as_tuple, component, positive, probability, whole
+from panmix_classifier._memory import Memory
+from panmix_classifier._strings import RuleMutation, RuleString
+from panmix_classifier._system import System
+from panmix_niching import Crowding
+from panmix_operators import OnePoint, Roulette
+
+PERIOD = optional(whole())
+OPERATORS = component("arity", "vary")
+
+
+@frozen(kw_only=True, eq=False)
+class Economy(System):
+    """A fixed number of rules, whose strength is their fitness.
+
+    Without a `size` there are as many as `start` has, if it has any. The rest are random.
+
+    Attributes:
+        strength: Of each rule at first. Keep it near ten times a usual reward.
+        bid: The share of its strength that a rule pays to act.
+        period: The trials from one round of breeding to the next, or None for no breeding.
+        selection, operators, replacement: As in a `GA`, on a `RuleString`. The replacement
+            says how many children a round has.
+        dowry: The share of its strength that a parent gives up to each child. With None, children
+            get their parents' mean for nothing.
+    """
+
+    _RECORD: ClassVar[dict[str, type]] = {"strength": float}
+    _SIZE: ClassVar = 100
+
+    strength: float = field(default=10.0, validator=positive)
+    bid: float = field(default=0.1, validator=probability)
+    period: int | None = field(default=5000, validator=PERIOD)
+    selection: Selection = field(default=Roulette(), validator=component("select"))
+    operators: tuple[Operator, ...] = field(
+        default=(OnePoint(rate=1.0), RuleMutation(rate=0.02)),
+        converter=as_tuple,
+        validator=OPERATORS,
+    )
+    replacement: Replacement = field(
+        default=Crowding(gap=0.2, factor=3, worst_of=3), validator=component("replace")
+    )
+    dowry: float | None = field(default=None, validator=optional(probability))
+
+    def _usual_size(self, length: int) -> int:
+        return len(self.start) or self._SIZE
+
+    def _begin(self, genome: RuleString, size: int, settings: dict[str, Any]) -> Memory:
+        if self.period:
+            check_fit(self._ga(size), Context(genome))
+        action = ("action", np.int16, (genome.length,) if genome.posts else ())
+        memory = Memory.empty(
+            size, genome.length, genome.actions, [*self._RECORD.items(), action], settings
+        )
+        others = genome.sample(size - len(self.start), np.random.default_rng([self.seed, 0, 2]))
+        memory.write(np.concatenate([genome.encode(self.start), others]), genome.length)
+        for name in self._RECORD:
+            memory.rules[name] = self.strength if name == "strength" else 1
+        return memory
+
+    def _ga(self, size: int) -> GA:
+        parts = {name: getattr(self, name) for name in ("selection", "operators", "replacement")}
+        return GA(size=size, **parts)
+
+    def _stretch(self) -> int:
+        usual = System._stretch(self)
+        return min(usual, self.period - self.trials % self.period) if self.period else usual
+
+    def _discover(self, memory: Memory, ctx: Context) -> None:
+        if not self.period or self.trials % self.period:
+            return
+        genome, size, rules = self._state()[0], len(memory.rules), memory.rules
+        ga = ctx.scratch.get("ga") or ctx.scratch.setdefault("ga", self._ga(size))
+        ctx.generation += 1
+        parents = Population(
+            memory.genes(genome.length), rules["strength"][:, None].copy(), np.zeros(size)
+        )
+        genes, kin = ga.breed(parents, ga.offspring(size), ctx)
+        born = rules[kin[:, 0]]
+        for name in self._RECORD:
+            born[name] = rules[name][kin].mean(axis=1)
+        if self.dowry is not None:
+            born["strength"] *= self.dowry
+            rules["strength"] *= (1 - self.dowry) ** np.bincount(kin[:, 0], minlength=size)
+        children = Population(genome.confine(genes), born["strength"][:, None], np.zeros(len(born)))
+        keep = ga.choose(parents, children, kin, ctx)
+        if len(keep) != size:
+            name = type(self.replacement).__name__
+            raise ValueError(f"the replacement must keep {size} rules, and {name} kept {len(keep)}")
+        rules[:] = np.concatenate([rules, born]).take(keep)
+        memory.write(np.concatenate([parents.genes, genes]).take(keep, 0), genome.length)

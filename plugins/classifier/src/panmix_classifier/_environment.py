@@ -1,0 +1,145 @@
+"""What a classifier system acts in, and how readings become messages."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from attrs import field, frozen
+from numpy.typing import ArrayLike
+
+from panmix.arrays import Floats, Indices, Mask
+from panmix.fields import Bounds, as_bounds, one_of, whole
+from panmix_classifier._rules import as_messages
+
+END = -1
+
+
+class Environment(Protocol):
+    """Poses trials of one step or of many. A message is bits, or text such as "0110".
+
+    Optional: `table(n, rng)`, which gives `n` trials at once as a `Table`, so that the whole
+    loop runs compiled.
+    """
+
+    @property
+    def length(self) -> int:
+        """How many bits a message has."""
+
+    @property
+    def actions(self) -> int:
+        """How many actions there are. They count from 0."""
+
+    def reset(self, rng: np.random.Generator, /) -> Any:
+        """Begin a trial, and give its first message."""
+
+    def step(self, action: int, /) -> tuple[Any, ...]:
+        """Give (message, reward, done). A fourth item, if true, breaks off an unfinished trial."""
+
+
+class Table(NamedTuple):
+    """Trials in a world of finitely many states.
+
+    Attributes:
+        messages: (states, length). What is sensed in each state.
+        rewards: (states, actions).
+        following: (states, actions). The next state, or -1 where the trial ends.
+        starts: (trials,). The first state of each trial.
+    """
+
+    messages: Mask
+    rewards: Floats
+    following: Indices
+    starts: Indices
+
+    def checked(self, length: int, actions: int, trials: int) -> Table:
+        """The same as arrays that a compiled loop can follow without leaving them."""
+        messages, rewards = (
+            as_messages(self.messages, length),
+            np.array(self.rewards, float, order="C"),
+        )
+        following, starts = (np.array(part, np.intp, order="C") for part in self[2:])
+        shape = (len(messages), actions)
+        if rewards.shape != shape or following.shape != shape or starts.shape != (trials,):
+            raise ValueError(
+                f"a Table needs rewards and following of the shape {shape} and {trials} starts, "
+                f"got {rewards.shape}, {following.shape} and {starts.shape}"
+            )
+        if (
+            following.min() < END
+            or starts.min() < 0
+            or max(following.max(), starts.max()) >= shape[0]
+        ):
+            raise ValueError(
+                f"a Table's states count from 0 to {shape[0] - 1}, and -1 ends a trial"
+            )
+        if not np.isfinite(rewards).all():
+            raise ValueError("a Table's rewards must be finite")
+        return Table(messages, rewards, following, starts)
+
+
+class Tabulated:
+    """Gives `reset` and `step` to an environment that has `table`."""
+
+    _table: Table
+    _state: int
+
+    def table(self, n: int, rng: np.random.Generator) -> Table:
+        raise NotImplementedError
+
+    def reset(self, rng: np.random.Generator) -> Mask:
+        self._table = self.table(1, rng)
+        self._state = self._table.starts[0]
+        return np.array(self._table.messages[self._state])
+
+    def step(self, action: int) -> tuple[Mask, float, bool]:
+        messages, rewards, following, _ = self._table
+        reward, state = rewards[self._state, action], following[self._state, action]
+        self._state = self._state if state == END else state
+        return messages[self._state].copy(), float(reward), bool(state == END)
+
+
+def binary(numbers: ArrayLike, bits: int) -> Mask:
+    """Whole numbers in `bits` bits each, the highest first, along a new last axis."""
+    digits: Mask = np.asarray(numbers)[..., None] >> np.arange(bits)[::-1] & 1 == 1
+    return digits
+
+
+@frozen
+class Detectors:
+    """Maps real readings to a message, `bits` for each (Goldberg, 1983).
+
+    Each range is cut into equal cells, and a reading beyond it falls into the outermost.
+    "binary" numbers 2 ** bits cells. "thermometer" has bits + 1 cells and a bit for each edge
+    that the reading has reached: it is longer, but one rule can then match any interval.
+
+    >>> Detectors([(0, 2000), (0, 80)], bits=2)([1200, 85]).astype(int)
+    array([1, 0, 1, 1])
+    """
+
+    bounds: Bounds = field(converter=as_bounds)
+    bits: int = field(default=3, validator=whole(1, 50))
+    coding: str = field(default="binary", validator=one_of("binary", "thermometer"))
+
+    @property
+    def length(self) -> int:
+        """Of the message."""
+        return len(self.bounds) * self.bits
+
+    @cached_property
+    def _ranges(self) -> tuple[Floats, Floats, Floats]:
+        low, high = np.array(self.bounds).T
+        return low, high, np.where(high > low, high - low, 1.0)
+
+    def __call__(self, readings: ArrayLike) -> Mask:
+        """The message for one reading of each variable, or messages for rows of readings."""
+        values, (low, high, span) = np.atleast_1d(np.asarray(readings, float)), self._ranges
+        if values.shape[-1] != len(low) or np.isnan(values).any():
+            raise ValueError(f"these Detectors read {len(low)} numbers, got {readings!r:.200}")
+        cells = 2**self.bits if self.coding == "binary" else self.bits + 1
+        shares = (values.clip(low, high) - low) / span
+        cell = np.minimum((shares * cells).astype(np.int64), cells - 1)
+        edges = np.arange(self.bits)
+        bits = binary(cell, self.bits) if self.coding == "binary" else cell[..., None] > edges
+        return bits.reshape(*values.shape[:-1], self.length)

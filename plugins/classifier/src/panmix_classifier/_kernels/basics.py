@@ -1,0 +1,104 @@
+"""Random numbers, matching, covering and moving: what all the trial loops share."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from panmix.arrays import Floats
+from panmix_classifier._memory import Memory, Tour
+from panmix_classifier._rules import Words
+from panmix_permutation import kernel
+
+ONE = np.uint64(1)
+
+
+@kernel
+def word(random: Words) -> Any:
+    """64 random bits by SplitMix64. Handing numpy's generator in would cost more than a trial."""
+    random[0] += np.uint64(0x9E3779B97F4A7C15)
+    mixed = (random[0] ^ random[0] >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    mixed = (mixed ^ mixed >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return mixed ^ mixed >> np.uint64(31)
+
+
+@kernel
+def uniform(random: Words) -> Any:
+    return np.int64(word(random) >> np.uint64(11)) * 2.0**-53
+
+
+@kernel
+def normal(random: Words) -> float:
+    """By Box and Muller."""
+    return math.sqrt(-2 * math.log(1 - uniform(random))) * math.cos(math.tau * uniform(random))
+
+
+@kernel
+def specificity(care: Words, rule: int) -> int:
+    count = 0
+    for at in range(len(care)):
+        bits = care[at, rule]
+        while bits:
+            bits &= bits - ONE
+            count += 1
+    return count
+
+
+@kernel
+def match(m: Memory, message: Words) -> int:
+    """Fill `m.matched`, and say how many match. Each word sifts what the last left, branch-free."""
+    care, value, matched, first = m.care, m.value, m.matched, message[0]
+    found = 0
+    for rule in range(m.clock[0]["count"]):
+        matched[np.uint64(found)] = rule
+        found += first & care[0, rule] == value[0, rule]
+    for at in range(1, len(message)):
+        candidates, found = found, 0
+        for k in range(candidates):
+            rule = matched[found] = matched[k]
+            found += message[at] & care[at, rule] == value[at, rule]
+    return found
+
+
+@kernel
+def imprint(m: Memory, rule: int, message: Words) -> None:
+    """Give a rule the message as its condition, with wildcards here and there."""
+    for at in range(len(message)):
+        care = np.uint64(0)
+        for bit in range(min(64, int(m.settings[0]["length"]) - 64 * at)):
+            if uniform(m.random) >= m.settings[0]["wildcards"]:
+                care |= ONE << np.uint64(bit)
+        m.care[at, rule], m.value[at, rule] = care, message[at] & care
+
+
+@kernel
+def gather(m: Memory, matched: int, action: int) -> None:
+    """Make the action set."""
+    rules, acting, found = m.rules, m.acting, 0
+    for k in range(matched):
+        rule = acting[found] = m.matched[k]
+        found += rules[rule]["action"] == action
+    m.clock[0]["acting"] = found
+
+
+@kernel
+def highest(votes: Floats) -> int:
+    """The action with the highest first sum among those whose second is not 0, or -1."""
+    best = -1
+    for action in range(votes.shape[1]):
+        if votes[1, action] and (best < 0 or votes[0, action] > votes[0, best]):
+            best = action
+    return best
+
+
+@kernel
+def move(tour: Tour, trial: int, state: int, action: int) -> tuple[int, float, bool]:
+    """Give the next state (-1 if there is none), the reward, and whether the trial is done."""
+    if action < 0:
+        action = (trial + tour.steps[trial]) % tour.rewards.shape[1]
+    reward, following = tour.rewards[state, action], tour.following[state, action]
+    tour.earned[trial] += reward
+    tour.steps[trial] += 1
+    return following if tour.steps[trial] < tour.limit else -1, reward, following < 0

@@ -1,0 +1,111 @@
+"""Wilson's loop: a match set votes, and an action set pays and is paid together."""
+
+from __future__ import annotations
+
+from panmix.arrays import Indices
+from panmix_classifier._kernels.basics import (
+    gather,
+    highest,
+    imprint,
+    match,
+    move,
+    specificity,
+    uniform,
+)
+from panmix_classifier._memory import TEST, Memory, Tour
+from panmix_classifier._rules import Words
+from panmix_permutation import kernel
+
+
+@kernel
+def act(m: Memory, message: Words, mode: int, first: bool) -> int:
+    rules, votes, s, clock = m.rules, m.votes, m.settings[0], m.clock[0]
+    matched = match(m, message)
+    if not matched and mode != TEST:
+        m.matched[0], matched = _create(m, message), 1
+    for action in range(votes.shape[1]):
+        votes[0, action] = votes[1, action] = 0
+    for k in range(matched):
+        rule = rules[m.matched[k]]
+        votes[0, rule["action"]] += rule["strength"] / rule["distance"]
+        votes[1, rule["action"]] = 1
+    if mode == TEST:
+        return highest(votes)
+    action = _spin(m)
+    gather(m, matched, action)
+    bids = distance = 0.0
+    for k in range(matched):
+        rule = rules[m.matched[k]]
+        if rule["action"] == action:
+            bids += s["bid"] * rule["strength"]
+            distance += rule["distance"] / clock["acting"]
+        rule["strength"] *= 1 - (s["bid"] if rule["action"] == action else s["tax"])
+    if not first:
+        _pay(m, m.acted, clock["acted"], s["discount"] * bids, distance + 1)
+    return action
+
+
+@kernel
+def _spin(m: Memory) -> int:
+    """An action by roulette, on the votes raised to the greed."""
+    chosen = best = highest(m.votes)
+    total, top = 0.0, m.votes[0, best]
+    for action in range(m.votes.shape[1]):
+        if m.votes[1, action]:
+            slot = (m.votes[0, action] / top) ** m.settings[0]["greed"] if top else 1.0
+            total += slot
+            if uniform(m.random) * total < slot:
+                chosen = action
+    return chosen
+
+
+@kernel
+def _create(m: Memory, message: Words) -> int:
+    """Replace the weakest rule by one of average strength that matches."""
+    rules, count = m.rules, m.clock[0]["count"]
+    weakest, strength, distance = 0, 0.0, 0.0
+    for rule in range(count):
+        strength += rules[rule]["strength"] / count
+        distance += rules[rule]["distance"] / count
+        if rules[rule]["strength"] < rules[weakest]["strength"]:
+            weakest = rule
+    imprint(m, weakest, message)
+    rules[weakest]["strength"], rules[weakest]["distance"] = strength, distance
+    rules[weakest]["action"] = int(uniform(m.random) * m.votes.shape[1])
+    return weakest
+
+
+@kernel
+def _pay(m: Memory, members: Indices, count: int, payoff: float, distance: float) -> None:
+    """Share a payoff in an action set, and tell it how many steps it was from the end."""
+    s, shares = m.settings[0], 0.0
+    for k in range(count):
+        shares += 1 + s["generality"] * (1 - specificity(m.care, members[k]) / s["length"])
+    for k in range(count):
+        share = 1 + s["generality"] * (1 - specificity(m.care, members[k]) / s["length"])
+        rule = m.rules[members[k]]
+        rule["strength"] = max(rule["strength"] + payoff * share / shares, 0.0)
+        rule["distance"] += s["timing"] * (distance - rule["distance"])
+
+
+@kernel
+def learn(m: Memory, reward: float, done: bool, mode: int) -> None:
+    clock = m.clock[0]
+    for k in range(clock["acting"]):
+        m.acted[k] = m.acting[k]
+        if done and reward <= 0:
+            m.rules[m.acting[k]]["strength"] *= 1 - m.settings[0]["penalty"]
+    clock["acted"] = clock["acting"]
+    if reward or done:
+        _pay(m, m.acting, clock["acting"], reward, 1.0)
+
+
+@kernel
+def play(m: Memory, tour: Tour) -> None:
+    for trial in range(len(tour.starts)):
+        state, mode = tour.starts[trial], tour.modes[trial]
+        while state >= 0:
+            action = act(m, tour.messages[state], mode, tour.steps[trial] == 0)
+            state, reward, done = move(tour, trial, state, action)
+            if mode != TEST:
+                learn(m, reward, done, mode)

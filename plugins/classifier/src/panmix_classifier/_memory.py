@@ -1,0 +1,97 @@
+"""Everything that a trial loop reads and writes, as arrays."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from panmix.arrays import Floats, Genes, Indices
+from panmix_classifier._rules import Words, masks, unmask
+
+TEST, EXPLOIT, EXPLORE = range(3)
+"""The modes of a trial: do the best without learning, do the best and learn, or try things."""
+
+_COUNTERS = ("count", "dead", "trials", "time", "acting", "acted", "winner", "total")
+_CLOCK = np.dtype(
+    [(name, np.int64) for name in _COUNTERS]
+    + [(name, float) for name in ("reward", "scale", "mean")]
+)
+
+
+class Memory(NamedTuple):
+    """The first `clock["count"]` of its rules are in use.
+
+    Attributes:
+        care, value: The conditions, as from `masks`.
+        rules: A record for each rule: its action, and what the system has learned of it.
+        settings, clock: One record each.
+        random: The state of the loop's own generator.
+        matched, acting, acted: Room for the match set, the action set and the one before.
+        sensed: The latest message and the one before.
+        votes: Two sums for each action.
+    """
+
+    care: Words
+    value: Words
+    rules: Genes
+    settings: Genes
+    clock: Genes
+    random: Words
+    matched: Indices
+    acting: Indices
+    acted: Indices
+    sensed: Words
+    votes: Floats
+
+    @staticmethod
+    def empty(
+        room: int, length: int, actions: int, record: Any, settings: Mapping[str, Any]
+    ) -> Memory:
+        words = -(-length // 64)
+        care, value = np.zeros((2, words, room), np.uint64)
+        matched, acting, acted = np.zeros((3, room), np.intp)
+        return Memory(
+            care,
+            value,
+            np.zeros(room, np.dtype(record, align=True)),
+            np.array([tuple(settings.values())], [(name, float) for name in settings]),
+            np.zeros(1, _CLOCK),
+            np.zeros(1, np.uint64),
+            matched,
+            acting,
+            acted,
+            np.zeros((2, words), np.uint64),
+            np.zeros((2, actions)),
+        )
+
+    @property
+    def used(self) -> Genes:
+        """The records that are in use."""
+        return self.rules[: self.clock[0]["count"]]
+
+    def genes(self, length: int) -> Genes:
+        """The rules in use, as `RuleString` codes them."""
+        count = len(self.used)
+        trits = unmask(self.care[:, :count], self.value[:, :count], length)
+        return np.column_stack([self.used["action"], trits])
+
+    def write(self, genes: Genes, length: int) -> None:
+        """Put these rules in use, leaving the rest of their records as they are."""
+        count = self.clock["count"] = len(genes)
+        self.care[:, :count], self.value[:, :count] = masks(genes[:, -length:])
+        self.used["action"] = genes[:, :-length].reshape(self.used["action"].shape)
+
+
+class Tour(NamedTuple):
+    """A `Table` with packed messages, and for each trial its mode and how it went."""
+
+    messages: Words
+    rewards: Floats
+    following: Indices
+    starts: Indices
+    modes: Indices
+    earned: Floats
+    steps: Indices
+    limit: int

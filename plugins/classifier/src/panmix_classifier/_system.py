@@ -1,0 +1,252 @@
+"""What all classifier systems have in common: training, testing, reporting and saving."""
+
+from __future__ import annotations
+
+import math
+import os
+import secrets
+from numbers import Real
+from typing import Any, ClassVar, Self
+
+import attrs
+import numpy as np
+from attrs import define, field, frozen
+from attrs.validators import optional
+
+from panmix import Context, describe
+from panmix.arrays import Genes, Indices
+from panmix.fields import probability, whole
+from panmix_classifier import _storage
+from panmix_classifier._environment import Environment
+from panmix_classifier._memory import EXPLORE, TEST, Memory
+from panmix_classifier._playing import Curve, Outcome, Session, adapt, play
+from panmix_classifier._rules import Rule, as_messages, pack
+from panmix_classifier._strings import RuleString
+
+_STRETCH_BITS, _STRETCH_TRIALS = 1 << 22, 2048
+_MOST_GENES = 1 << 28
+_MOST_POINTS = 10_000_000
+
+
+def _as_rules(rules: Any) -> tuple[Rule, ...]:
+    return tuple(map(Rule.parse, [rules] if isinstance(rules, str | Rule) else rules))
+
+
+@define
+class _Learned:
+    genome: RuleString | None = None
+    memory: Memory | None = None
+
+
+@frozen(kw_only=True, eq=False)
+class System:
+    """Rules that learn from reward. The settings are frozen; training changes only the rules.
+
+    Attributes:
+        size: The most rules. The default depends on the system.
+        start: Rules to begin with.
+        wildcards: The chance of # at each position of a new rule. By default it is as low as
+            lets a few rules of each action match any message, and at least a half.
+        seed: Makes training repeatable. One is drawn if none is given.
+    """
+
+    _RECORD: ClassVar[dict[str, type]]
+    """What is learned of each rule. The report ranks by the first."""
+    _loop: ClassVar[Any]
+    """Has `act` and `learn`, and `play` if it is compiled."""
+
+    size: int | None = field(default=None, validator=optional(whole(1, 1_000_000)))
+    start: tuple[Rule, ...] = field(default=(), converter=_as_rules, repr=False)
+    wildcards: float | None = field(default=None, validator=optional(probability))
+    seed: int = field(
+        default=None,
+        converter=lambda seed: secrets.randbits(32) if seed is None else seed,
+        validator=whole(0, 2**64),
+    )
+    _learned: _Learned = field(factory=_Learned, init=False, repr=False)
+
+    def train(
+        self, environment: Environment, trials: int, *, steps: int = 1000, every: int | None = None
+    ) -> Curve:
+        """Learn from `trials` more trials of at most `steps` steps each.
+
+        The curve has a point for `every` trials, by default about 100 points in all. What was
+        learned before an exception or Ctrl-C is kept.
+        """
+        session, environment = Session(trials, steps, every), adapt(environment)
+        trials, every = session.trials, session.every or max(session.trials // 100, 50)
+        if trials > every * _MOST_POINTS:
+            raise ValueError(f"every={every} gives over {_MOST_POINTS:,} points: raise it")
+        genome, memory = self._meet(environment.length, environment.actions)
+        before, done, sums = self.trials, 0, np.zeros((3, -(-trials // every)))
+        ctx = Context(genome, [self.seed, before])
+        memory.random[0] = ctx.rng.integers(2**63)
+        self._settle(memory)
+        try:
+            while done < trials:
+                numbers = done + np.arange(min(trials - done, self._stretch()))
+                modes, shown = self._modes(before + numbers)
+                outcomes = play(self._loop, memory, environment, modes, session.steps, ctx.rng)
+                for total, values in zip(sums, (shown, *outcomes), strict=True):
+                    np.add.at(total, numbers // every, values * shown)
+                done += len(modes)
+                memory.clock["trials"], ctx.progress = before + done, done / trials
+                self._discover(memory, ctx)
+        finally:
+            self._settle(memory)
+        points = np.flatnonzero(sums[0])
+        return Curve(
+            before + np.minimum((points + 1) * every, trials), *sums[1:, points] / sums[0, points]
+        )
+
+    def test(self, environment: Environment, trials: int = 1000, *, steps: int = 1000) -> Outcome:
+        """Play the best actions, learning nothing. Where no rule matches, actions take turns."""
+        session, environment = Session(trials, steps), adapt(environment)
+        _, memory = self._meet(environment.length, environment.actions)
+        rng, sums = np.random.default_rng([self.seed, self.trials, 1]), np.zeros(2)
+        for done in range(0, session.trials, stretch := System._stretch(self)):
+            modes = np.full(min(stretch, session.trials - done), TEST, np.intp)
+            sums += np.sum(play(self._loop, memory, environment, modes, session.steps, rng), axis=1)
+        return Outcome(*(sums / session.trials).tolist())
+
+    def predict(self, messages: Any) -> Indices:
+        """The best action for each message, or -1 where no rule matches."""
+        genome, memory = self._state()
+        words = pack(as_messages(messages, genome.length))
+        return np.array([self._loop.act(memory, row, TEST, True) for row in words], np.intp)
+
+    @property
+    def trials(self) -> int:
+        """How many it has been trained on."""
+        memory = self._learned.memory
+        return 0 if memory is None else int(memory.clock[0]["trials"])
+
+    @property
+    def rules(self) -> list[Rule]:
+        """The present rules, in the order of `statistics`."""
+        genome, memory = self._state()
+        return genome.decode(memory.genes(genome.length))
+
+    @property
+    def statistics(self) -> dict[str, Genes]:
+        """What has been learned of the rules, such as "strength", as an array for each name."""
+        return {name: self._state()[1].used[name].copy() for name in self._RECORD}
+
+    def report(self, most: int | None = 20) -> str:
+        """A table of the `most` best rules, or of all with None.
+
+        Equal rules share a line, with the sum of the first statistic and the mean of the others.
+        """
+        rules, kind, copies = np.unique(
+            [*map(str, self.rules)], return_inverse=True, return_counts=True
+        )
+        (ranked, totals), *others = ((k, np.bincount(kind, v)) for k, v in self.statistics.items())
+        columns = {ranked: totals} | {name: sums / copies for name, sums in others}
+        columns |= {"copies": copies} if (copies > 1).any() else {}
+        order, width = np.argsort(-totals, kind="stable")[:most], max(map(len, ["rule", *rules]))
+        lines = ["rule".ljust(width) + "".join(f"{name:>12}" for name in columns)]
+        for row in order:
+            cells = (
+                f"{v[row]:12.{2 * (self._RECORD.get(k) is float)}f}" for k, v in columns.items()
+            )
+            lines.append(rules[row].ljust(width) + "".join(cells))
+        left = len(rules) - len(order)
+        return "\n".join(lines + [f"and {left:,} more"] * (left > 0))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the settings and rules as text, for `load` to take up where this left off."""
+        genome, memory = self._state()
+        facts = {"system": type(self).__name__, "length": genome.length, "actions": genome.actions}
+        facts |= {name: memory.clock[0][name] for name in _storage.CLOCK}
+        settings = self._arguments() | {"size": int(memory.settings[0]["size"])}
+        _storage.write(path, _storage.Stored(facts, settings, self.rules, self.statistics))
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], **changes: Any) -> Self:
+        """Read what `save` wrote, with any settings changed.
+
+        Components are not stored: pass again those that were not the defaults.
+        """
+        stored = _storage.read(path, cls.__name__, cls._RECORD)
+        plain = {k: v for k, v in stored.settings.items() if not isinstance(v, str)}
+        if unknown := set(stored.settings) - set(cls()._arguments()):
+            raise ValueError(f"{path}: {cls.__name__} has no setting {min(unknown)!r:.40}")
+        system = cls(**plain | changes | {"start": stored.rules})
+        for name in sorted(stored.settings.keys() - plain.keys() - changes.keys()):
+            if stored.settings[name] != system._arguments()[name]:
+                raise ValueError(
+                    f"{path} was saved with {name}={stored.settings[name]!r:.200}: "
+                    f"give that, or another, as load(path, {name}=...)"
+                )
+        system._restore(stored.facts, stored.columns)
+        return system
+
+    def _restore(self, facts: dict[str, Any], columns: dict[str, Genes]) -> None:
+        """Meet an environment of these facts, with the starting rules as far on as the columns."""
+        _, memory = self._meet(facts["length"], facts["actions"])
+        for name in _storage.CLOCK:
+            memory.clock[name] = facts[name]
+        for name, column in columns.items():
+            memory.used[name][: len(column)] = column
+
+    def _arguments(self) -> dict[str, Any]:
+        """The settings, with components described in words."""
+        given = {f.name: getattr(self, f.name) for f in attrs.fields(type(self)) if f.init}
+        del given["start"]
+        plain = Real | np.bool_ | None
+        return {k: v if isinstance(v, plain) else describe(v) for k, v in given.items()}
+
+    def _state(self) -> tuple[RuleString, Memory]:
+        genome, memory = self._learned.genome, self._learned.memory
+        if genome is None or memory is None:
+            raise ValueError(f"this {type(self).__name__} has met no environment: train it first")
+        return genome, memory
+
+    def _meet(self, length: int, actions: int) -> tuple[RuleString, Memory]:
+        """Make the first rules, or check that the present ones suit an environment."""
+        if self._learned.genome is None:
+            genome, size = self._genome(length, actions), self.size or self._usual_size(length)
+            if size * length > _MOST_GENES or len(self.start) > size:
+                raise ValueError(
+                    f"size={size:,} must hold the {len(self.start):,} starting rules, "
+                    f"and at most {_MOST_GENES:,} positions in all"
+                )
+            specified = min(max(math.log2(size / actions) - 2, 1) / length, 0.5)
+            genome = attrs.evolve(
+                genome, wildcards=1 - specified if self.wildcards is None else self.wildcards
+            )
+            settings = {k: v for k, v in self._arguments().items() if not isinstance(v, str)}
+            settings |= {"size": size, "length": length, "wildcards": genome.wildcards}
+            self._learned.memory, self._learned.genome = self._begin(genome, size, settings), genome
+        genome, memory = self._state()
+        if (length, actions) != (genome.length, genome.actions):
+            raise ValueError(
+                f"these rules are for messages of {genome.length} bits and {genome.actions} "
+                f"actions, got an environment with {length} and {actions}"
+            )
+        return genome, memory
+
+    def _genome(self, length: int, actions: int) -> RuleString:
+        return RuleString(length, actions)
+
+    def _usual_size(self, length: int) -> int:
+        raise NotImplementedError
+
+    def _begin(self, genome: RuleString, size: int, settings: dict[str, Any]) -> Memory:
+        """The memory with its first rules."""
+        raise NotImplementedError
+
+    def _stretch(self) -> int:
+        """How many trials to play before the loop hands back."""
+        return min(_STRETCH_BITS // self._state()[0].length, _STRETCH_TRIALS)
+
+    def _modes(self, numbers: Indices) -> tuple[Indices, Genes]:
+        """The mode of each of these trials, and whether it shows in the curve."""
+        return np.full(len(numbers), EXPLORE, np.intp), np.ones(len(numbers))
+
+    def _discover(self, memory: Memory, ctx: Context) -> None:
+        """Breed rules, if that is due after a stretch of trials."""
+
+    def _settle(self, memory: Memory) -> None:
+        """Leave nothing in the memory that `save` would lose."""
+        memory.clock["winner"] = memory.clock["acted"] = 0

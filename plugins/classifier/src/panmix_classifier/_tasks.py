@@ -1,0 +1,84 @@
+"""Environments whose trials are one question each."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from attrs import define, field
+
+from panmix.arrays import Indices, Mask
+from panmix.draws import below, coins
+from panmix.fields import one_of
+from panmix_classifier._environment import END, Table, Tabulated, binary
+from panmix_classifier._rules import MOST_ACTIONS, Rule, as_messages, to_text
+
+_ADDRESS_LINES = {lines + 2**lines: lines for lines in range(1, 17)}
+
+
+def _quiz(messages: Mask, answers: Indices, actions: int) -> Table:
+    rewards = (answers[:, None] == np.arange(actions)).astype(float)
+    return Table(messages, rewards, np.full(rewards.shape, END), np.arange(len(answers)))
+
+
+@define(slots=False)
+class Multiplexer(Tabulated):
+    """Random signals whose first k bits address one of the other 2 ** k (Wilson, 1987).
+
+    Answering with the addressed bit earns 1, so performance is the share of right answers.
+
+    >>> Multiplexer(6).answers(["100010", "101101"]).tolist()
+    [1, 0]
+    """
+
+    actions = 2
+    length: int = field(default=6, validator=one_of(*_ADDRESS_LINES))
+
+    def answers(self, messages: Any) -> Indices:
+        """The right action for each message."""
+        bits, lines = as_messages(messages, self.length), _ADDRESS_LINES[self.length]
+        address = bits[:, :lines] @ (1 << np.arange(lines)[::-1])
+        return bits[np.arange(len(bits)), lines + address].astype(np.intp)
+
+    def solution(self) -> list[Rule]:
+        """The smallest set of right rules that do not overlap: two for each address."""
+        lines = _ADDRESS_LINES[self.length]
+        return [
+            Rule(f"{to_text(binary(at, lines))}{'#' * at}{bit}".ljust(self.length, "#"), bit)
+            for at in range(2**lines)
+            for bit in "01"
+        ]
+
+    def table(self, n: int, rng: np.random.Generator) -> Table:
+        messages = coins(rng, n, self.length)
+        return _quiz(messages, self.answers(messages), self.actions)
+
+
+class Examples(Tabulated):
+    """Messages drawn at random from a list, where answering with the label earns 1.
+
+    >>> Examples(["00", "01", "10"], labels=[0, 2, 1]).actions
+    3
+    """
+
+    def __init__(self, messages: Any, labels: Any) -> None:
+        self.labels = labels = np.asarray(labels)
+        whole = labels.ndim == 1 and labels.size and labels.dtype.kind in "biu"
+        if (
+            not whole
+            or len(labels) != len(messages)
+            or not 0 <= labels.min() <= labels.max() < MOST_ACTIONS
+        ):
+            raise ValueError(
+                f"labels must be a whole number from 0 to {MOST_ACTIONS - 1:,} for each of the "
+                f"{len(messages)} messages, got {labels!r:.200}"
+            )
+        self.length, self.actions = (
+            np.size(list(np.asarray(messages[:1])[0])),
+            max(int(labels.max()) + 1, 2),
+        )
+        self.messages = as_messages(messages, self.length)
+
+    def table(self, n: int, rng: np.random.Generator) -> Table:
+        rows = below(rng, len(self.labels), n)
+        return _quiz(self.messages[rows], self.labels[rows], self.actions)

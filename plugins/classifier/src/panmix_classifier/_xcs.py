@@ -1,0 +1,123 @@
+"""The accuracy-based classifier system."""
+
+from __future__ import annotations
+
+from typing import Any, ClassVar
+
+import attrs
+import numpy as np
+from attrs import field, frozen
+from attrs.validators import optional
+
+from panmix.arrays import Genes, Indices
+from panmix.fields import flag, number, probability, whole
+from panmix_classifier import _storage
+from panmix_classifier._compaction import essentials, met
+from panmix_classifier._environment import Environment
+from panmix_classifier._kernels import accuracy, niches
+from panmix_classifier._memory import EXPLOIT, EXPLORE, Memory
+from panmix_classifier._playing import Session, adapt
+from panmix_classifier._rules import pack
+from panmix_classifier._strings import RuleString
+from panmix_classifier._system import System
+
+_EXPLOIT_EVERY = 5
+
+
+@frozen(kw_only=True, eq=False)
+class XCS(System):
+    """Rules bred for how accurately they predict payoff, not for how much (Wilson, 1995).
+
+    It is the one to choose, for trials of one step or of many and rewards of any scale. Every
+    fifth trial takes only the best actions, and those make the learning curve. `size` counts
+    copies; by default it is 5 × length², from 800 to 50,000.
+
+    Attributes:
+        rate: How fast estimates follow payoffs: β.
+        tolerance: The error that counts as none, as a share of the largest payoff so far: ε₀.
+        discount: What a payoff is worth a step earlier: γ.
+        exploration: The chance of a random action in the other four trials.
+        period: The steps that an action set waits between rounds of breeding: θ_GA.
+        tournament: The share of an action set that competes to be a parent: τ.
+        crossover: The chance of uniform crossover: χ.
+        mutation: For each position and for the action: μ. By default 0.8 / length, up to 0.04.
+        maturity: The experience beyond which a rule may subsume, or be deleted as unfit.
+        subsumption: Count a child as a copy of an accurate rule that matches all that it does.
+
+    >>> from panmix_classifier import Multiplexer
+    >>> xcs, task = XCS(seed=1), Multiplexer(6)
+    >>> _ = xcs.train(task, 10_000)
+    >>> set(xcs.compact(task).rules) == set(task.solution())
+    True
+    """
+
+    _RECORD: ClassVar[dict[str, type]] = {
+        "numerosity": np.int64,
+        "prediction": float,
+        "error": float,
+        "fitness": float,
+        "experience": np.int64,
+        "niche": float,
+        "bred": np.int64,
+    }
+    _loop: ClassVar = accuracy
+
+    rate: float = field(default=0.2, validator=number(0, 0.99))
+    tolerance: float = field(default=0.01, validator=probability)
+    discount: float = field(default=0.71, validator=probability)
+    exploration: float = field(default=0.5, validator=probability)
+    period: int = field(default=25, validator=whole(0, 10**15))
+    tournament: float = field(default=0.4, validator=probability)
+    crossover: float = field(default=0.8, validator=probability)
+    mutation: float | None = field(default=None, validator=optional(probability))
+    maturity: int = field(default=20, validator=whole(0))
+    subsumption: bool = field(default=True, validator=flag)
+
+    def compact(self, environment: Environment, trials: int = 10_000, *, steps: int = 1000) -> XCS:
+        """A new system of the few rules that it takes to act as this one does.
+
+        It is judged on the messages met in `trials` trials, and may have no rule for others.
+        """
+        session, environment = Session(trials, steps), adapt(environment)
+        genome, memory = self._meet(environment.length, environment.actions)
+        messages = met(self, environment, session)
+        kept = essentials(memory, pack(messages), self.predict(messages))
+        small = attrs.evolve(
+            self,
+            size=int(memory.settings[0]["size"]),
+            start=genome.decode(memory.genes(genome.length)[kept]),
+        )
+        facts = {name: memory.clock[0][name] for name in _storage.CLOCK} | attrs.asdict(genome)
+        small._restore(facts, {name: memory.rules[name][kept] for name in self._RECORD})
+        return small
+
+    def _usual_size(self, length: int) -> int:
+        return max(min(5 * length**2, 50_000, (1 << 28) // length), 800, len(self.start))
+
+    def _begin(self, genome: RuleString, size: int, settings: dict[str, Any]) -> Memory:
+        length, actions = genome.length, genome.actions
+        if size < 2 * actions:
+            raise ValueError(f"size must be at least twice the {actions} actions, got {size}")
+        if self.mutation is None:
+            settings["mutation"] = min(0.8 / length, 0.04)
+        room = size + size // 8 + 2 * actions + 16  # For the dead, and for one step's newcomers.
+        record = [*self._RECORD.items(), ("action", np.int16)]
+        memory = Memory.empty(room, length, actions, record, settings)
+        memory.write(genome.encode(self.start), length)
+        memory.used["numerosity"] = memory.used["niche"] = 1
+        memory.used["fitness"] = accuracy.FIRST_FITNESS
+        return memory
+
+    def _restore(self, facts: dict[str, Any], columns: dict[str, Genes]) -> None:
+        System._restore(self, facts, columns)
+        copies, size = columns["numerosity"].sum(), self._state()[1].settings[0]["size"]
+        if copies > size:
+            raise ValueError(f"size={size:,.0f} must hold all {copies:,.0f} copies of the rules")
+
+    def _modes(self, numbers: Indices) -> tuple[Indices, Genes]:
+        best = numbers % _EXPLOIT_EVERY == _EXPLOIT_EVERY - 1
+        return np.where(best, EXPLOIT, EXPLORE).astype(np.intp), best * 1.0
+
+    def _settle(self, memory: Memory) -> None:
+        System._settle(self, memory)
+        niches.tidy(memory)
