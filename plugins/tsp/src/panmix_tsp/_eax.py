@@ -1,0 +1,152 @@
+"""Edge assembly crossover."""
+
+from __future__ import annotations
+
+from time import perf_counter
+from typing import ClassVar
+
+import numpy as np
+from attrs import field, frozen
+
+from panmix import Context
+from panmix.arrays import Floats, Genes, Indices
+from panmix.draws import below, blocks
+from panmix.fields import whole
+from panmix_permutation import kernel
+from panmix_tsp._assembly import Bench, assemble, connect, find_cycles
+from panmix_tsp._distances import Atlas, distance
+from panmix_tsp._tour import Informed, atlas_of, checked
+
+_SLOTS_FOR_CITY = 128
+_CITIES_IN_CALL = 100_000
+
+
+@frozen
+class EAX(Informed):
+    """Edge assembly crossover: takes a few of the mate's edges (Nagata and Kobayashi, 2013).
+
+    A trial child takes one cycle of the edges in which its parents differ, and its subtours are
+    joined by short new edges. Of up to `trials` that are shorter than the parent, the one that
+    gains most for the diversity it costs is kept. Trials are not evaluations, and they make it
+    far dearer than a blind crossover. It is at its best as in `eax_ga`, where everyone breeds and
+    a child replaces its own parent. Distances may be asymmetric.
+
+    >>> from panmix_tsp import Cities, Tour
+    >>> square = Cities([(0, 0), (0, 1), (1, 1), (1, 0)])
+    >>> parents = np.array([[[0, 2, 1, 3], [0, 1, 2, 3]]])
+    >>> square.lengths(EAX().vary(parents, Context(Tour(square)))[0])
+    array([4., 4.])
+    """
+
+    arity: ClassVar = 2
+    trials: int = field(default=30, validator=whole(1, 10_000))
+
+    def vary(self, families: Genes, ctx: Context) -> Genes:
+        atlas, rng = atlas_of(ctx), ctx.rng
+        tours = checked(families, atlas)
+        pairs, _, n = tours.shape
+        if n < 3:
+            return families
+        # Edges are counted in a hash table that lets collisions be. They differ each time.
+        slots = 1 << (_SLOTS_FOR_CITY * n).bit_length() - 1
+        salt, tally = below(rng, slots, (2, n)), np.zeros(slots, np.int32)
+        salt[1] = salt[int(atlas.directed)]
+        _count(tours.reshape(-1, n), salt, tally)
+        entropy = np.arange(4.0 * pairs + 2)
+        entropy[1:] *= -np.log(entropy[1:])
+        bench, order = Bench.for_cities(n), rng.permutation(n).astype(np.int32)
+        luck, trials = below(rng, 1 << 31, (pairs, 2)), int(self.trials)
+        for rows in blocks(pairs, 2 * n, _CITIES_IN_CALL):
+            if perf_counter() < ctx.deadline:
+                _cross(atlas, bench, tours[rows], order, luck[rows], trials, salt, tally, entropy)
+        families[...] = tours
+        return families
+
+
+@kernel
+def _count(tours: Genes, salt: Indices, tally: Genes) -> None:
+    for row in range(len(tours)):
+        last = tours[row, -1]
+        for i in range(tours.shape[1]):
+            tally[(salt[0, last] + salt[1, tours[row, i]]) & (len(tally) - 1)] += 1
+            last = tours[row, i]
+
+
+@kernel
+def _cross(
+    atlas: Atlas,
+    bench: Bench,
+    families: Genes,
+    order: Genes,
+    luck: Indices,
+    trials: int,
+    salt: Indices,
+    tally: Genes,
+    entropy: Floats,
+) -> None:
+    link, own, mate, edits, winner = bench.link, bench.own, bench.mate, bench.edits, bench.winner
+    n = families.shape[2]
+    for pair in range(len(families)):
+        connect(families[pair, 0], mate)
+        connect(families[pair, 1], own)
+        for child in range(2):
+            tour = families[pair, child]
+            for port in range(2 * n):
+                link[port], mate[port] = mate[port], own[port]
+                own[port] = link[port]
+            for i in range(n):
+                bench.place[tour[i]] = i
+            best, kept = 0.0, 0
+            for cycle in range(
+                find_cycles(bench, order, atlas.directed, trials, luck[pair, child])
+            ):
+                count = assemble(atlas, bench, tour, cycle)
+                gain, loss = _weigh(atlas, bench, count, salt, tally, entropy, False)
+                if gain / max(loss, 1e-9) > best:
+                    best, kept = gain / max(loss, 1e-9), count
+                    for k in range(count):
+                        winner[2 * k], winner[2 * k + 1] = edits[k], link[edits[k]]
+                for k in range(count):
+                    link[edits[k]] = own[edits[k]]
+            if kept:
+                for k in range(kept):
+                    edits[k], link[winner[2 * k]] = winner[2 * k], winner[2 * k + 1]
+                _weigh(atlas, bench, kept, salt, tally, entropy, True)
+                port = 2 * tour[0] + 1
+                for i in range(n):
+                    tour[i], port = port >> 1, link[port] ^ 1
+
+
+@kernel
+def _weigh(
+    atlas: Atlas,
+    bench: Bench,
+    count: int,
+    salt: Indices,
+    tally: Genes,
+    entropy: Floats,
+    for_good: bool,
+) -> tuple[float, float]:
+    """The length that the edits save, and the entropy of edges that the population loses."""
+    table, rule, _, _ = atlas
+    link, own, edits, done = bench.link, bench.own, bench.edits, bench.marks
+    removed = added = loss = 0.0
+    for k in range(count):
+        port = edits[k]
+        if done[port] or link[port] == own[port]:
+            continue
+        done[port] = 1
+        for change in (-1, 1):
+            other = link[port] if change > 0 else own[port]
+            if port < other:  # Each edge has two ports, and counts once.
+                a, b = np.intp(port >> 1), np.intp(other >> 1)
+                a, b = (a, b) if port & 1 else (b, a)
+                length = distance(table, rule, a, b)
+                added, removed = added + length * (change > 0), removed + length * (change < 0)
+                slot = (salt[0, a] + salt[1, b]) & (len(tally) - 1)
+                held = max(1 - (change > 0), min(tally[slot], len(entropy) - 2))
+                loss += entropy[held] - entropy[held + change]
+                tally[slot] += change * for_good
+    for k in range(count):
+        done[edits[k]] = 0
+    return removed * (1 - 1e-12) - added, loss

@@ -1,0 +1,102 @@
+"""Crossovers that follow the shorter of the parents' edges."""
+
+from __future__ import annotations
+
+from typing import ClassVar
+
+import numpy as np
+from attrs import field, frozen
+
+from panmix import Context
+from panmix.arrays import Floats, Genes
+from panmix.draws import sites
+from panmix.fields import probability, whole
+from panmix_permutation import kernel, successors, visit
+from panmix_tsp._distances import distance
+from panmix_tsp._tour import Informed, atlas_of, checked
+
+
+@frozen
+class GreedyCrossover(Informed):
+    """Leaves each city by the shorter of the parents' edges (Grefenstette et al., 1985).
+
+    It starts at a random city, and an edge that would close the tour early gives way to a random
+    one. Its tours keep crossings, so it wants `TwoOpt` beside it. `rate` is for each mating.
+
+    >>> from panmix_tsp import Cities, Tour
+    >>> square = Cities([(0, 0), (0, 1), (1, 1), (1, 0)])
+    >>> parents = np.array([[[0, 1, 2, 3], [0, 1, 3, 2]]])
+    >>> square.lengths(GreedyCrossover(rate=1).vary(parents, Context(Tour(square)))[0])
+    array([4., 4.])
+    """
+
+    arity: ClassVar = 2
+    rate: float = field(default=0.9, validator=probability)
+
+    def vary(self, families: Genes, ctx: Context) -> Genes:
+        atlas, rows = atlas_of(ctx), sites(ctx.rng, len(families), self.rate)
+        tours = checked(families[rows], atlas)
+        _cross(atlas.table, atlas.rule, successors(tours), *self._fallback, ctx.rng, tours)
+        families[rows] = tours
+        return families
+
+    @property
+    def _fallback(self) -> tuple[bool, int]:
+        """Whether to try the longer edge, and of how many random ones to take the shortest."""
+        return False, 1
+
+
+@frozen
+class ModifiedGreedyCrossover(GreedyCrossover):
+    """Greedy crossover that tries harder before it takes a random edge (Jog, Suh and Gucht, 1989).
+
+    If the shorter edge would close the tour early it takes the longer, and failing that the
+    shortest of a `pool` of random ones. `rate` is for each mating.
+
+    >>> from panmix_tsp import Cities, Tour
+    >>> square = Cities([(0, 0), (0, 1), (1, 1), (1, 0)])
+    >>> parents = np.array([[[0, 1, 2, 3], [0, 2, 1, 3]]])
+    >>> ModifiedGreedyCrossover(pool=3).vary(parents, Context(Tour(square))).shape
+    (1, 2, 4)
+    """
+
+    pool: int = field(default=5, validator=whole(1, 1000))
+
+    @property
+    def _fallback(self) -> tuple[bool, int]:
+        return True, int(self.pool)
+
+
+@kernel
+def _cross(
+    table: Floats,
+    rule: int,
+    following: Genes,
+    second_try: bool,
+    pool: int,
+    rng: np.random.Generator,
+    children: Genes,
+) -> None:
+    n = following.shape[2]
+    tour, place = np.arange(n), np.arange(n)
+    for pair in range(len(following)):
+        for child in range(2):
+            visit(int(rng.random() * n), 0, tour, place)
+            for step in range(1, n):
+                city = tour[step - 1]
+                onward = np.intp(following[pair, child, city])
+                other = np.intp(following[pair, 1 - child, city])
+                if distance(table, rule, city, other) < distance(table, rule, city, onward):
+                    onward, other = other, onward
+                if second_try and place[onward] < step:
+                    onward = other
+                if place[onward] < step:
+                    least = np.inf
+                    for _ in range(pool):
+                        other = tour[step + int(rng.random() * (n - step))]
+                        gap = distance(table, rule, city, other)
+                        if gap < least:
+                            onward, least = other, gap
+                visit(onward, step, tour, place)
+            for i in range(n):
+                children[pair, child, i] = tour[i]

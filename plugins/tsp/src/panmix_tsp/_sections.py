@@ -1,0 +1,107 @@
+"""The syntax of a TSPLIB file: `KEY : value` lines, and sections of numbers."""
+
+from __future__ import annotations
+
+import os
+import re
+
+import numpy as np
+
+from panmix.arrays import Floats
+
+_MOST_BYTES = 1 << 27
+_MOST_KEYS = 10_000
+_LARGEST = 1e15
+_KEY = re.compile(
+    r"\n[ \t]*(?:([A-Z_]{1,40}_SECTION|EOF)\b[ \t]*:?|([A-Z_]{1,40})[ \t]*:"
+    r"|(NAME|TYPE|COMMENT|DIMENSION|[A-Z_]{1,40}_(?:TYPE|FORMAT))\b)",
+    re.ASCII | re.IGNORECASE,
+)
+
+
+class Sections:
+    """A file's entries by their keys, with errors that name the line."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self._path = path
+        with open(path, encoding="utf-8-sig", errors="replace") as file:
+            text = "\n" + file.read(1 if os.stat(path).st_size > _MOST_BYTES else _MOST_BYTES)
+            if file.read(1):
+                raise ValueError(f"{path} is over the limit of {_MOST_BYTES >> 20} MiB")
+        if "\0" in text:
+            raise ValueError(f"{path} is not UTF-8 text: unpack it, or save it as such")
+        self._entries: dict[str, tuple[int, str]] = {}
+        _, *parts = pieces = _KEY.split(text.replace("\xa0", " "), _MOST_KEYS)
+        line = pieces[0].count("\n") + 1
+        for i in range(0, len(parts), 4):
+            key, body = "".join(filter(None, parts[i : i + 3])).upper(), parts[i + 3]
+            if key == "EOF":
+                break
+            if key in self._entries and key != "COMMENT":
+                raise self.error(line, f"{key} comes a second time")
+            self._entries[key] = line, body
+            line += body.count("\n") + 1
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._entries
+
+    def error(self, where: str | int, message: str) -> ValueError:
+        """The error for a line, or for the line of a key."""
+        line = self._entries[where][0] if isinstance(where, str) else where
+        return ValueError(f"{self._path}, line {line}: {message}")
+
+    def _entry(self, key: str) -> tuple[int, str]:
+        if key not in self._entries:
+            raise ValueError(f"{self._path} has no {key}: is it a whole TSPLIB file?")
+        return self._entries[key]
+
+    def text(self, key: str) -> str:
+        return self._entry(key)[1].partition("\n")[0].strip()
+
+    def choice(self, key: str, options: list[str]) -> str:
+        """The first word of a value, which a remark may follow."""
+        word = re.split(r"[\s(]", self.text(key), maxsplit=1)[0].upper()
+        if word not in options:
+            raise self.error(key, f"{key} {word!r:.40} is not supported: use {', '.join(options)}")
+        return word
+
+    def count(self, key: str, most: int) -> int:
+        text = self.text(key)
+        if not (re.fullmatch(r"[0-9]{1,9}", text) and 1 <= int(text) <= most):
+            raise self.error(
+                key, f"{key} must be a whole number of 1 to {most:,}, got {text!r:.40}"
+            )
+        return int(text)
+
+    def numbers(self, key: str) -> Floats:
+        """All the numbers of a section, however they are spread over lines."""
+        first, body = self._entry(key)
+        lines = enumerate(body.split("\n"), first)
+        return np.concatenate([[], *(self._parse(i, text) for i, text in lines if text)])
+
+    def rows(self, key: str, width: int, wanted: str) -> tuple[Floats, list[int]]:
+        """The rows of a section that has `width` numbers on each line, and their lines."""
+        first, body = self._entry(key)
+        rows = {}
+        for line, text in enumerate(body.split("\n"), first):
+            if text.strip():
+                rows[line] = self._parse(line, text)
+                if len(rows[line]) != width:
+                    raise self.error(line, f"expected {wanted}, got {text.strip()!r:.60}")
+        return np.array(list(rows.values())).reshape(-1, width), list(rows)
+
+    def _parse(self, line: int, text: str) -> Floats:
+        words = text.split()
+        if (numbers := _finite(words)) is None:
+            word = next(word for word in words if _finite([word]) is None)
+            advice = "; put spaces between numbers, and use a decimal point" * ("," in word)
+            raise self.error(line, f"{word!r:.40} is not a number up to 1e15{advice}")
+        return numbers
+
+
+def _finite(words: list[str]) -> Floats | None:
+    try:
+        numbers = np.array(words, float)
+    except ValueError:
+        return None
+    return numbers if (abs(numbers) <= _LARGEST).all() else None
