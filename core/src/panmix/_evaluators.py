@@ -95,10 +95,11 @@ class Each:
     )
 
     def evaluate(self, x: Any, ctx: Context) -> Iterator[tuple[Rows, Any]]:
-        function, latency = self.function, ctx.latency
-        # The very first score goes out alone, so that a wrong return type costs one call.
+        # At first nothing is known of the objective. Its first score goes out alone, so that a
+        # wrong return type costs one call, and the next ones soon, in case it is slow.
+        function, latency = self.function, min(ctx.latency, math.inf if ctx.evaluations else 0.25)
         due = perf_counter() + latency if ctx.evaluations else 0.0
-        timed, start = latency < math.inf or not due, 0
+        timed, start = latency < math.inf, 0
         finished: list[Any] = []
         for candidate in individuals(x):
             try:
