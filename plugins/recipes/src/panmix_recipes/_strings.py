@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from panmix import Algorithm, Operator
+from panmix import GA, Algorithm, Operator
 from panmix_binary import BitFlip, LetterMutation
-from panmix_operators import Uniform
-from panmix_recipes._classics import plain_ga
+from panmix_linkage import AdaptivePenalty, BalancedFlip, Pyramid, Relay
+from panmix_operators import Tournament, Truncation, Uniform
+
+_GENERATION = 48
 
 
 def operators(genome: Any) -> list[Operator]:
@@ -15,4 +17,16 @@ def operators(genome: Any) -> list[Operator]:
 
 
 def algorithm(genome: Any, evaluations: int | None) -> Algorithm:
-    return plain_ga(genome, evaluations)
+    """Linkage learning, for deception, in a relay with a small GA, for constraints and plateaus.
+
+    Neither has a setting that depends on the budget. While neither gains, four turns in five go
+    to the pyramid, which alone can leave a deep local optimum.
+    """
+    ga = GA(
+        size=12,
+        fitness=[AdaptivePenalty()],
+        selection=Tournament(size=2),
+        operators=[Uniform(), BalancedFlip()] if "bits" in genome.traits else operators(genome),
+        replacement=Truncation(children=_GENERATION),
+    )
+    return Relay([Pyramid(generation=_GENERATION), ga], weights=[2, 0.5])

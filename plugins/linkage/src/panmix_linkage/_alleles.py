@@ -1,0 +1,92 @@
+"""Operators that change what tagged genes carry and leave them where they are."""
+
+from __future__ import annotations
+
+from typing import ClassVar, cast
+
+from attrs import evolve, field, frozen
+
+from panmix import Context, Operator, Population, check_fit, teach, vary
+from panmix.arrays import Genes, Indices
+from panmix.draws import below, sites
+from panmix.fields import component, probability
+from panmix_linkage._tagged import MARK, MARKS, Labelled
+
+
+@frozen
+class OnAlleles:
+    """Applies an operator of the wrapped genome to the alleles of a tagged one, locus by locus.
+
+    It sees them in the coded order. Where genes have copies, it is applied to those that show,
+    then to the second copies, and so on, so that each copy mutates at the full rate.
+
+    >>> import numpy as np
+    >>> from panmix_binary import BitFlip, Bits
+    >>> from panmix_linkage import Tagged
+    >>> genes = np.array([[[(1, 1, 5), (0, 0, 5)]]])
+    >>> OnAlleles(BitFlip(rate=1)).vary(genes, Context(Tagged(Bits(2)))).tolist()
+    [[[[1, 0, 5], [0, 1, 5]]]]
+    """
+
+    needs: ClassVar = "tagged"
+    operator: Operator = field(validator=component("arity", "vary"))
+
+    @property
+    def arity(self) -> int:
+        return self.operator.arity
+
+    def check(self, ctx: Context) -> None:
+        check_fit(self.operator, ctx.child(0, genome=cast("Labelled", ctx.genome).genome))
+
+    def vary(self, families: Genes, ctx: Context) -> Genes:
+        genome, genes = cast("Labelled", ctx.genome), families.reshape(-1, *families.shape[2:])
+        for copy, (plain, here) in enumerate(genome.layers(genes)):
+            grouped = plain.reshape(len(families), self.arity, -1)
+            varied = vary(self.operator, grouped, _slot(copy, ctx))
+            genome.inscribe(genes, varied.reshape(plain.shape), here)
+        return families
+
+    def learn(
+        self, population: Population, children: Population, parents: Indices, ctx: Context
+    ) -> None:
+        if hasattr(self.operator, "learn"):
+            old, new = _expressed(population, ctx), _expressed(children, ctx)
+            teach(self.operator, old, new, parents, _slot(0, ctx))
+
+
+def _expressed(population: Population, ctx: Context) -> Population:
+    return evolve(population, genes=cast("Labelled", ctx.genome).express(population.genes))
+
+
+def _slot(copy: int, ctx: Context) -> Context:
+    """Where the wrapped operator sees the wrapped genome, and the population in its terms."""
+    slot = ctx.child(copy, genome=cast("Labelled", ctx.genome).genome)
+    if (population := getattr(ctx, "population", None)) is not None:
+        if ctx.scratch.get("population") is not population:
+            ctx.scratch.update(population=population, plain=_expressed(population, ctx))
+        slot.population = plain = ctx.scratch["plain"]
+        slot.fitness = lambda some: ctx.fitness(population) if some is plain else some.fitness()
+    return slot
+
+
+@frozen
+class MarkMutation:
+    """Redraws the marks that `AdaptiveCut` and dominant copies go by (Rosenberg, 1967).
+
+    `rate` is for each gene.
+
+    >>> import numpy as np
+    >>> marks = MarkMutation(rate=1).vary(np.zeros((1, 1, 500, 3), int), Context(None))[..., 2]
+    >>> np.unique(marks).tolist()
+    [0, 1, 2, 3, 4, 5, 6, 7]
+    """
+
+    arity: ClassVar = 1
+    needs: ClassVar = "tagged"
+    rate: float = field(default=0.01, validator=probability)
+
+    def vary(self, families: Genes, ctx: Context) -> Genes:
+        genes = families.reshape(-1, 3)
+        at = sites(ctx.rng, len(genes), self.rate)
+        genes[at, MARK] = below(ctx.rng, MARKS, len(at))
+        return families

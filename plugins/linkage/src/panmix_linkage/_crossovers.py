@@ -1,0 +1,145 @@
+"""Crossing tagged strings whose genes may lie in different orders."""
+
+from __future__ import annotations
+
+from typing import ClassVar, cast
+
+import numpy as np
+from attrs import field, frozen
+
+from panmix import Context
+from panmix.arrays import Floats, Genes, Indices, Mask
+from panmix.draws import below, sites
+from panmix.fields import one_of, probability
+from panmix_linkage._reordering import draw_sections
+from panmix_linkage._tagged import MARK, Tagged, loci, rearranged
+from panmix_operators import swap
+
+
+def _in_order(genes: Genes, order: Indices) -> Genes:
+    """Each individual with its loci in the given order."""
+    return rearranged(
+        genes, np.take_along_axis(_by_locus(genes, np.arange(order.shape[1])), order, 1)
+    )
+
+
+def _by_locus(genes: Genes, values: Genes) -> Genes:
+    """Values that are given for each position, for each locus."""
+    moved = np.empty(genes.shape[:2], values.dtype)
+    np.put_along_axis(moved, loci(genes), values, 1)
+    return moved
+
+
+@frozen
+class TaggedCrossover:
+    """One-point crossover of each chromosome, under one of the mating rules of Frantz (1972).
+
+    Several chromosomes segregate independently. `rate` is for each mating. The `rule` is:
+
+    - "strict": only parents with the same order cross.
+    - "viability": they cross where both children get every locus.
+    - "any-pattern": one parent, at random, is first put in the other's order.
+    - "best-pattern": the fitter parent sets the order. Put it first among the operators, since a
+      parent that another has changed counts as the less fit.
+
+    >>> from panmix_binary import Bits
+    >>> ctx = Context(Tagged(Bits(2)))
+    >>> children = TaggedCrossover(rate=1).vary(ctx.genome.encode(["00", "11"])[None], ctx)
+    >>> ctx.genome.decode(children[0]).astype(int).tolist()
+    [[0, 1], [1, 0]]
+    """
+
+    arity: ClassVar = 2
+    needs: ClassVar = "reorderable"
+    rate: float = field(default=0.9, validator=probability)
+    rule: str = field(
+        default="any-pattern",
+        validator=one_of("strict", "viability", "any-pattern", "best-pattern"),
+    )
+
+    def vary(self, families: Genes, ctx: Context) -> Genes:
+        rows = sites(ctx.rng, len(families), self.rate)
+        pairs, edges = families[rows], cast("Tagged", ctx.genome).edges
+        if self.rule.endswith("pattern"):
+            each, prime = np.arange(len(rows)), self._primes(pairs, ctx)
+            pairs[each, 1 - prime] = _in_order(pairs[each, 1 - prime], loci(pairs[each, prime]))
+        a, b, sizes = pairs[:, 0], pairs[:, 1], np.diff(edges)
+        mask: Mask = np.arange(edges[-1]) >= self._cuts(pairs, edges, ctx.rng).repeat(sizes, axis=1)
+        if len(sizes) > 1:
+            mask ^= (ctx.rng.random((len(rows), len(sizes))) < 0.5).repeat(sizes, axis=1)
+        if self.rule == "strict":
+            mask &= (loci(a) == loci(b)).all(axis=1, keepdims=True)
+        elif self.rule == "viability":
+            mask &= (_by_locus(a, mask) == _by_locus(b, mask)).all(axis=1, keepdims=True)
+        families[rows] = swap(pairs, mask)
+        return families
+
+    def _primes(self, pairs: Genes, ctx: Context) -> Indices:
+        """Which parent of each pair sets the order."""
+        coins = below(ctx.rng, 2, len(pairs))
+        if self.rule == "any-pattern":
+            return coins
+        rated = zip(ctx.population.genes, ctx.fitness(ctx.population).tolist(), strict=True)
+        known = {genes.tobytes(): fitness for genes, fitness in rated}
+        a, b = (np.array([known.get(x.tobytes(), -np.inf) for x in pairs[:, i]]) for i in (0, 1))
+        return np.where(a == b, coins, b > a)
+
+    def _cuts(self, pairs: Genes, edges: Indices, rng: np.random.Generator) -> Indices:
+        """For each pair and chromosome, the first position that is exchanged."""
+        return edges[:-1] + 1 + below(rng, np.diff(edges) - 1, (len(pairs), len(edges) - 1))
+
+
+@frozen
+class AdaptiveCut(TaggedCrossover):
+    """Cuts after a gene in proportion to its mark, so that linkage evolves (Rosenberg, 1967).
+
+    The marks of both parents count, and go to the children with their genes. A chromosome whose
+    marks are all 0 is not cut. The arguments are those of `TaggedCrossover`.
+
+    >>> from panmix_binary import Bits
+    >>> pair = np.array([[[(0, bit, 0), (1, bit, 7), (2, bit, 0)] for bit in (0, 1)]])
+    >>> AdaptiveCut(rate=1).vary(pair, Context(Tagged(Bits(3))))[0, :, :, 1].tolist()
+    [[0, 0, 1], [1, 1, 0]]
+    """
+
+    def _cuts(self, pairs: Genes, edges: Indices, rng: np.random.Generator) -> Indices:
+        # In each chromosome the first of these exponential clocks to ring sets the cut.
+        rates: Floats = pairs[..., MARK].sum(axis=1, dtype=float)
+        rates[:, edges[1:] - 1] = 1e-100
+        speeds = rates / (rng.standard_exponential(rates.shape) + 1e-100)
+        fastest = np.maximum.reduceat(speeds, edges[:-1], axis=1).repeat(np.diff(edges), axis=1)
+        after = np.where(speeds == fastest, np.arange(1, edges[-1] + 1), 0)
+        cuts: Indices = np.maximum.reduceat(after, edges[:-1], axis=1)
+        return cuts
+
+
+@frozen
+class TaggedPMX:
+    """Partially matched crossover of order and alleles at once (Goldberg and Lingle, 1985).
+
+    A child takes a section of its mate's genes where they lie, and keeps its own alleles at the
+    other loci. No mating rule is needed. `rate` is for each mating. It loads numba.
+
+    >>> from panmix_binary import Bits
+    >>> ctx = Context(Tagged(Bits(4), shuffled=True))
+    >>> children = TaggedPMX(rate=1).vary(ctx.genome.encode(["0000", "1111"])[None], ctx)
+    >>> ctx.genome.decode(children[0]).sum(axis=0).tolist()
+    [1, 1, 1, 1]
+    """
+
+    arity: ClassVar = 2
+    needs: ClassVar = "reorderable"
+    rate: float = field(default=0.9, validator=probability)
+
+    def vary(self, families: Genes, ctx: Context) -> Genes:
+        from panmix_permutation import pmx
+
+        rows, length = sites(ctx.rng, len(families), self.rate), families.shape[2]
+        if len(rows):
+            pairs, places = families[rows], np.arange(length)
+            sections = draw_sections(ctx.rng, np.full(len(rows), length))
+            orders = pmx(loci(pairs), sections).reshape(-1, length)
+            own = _in_order(pairs.reshape(-1, length, 3), orders).reshape(pairs.shape)
+            inside = (sections[:, :1] <= places) & (places < sections[:, 1:])
+            families[rows] = np.where(inside[:, None, :, None], pairs[:, ::-1], own)
+        return families

@@ -1,0 +1,190 @@
+"""Strings whose genes carry their own names, so that they mean the same in any position."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+from attrs import field, frozen
+from attrs.validators import optional
+
+from panmix import Genome
+from panmix.arrays import Genes, Indices
+from panmix.fields import component, flag, one_of, rule, whole
+
+LOCUS, ALLELE, MARK = range(3)
+MARKS = 8
+
+
+def _is_string(genome: Any) -> bool:
+    return "string" in getattr(genome, "traits", ("string",)) and _example(genome).ndim == 2
+
+
+def _example(genome: Genome) -> Genes:
+    return genome.sample(1, np.random.default_rng(0))
+
+
+def loci(genes: Genes) -> Indices:
+    return genes[..., LOCUS].astype(np.intp)
+
+
+def rearranged(genes: Genes, places: Indices) -> Genes:
+    """For each individual, its genes at these places."""
+    starts = np.arange(len(genes))[:, None] * genes.shape[1]
+    return genes.reshape(-1, 3).take(places + starts, 0)
+
+
+@frozen(slots=False)
+class Labelled:
+    """Genes of the shape (n, positions, 3): a locus, its allele, and a mark from 0 to 7."""
+
+    genome: Genome = field(
+        validator=[component("sample", "decode"), rule(_is_string, "a string, such as Bits(20)")]
+    )
+
+    @cached_property
+    def _plain(self) -> Genes:
+        return _example(self.genome)
+
+    @property
+    def length(self) -> int:
+        """The number of loci."""
+        return int(self._plain.shape[1])
+
+    def copies(self, genes: Genes) -> Indices:
+        """Each gene's rank among the copies of its locus: 0 if it shows, -1 for an empty place."""
+        return np.zeros(genes.shape[:2], np.intp)
+
+    def express(self, genes: Genes) -> Genes:
+        """The genes of the wrapped genome that these spell."""
+        shown = genes[self.copies(genes) == 0].reshape(len(genes), self.length, 3)
+        plain = np.empty(shown.shape[:2], self._plain.dtype)
+        np.put_along_axis(plain, loci(shown), shown[..., ALLELE], 1)
+        return plain
+
+    def sample(self, n: int, rng: np.random.Generator) -> Genes:
+        return self._label(self.genome.sample(n, rng), rng.integers(MARKS, size=(n, self.length)))
+
+    def decode(self, genes: Genes) -> Any:
+        return self.genome.decode(self.express(genes))
+
+    def encode(self, x: Any) -> Genes:
+        return self._label(self.genome.encode(x), MARKS // 2)
+
+    def confine(self, genes: Genes) -> Genes:
+        if not self._complete(genes):
+            raise ValueError(f"each individual needs a gene for each locus below {self.length}")
+        if not np.isin(genes[..., MARK], range(MARKS)).all():
+            raise ValueError(f"a gene's mark is a whole number below {MARKS}")
+        for plain, here in self.layers(genes):
+            if hasattr(self.genome, "confine"):
+                plain = self.genome.confine(plain)
+            self.inscribe(genes, plain, here)
+        return genes
+
+    def layers(self, genes: Genes) -> list[tuple[Genes, Indices]]:
+        """The strings spelt by the first copies, the second and so on, and where those genes are.
+
+        A locus that has too few copies is filled with the allele that shows.
+        """
+        copies, shown, flat = self.copies(genes), self.express(genes), genes.reshape(-1, 3)
+        layers = [(shown, np.flatnonzero(copies == 0))]
+        for copy in range(1, copies.max(initial=0) + 1):
+            plain, here = shown.copy(), np.flatnonzero(copies == copy)
+            plain[here // genes.shape[1], loci(flat[here])] = flat[here, ALLELE]
+            layers.append((plain, here))
+        return layers
+
+    def inscribe(self, genes: Genes, plain: Genes, here: Indices) -> None:
+        """Write one of the `layers` back, in place."""
+        flat = genes.reshape(-1, 3)
+        flat[here, ALLELE] = plain[here // genes.shape[1], flat[here, LOCUS].astype(np.intp)]
+
+    def _label(self, plain: Genes, marks: Any) -> Genes:
+        genes = np.empty((*plain.shape, 3), np.result_type(plain, np.int32))
+        genes[..., LOCUS], genes[..., ALLELE], genes[..., MARK] = range(self.length), plain, marks
+        return genes
+
+    def _complete(self, genes: Genes) -> bool:
+        return bool((np.sort(genes[..., LOCUS]) == np.arange(self.length)).all())
+
+
+@frozen(slots=False)
+class Tagged(Labelled):
+    """Any string genome with each gene named, so that their order can evolve (Bagley, 1967).
+
+    The objective sees what the wrapped genome gives. The string is divided evenly into
+    `chromosomes`. Individuals start in the coded order, or each in its own if `shuffled`.
+
+    >>> from panmix_binary import Bits
+    >>> Tagged(Bits(3)).decode(np.array([[(2, 1, 0), (0, 0, 0), (1, 1, 0)]])).astype(int)
+    array([[0, 1, 1]])
+    """
+
+    traits: ClassVar = ("tagged", "reorderable")
+    chromosomes: int = field(default=1, validator=whole())
+    shuffled: bool = field(default=False, validator=flag, kw_only=True)
+
+    def __attrs_post_init__(self) -> None:
+        if self.chromosomes > self.length:
+            raise ValueError(
+                f"Tagged's chromosomes must be at most its {self.length} genes, "
+                f"got {self.chromosomes}"
+            )
+
+    @cached_property
+    def edges(self) -> Indices:
+        """The position at which each chromosome starts, and then the length."""
+        return np.arange(self.chromosomes + 1) * self.length // self.chromosomes
+
+    def sample(self, n: int, rng: np.random.Generator) -> Genes:
+        genes = super().sample(n, rng)
+        return rearranged(genes, rng.permuted(loci(genes), axis=1)) if self.shuffled else genes
+
+
+@frozen(slots=False)
+class Redundant(Labelled):
+    """Any string genome as a string of varying length, with copies of genes (Holland, 1975).
+
+    There is room for `spare` copies, by default as many as there are loci. Of a locus's copies,
+    the "first" or the "last" `shows`, or the "dominant", which is the first with the highest mark.
+
+    >>> from panmix_binary import Bits
+    >>> genes = np.array([[(0, 1, 0), (0, 0, 0), (1, 1, 0)]])
+    >>> Redundant(Bits(2), spare=1, shows="last").decode(genes).astype(int)
+    array([[0, 1]])
+    """
+
+    traits: ClassVar = ("tagged", "redundant")
+    spare: int | None = field(default=None, validator=optional(whole()))
+    shows: str = field(default="first", validator=one_of("first", "last", "dominant"))
+
+    def lengths(self, genes: Genes) -> Indices:
+        """How many genes each individual has. Empty places follow, with `length` as their locus."""
+        lengths: Indices = (genes[..., LOCUS] < self.length).sum(axis=1)
+        return lengths
+
+    def copies(self, genes: Genes) -> Indices:
+        names, places = loci(genes), np.arange(genes.shape[1])
+        if self.shows == "dominant":
+            order = np.argsort(names * MARKS - genes[..., MARK], kind="stable")
+        else:
+            order = np.argsort(names * len(places) + (places if self.shows == "first" else -places))
+        first = np.diff(np.take_along_axis(names, order, 1), prepend=-1) > 0
+        copies = np.empty_like(names)
+        np.put_along_axis(copies, order, places - np.maximum.accumulate(first * places, axis=1), 1)
+        return np.where(names < self.length, copies, -1)
+
+    def _label(self, plain: Genes, marks: Any) -> Genes:
+        room = (0, 0), (0, self.spare or self.length), (0, 0)
+        genes = np.pad(super()._label(plain, marks), room)
+        genes[:, self.length :, LOCUS] = self.length
+        return genes
+
+    def _complete(self, genes: Genes) -> bool:
+        used = np.arange(genes.shape[1]) < self.lengths(genes)[:, None]
+        if not np.isin(genes[..., LOCUS], range(self.length + 1)).all():
+            return False
+        shown = (self.copies(genes) == 0).sum(axis=1)
+        return bool((shown == self.length).all() and (genes[used, LOCUS] < self.length).all())
