@@ -31,11 +31,11 @@ def literal(text: object) -> str:
     return printable(str(text)).replace("$", r"\$")
 
 
-def legend(ax: Axes, artists: dict[Any, Any]) -> None:
+def legend(ax: Axes, artists: dict[Any, Any], **place: Any) -> None:
     """Name the artists, other than one that is under None."""
     named = {name: artist for name, artist in artists.items() if name is not None}
     if named:
         # Labels are set afterwards, since a legend leaves out those that begin with "_".
-        box = ax.legend(list(named.values()), ["-"] * len(named), framealpha=0.8)
+        box = ax.legend(list(named.values()), ["-"] * len(named), **place)
         for text, name in zip(box.get_texts(), named, strict=True):
             text.set_text(literal(name))

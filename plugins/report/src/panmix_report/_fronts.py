@@ -53,9 +53,10 @@ def plot_front(
         ax.set(**dict(zip(("xlabel", "ylabel", "zlabel"), names, strict=False)))
         if count == 3:
             _face_the_front(ax)
+        legend(ax, drawn)
     else:
         drawn = _parallel(ax, tables, names)
-    legend(ax, drawn)
+        legend(ax, drawn, loc="upper center", bbox_to_anchor=(0.5, -0.06), ncols=4, frameon=False)
     if any(isinstance(front, Result) and not front.feasible for front in named.values()):
         ax.set_title("the least violating points of a run that found none feasible")
     return ax
@@ -64,6 +65,7 @@ def plot_front(
 def _face_the_front(ax: Any) -> None:
     """Look along the diagonal, across which a front lies, and leave room for the labels."""
     ax.view_init(elev=25, azim=45)
+    ax.locator_params(nbins=4)
     ax.set_box_aspect(None, zoom=0.88)
 
 

@@ -45,8 +45,6 @@ class ProgressBar:
             return
         ProgressBar._outermost = weakref.ref(run)
         if watched() if self.enabled is None else self.enabled:
-            # A slow objective then reports within a generation too.
-            run.context.latency = min(run.context.latency, _INTERVAL)
             run.plug(_Ticker(run, self.delay, sys.stderr))
 
 
@@ -78,6 +76,8 @@ class _Ticker:
 
         if (run := self._run()) is None:
             return False
+        # Scores now come in within a generation too, at a cost that a short run is spared.
+        run.context.latency = min(run.context.latency, _INTERVAL)
         going = run.stop_reason is None
         if not going:
             self._ended.wait(_INTERVAL)  # The last scores are being counted in.

@@ -16,6 +16,7 @@ from panmix.text import printable
 from panmix_report._automatic import in_notebook
 
 _WIDEST_BAR = 30
+_USUAL_WORDS = 68  # Room is kept for this many characters, so that the bar keeps its width.
 
 
 def status_line(run: Search, stream: TextIO) -> str:
@@ -24,7 +25,7 @@ def status_line(run: Search, stream: TextIO) -> str:
     console = Console(file=stream, force_jupyter=False, **looks)  # type: ignore[arg-type]
     share = _share(run)
     words = Text("  ".join(_facts(run, share)))
-    room = min(console.width - 2 - len(words), _WIDEST_BAR)
+    room = min(console.width - 2 - max(len(words), _USUAL_WORDS), _WIDEST_BAR)
     line = list(words.render(console))
     if share is not None and room >= 5:
         bar = ProgressBar(1, share, room, complete_style="cyan", finished_style="green")
