@@ -1,0 +1,116 @@
+"""A knapsack whose capacity keeps changing, which diploids follow and haploids do not."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from attrs import define, field, frozen
+
+from panmix import GA, Context, Genome, Score, Search, hookimpl
+from panmix.arrays import Mask, Rows
+from panmix.fields import whole
+from panmix_binary import BitFlip, Bits
+from panmix_diploid import (
+    AlleleMutation,
+    EvolvingDominance,
+    FixedDominance,
+    Meiosis,
+    Triallelic,
+    TwoLocus,
+)
+from panmix_operators import (
+    FixedBound,
+    Generational,
+    LinearScaling,
+    OnePoint,
+    QuadraticPenalty,
+    Roulette,
+)
+from panmix_problems import Problem
+
+VALUES = np.array([2, 3, 9, 2, 4, 4, 2, 7, 8, 10, 3, 6, 5, 5, 7, 8, 6], float)
+WEIGHTS = np.array([12, 5, 20, 1, 5, 3, 10, 6, 8, 7, 4, 12, 3, 3, 20, 1, 2], float)
+CAPACITIES = (100, 60)
+OPTIMA = (87, 71)
+
+_SCHEMES = {
+    "triallelic": Triallelic,
+    "fixed": FixedDominance,
+    "two-locus": TwoLocus,
+    "evolving": EvolvingDominance,
+}
+
+
+@frozen
+class OscillatingKnapsack:
+    """Values loads under a capacity that changes after every `period` generations."""
+
+    period: int = field(default=15, validator=whole())
+
+    def phase(self, generation: int) -> int:
+        """Which of the capacities holds."""
+        return generation // self.period % 2
+
+    def evaluate(self, x: Mask, ctx: Context) -> Iterator[tuple[Rows, Score]]:
+        excess = x @ WEIGHTS - CAPACITIES[self.phase(ctx.generation)]
+        yield slice(None), Score(x @ VALUES, excess[:, None])
+
+
+@define(eq=False)
+class PeriodEnds:
+    """Notes the best feasible value at the end of each period, as a share of that period's optimum.
+
+    The result of a run is the best load ever found, which says little about following a change.
+    """
+
+    knapsack: OscillatingKnapsack
+    shares: list[float] = field(factory=list, init=False)
+
+    @hookimpl
+    def generation_ended(self, run: Search) -> None:
+        if (last := run.population) is not None and not (
+            run.generations + 1
+        ) % self.knapsack.period:
+            best = last.scores[last.violation == 0].max(initial=0)
+            self.shares.append(float(best) / OPTIMA[self.knapsack.phase(run.generations)])
+
+
+def oscillating_knapsack(dominance: str = "triallelic", period: int = 15) -> Problem:
+    """Seventeen items under a capacity that swings between 100 and 60.
+
+    The instance is panmix's own, after the experiment of Goldberg and Smith (1987). `dominance` is
+    "triallelic", "fixed", "two-locus", "evolving", or "none" for haploids.
+
+    >>> problem = oscillating_knapsack()
+    >>> ends = PeriodEnds(problem.objective)
+    >>> _ = problem.solve(generations=30, seed=1, plugins=[ends])
+    >>> len(ends.shares)
+    2
+    """
+    genome: Genome = Bits(len(VALUES))
+    operators: list[Any] = [OnePoint(rate=0.75), BitFlip(rate=0.001)]
+    if dominance in _SCHEMES:
+        genome = _SCHEMES[dominance](genome)
+        operators = [Meiosis(operators[0]), AlleleMutation(rate=0.001)]
+    elif dominance != "none":
+        raise ValueError(f"dominance must be one of {[*_SCHEMES, 'none']}, got {dominance!r}")
+
+    def details(x: Mask) -> dict[str, Any]:
+        return {"items": np.flatnonzero(x), "weight": WEIGHTS[x].sum()}
+
+    return Problem(
+        objective=OscillatingKnapsack(period),
+        genome=genome,
+        maximize=True,
+        evaluations=60_000,
+        algorithm=GA(
+            size=150,
+            fitness=[QuadraticPenalty(20), FixedBound(0), LinearScaling()],
+            selection=Roulette(),
+            operators=operators,
+            replacement=Generational(elites=0),
+        ),
+        details=details,
+    )

@@ -1,0 +1,136 @@
+"""Making gametes and joining them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any, ClassVar, cast
+
+import numpy as np
+from attrs import field, frozen
+from attrs.validators import deep_iterable, min_len
+
+from panmix import Context, Operator, check_fit, vary
+from panmix.arrays import Genes, Indices, Mask
+from panmix.fields import as_tuple, component, rule, whole
+from panmix_diploid._genomes import Diploid
+
+
+def segregate(cells: Genes, turned: Mask) -> Genes:
+    """Exchange, in place, the two homologues of those cells (n, 2, length) that are `turned`.
+
+    >>> segregate(np.array([[[1], [2]], [[3], [4]]]), np.array([False, True])).tolist()
+    [[[1], [2]], [[4], [3]]]
+    """
+    cells[turned] = cells[turned, ::-1]
+    return cells
+
+
+def fertilise(gametes: Genes) -> Genes:
+    """From two gametes of each of two parents (matings, 2, 2, ...), two children, in place.
+
+    >>> fertilise(np.array([[["a", "A"], ["b", "B"]]])).tolist()
+    [[['a', 'b'], ['A', 'B']]]
+    """
+    gametes[:, [0, 1], [1, 0]] = gametes[:, [1, 0], [0, 1]]
+    return gametes
+
+
+@frozen(eq=False)
+class Chromosome:
+    """One homologue as a genome of its own, which is what a wrapped crossover sees."""
+
+    diploid: Diploid
+    loci: slice
+    widths: Indices | None
+
+    @property
+    def traits(self) -> tuple[str, ...]:
+        return ("string", "bits") if len(self.diploid.alleles) == 2 else ("string",)
+
+    @property
+    def letters(self) -> int:
+        return len(self.diploid.alleles)
+
+    def sample(self, n: int, rng: np.random.Generator) -> Genes:
+        return self.diploid.sample(n, rng)[:, 0, self.loci]
+
+    def decode(self, genes: Genes) -> Genes:
+        return genes
+
+    def encode(self, x: Any) -> Genes:
+        return self.confine(np.asarray(x))
+
+    def confine(self, genes: Genes) -> Genes:
+        return self.diploid.confine(genes)
+
+
+@frozen
+class Meiosis:
+    """Crosses each parent's homologues into gametes, and joins those of two (Goldberg, 1989).
+
+    `crossover` is any crossover of strings. `chromosomes` divides the string, evenly into that
+    many or into those lengths; each then crosses over and segregates on its own (Holland, 1975).
+    Two children share out the four gametes. A crossover that adapts is not taught, since a gamete
+    has no score. With sexes, one child is of each sex, whatever the parents are.
+
+    >>> from panmix_binary import Bits
+    >>> from panmix_diploid import Triallelic
+    >>> from panmix_operators import OnePoint
+    >>> ctx = Context(Triallelic(Bits(2)))
+    >>> Meiosis(OnePoint()).vary(ctx.genome.encode(["00", "11"])[None], ctx)[0, 0].tolist()
+    [[0, 0], [1, 1]]
+    """
+
+    arity: ClassVar = 2
+    needs: ClassVar = "diploid"
+    crossover: Operator = field(
+        validator=[
+            component("arity", "vary"),
+            rule(lambda operator: operator.arity == 2, "a crossover of two, such as OnePoint()"),
+        ]
+    )
+    chromosomes: tuple[int, ...] = field(
+        default=(1,), converter=as_tuple, validator=[min_len(1), deep_iterable(whole())]
+    )
+
+    def check(self, ctx: Context) -> None:
+        for slot, chromosome in enumerate(self._divide(cast("Diploid", ctx.genome))):
+            check_fit(self.crossover, ctx.child(slot, genome=chromosome))
+
+    def vary(self, families: Genes, ctx: Context) -> Genes:
+        genome, cells = cast("Diploid", ctx.genome), families.reshape(-1, *families.shape[2:])
+        if "chromosomes" not in ctx.scratch:
+            ctx.scratch["chromosomes"] = list(self._divide(genome))
+        for slot, chromosome in enumerate(ctx.scratch["chromosomes"]):
+            homologues = cells[:, :2, chromosome.loci]
+            self._cross(homologues, ctx.child(slot, genome=chromosome))
+            segregate(homologues, ctx.rng.random(len(cells)) < 0.5)
+            if genome.rows > 2:
+                maps = families[:, :, 2, chromosome.loci]
+                self._cross(maps, ctx.child(f"map {slot}", genome=chromosome))
+        fertilise(families)
+        if genome.sexes:  # The father's X goes to one child and his Y to the other.
+            families[..., -1] = 0
+            families[:, 0, 1, -1] = son_first = ctx.rng.random(len(families)) < 0.5
+            families[:, 1, 1, -1] = ~son_first
+        return families
+
+    def _cross(self, pairs: Genes, ctx: Context) -> None:
+        pairs[...] = vary(self.crossover, np.ascontiguousarray(pairs), ctx)
+
+    def _divide(self, genome: Diploid) -> Iterator[Chromosome]:
+        sizes, length = self.chromosomes, genome.length
+        if sizes[0] > length or (len(sizes) > 1 and sum(sizes) != length):
+            raise ValueError(
+                f"Meiosis's chromosomes must be a number up to {length}, or lengths that add up "
+                f"to it, got {sizes if sizes[1:] else sizes[0]!r:.200}"
+            )
+        edges = (
+            np.cumsum((0, *sizes)) if sizes[1:] else np.arange(sizes[0] + 1) * length // sizes[0]
+        )
+        fields = np.cumsum([0, *getattr(genome.genome, "widths", ())])
+        for start, stop in pairwise(edges.tolist()):
+            widths = np.diff(np.unique(fields.clip(start, stop))) * genome.span
+            loci = slice(start * genome.span, stop * genome.span)
+            yield Chromosome(genome, loci, widths if len(widths) else None)
