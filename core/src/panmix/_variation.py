@@ -53,6 +53,7 @@ class _Lifted:
     arity: ClassVar[int]
     function: Callable[..., Any] = field(validator=fields.function)
     rate: float = field(default=1.0, validator=fields.probability)
+    needs: str | tuple[str, ...] = field(default=(), kw_only=True)
 
     def __attrs_post_init__(self) -> None:
         names = ["x", "rng"] if self.arity == 1 else ["a", "b", "rng"]
@@ -77,7 +78,7 @@ class _Lifted:
 class Mutation(_Lifted):
     """Lifts `function(x, rng) -> x`, on one individual's genes, into an operator.
 
-    `rate` is for each individual.
+    `rate` is for each individual. `needs` names the traits of the genomes that it suits.
 
     >>> shift = Mutation(lambda x, rng: np.roll(x, 1))
     >>> shift.vary(np.array([[[1, 2, 3]]]), Context(None)).tolist()
@@ -91,7 +92,7 @@ class Mutation(_Lifted):
 class Crossover(_Lifted):
     """Lifts `function(a, b, rng) -> (a, b)`, on two individuals' genes, into an operator.
 
-    `rate` is for each mating.
+    `rate` is for each mating. `needs` names the traits of the genomes that it suits.
 
     >>> extremes = Crossover(lambda a, b, rng: (a & b, a | b))
     >>> extremes.vary(np.array([[[1, 0], [0, 1]]]), Context(None)).tolist()
