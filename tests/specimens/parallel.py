@@ -1,6 +1,8 @@
 import atexit
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from subprocess import PIPE, Popen
 
 import pytest
 
@@ -11,24 +13,24 @@ from specimens import Specimen
 from specimens.core import ga
 
 OPERATORS = [OnePoint(), BitFlip()]
-
-
-def local_client(workers):
-    distributed = pytest.importorskip("distributed")
-    cluster = distributed.LocalCluster(
-        n_workers=workers,
-        threads_per_worker=1,
-        processes=True,
-        host="127.0.0.1",
-        dashboard_address=None,
-    )
-    return distributed.Client(cluster, set_as_default=False)
+CLUSTER = """
+import sys
+from distributed import LocalCluster
+options = dict(processes=True, host="127.0.0.1", dashboard_address=None, silence_logs=50)
+with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster:
+    print(cluster.scheduler_address, flush=True)
+    sys.stdin.read()
+"""
 
 
 @cache
 def shared_client():
-    client = local_client(1)
-    atexit.register(client.shutdown)
+    """Two workers. Their scheduler draws from `random`, so it has a process of its own."""
+    distributed = pytest.importorskip("distributed")
+    host = Popen([sys.executable, "-c", CLUSTER], stdin=PIPE, stdout=PIPE, text=True)
+    atexit.register(host.communicate)
+    client = distributed.Client(host.stdout.readline().strip(), set_as_default=False)
+    atexit.register(client.close)
     return client
 
 

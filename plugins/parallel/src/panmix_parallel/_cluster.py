@@ -30,9 +30,9 @@ class _Objective(WorkerPlugin):
         self.task = pickle.loads(self.pickled)
 
 
-def _evaluate(plugin: str, group: list[bytes]) -> tuple[list[bytes], float]:
+def _evaluate(plugin: str, parcel: bytes) -> tuple[list[bytes], float]:
     objective: Any = get_worker().plugins[plugin]
-    began = perf_counter()
+    group, began = pickle.loads(parcel), perf_counter()
     return list(map(objective.task, group)), (perf_counter() - began) / len(group)
 
 
@@ -90,9 +90,9 @@ class Cluster:
     def _send(self, jobs: list[tuple[int, bytes]], size: int) -> None:
         for start in range(0, len(jobs), size):
             group = jobs[start : start + size]
+            # As one parcel, since Dask sizes a list up by sampling it with the global generator.
+            parcel = pickle.dumps([packed for _, packed in group])
             # Unless it is impure, Dask would give equal candidates of a noisy objective one value.
-            future = self._client.submit(
-                _evaluate, self._plugin, [packed for _, packed in group], pure=False
-            )
+            future = self._client.submit(_evaluate, self._plugin, parcel, pure=False)
             self._groups[future] = group
             future.add_done_callback(self._finished.put)

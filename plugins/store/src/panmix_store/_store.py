@@ -1,0 +1,163 @@
+"""The plugin that keeps a run in a file, and resumes it."""
+
+from __future__ import annotations
+
+import os
+import platform
+import sqlite3
+from contextlib import ExitStack, suppress
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from attrs import asdict, field, frozen
+from attrs.validators import optional
+
+from panmix import Search, Snapshot, describe, hookimpl, registry
+from panmix.fields import rule
+from panmix_store._entries import Entry, layouts_of, read_entries
+from panmix_store._file import Damage, Writer, check_pages, count_evaluations, read_facts, reading
+from panmix_store._fingerprint import Parts, differences, fingerprint
+from panmix_store._journal import Journal
+from panmix_store._replay import Replay
+
+
+def _as_names(names: Any) -> Any:
+    return (names,) if isinstance(names, str) else tuple(names)
+
+
+@frozen
+class Store:
+    """Keeps every evaluation in one SQLite file as it finishes, and resumes the run from it.
+
+    Run the same script again to go on exactly where it ended or was killed, with or without a
+    seed. A larger budget continues it. A file from another genome, algorithm or objective is
+    refused and left as it is. Each commit costs tens of microseconds.
+
+    Attributes:
+        path: On a local disk.
+        version: Your own name for what the objective depends on and panmix cannot see, such as a
+            simulator's release. A file with another is refused.
+        ignore: Names in the objective that may differ from the stored run's, because they do not
+            affect scores. The refusal lists them.
+
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> first = panmix.maximize(sum, Bits(50), evaluations=100, plugins=[Store("ones.db")])
+    >>> more = panmix.maximize(sum, Bits(50), evaluations=150, plugins=[Store("ones.db")])
+    >>> more.seed == first.seed, more.evaluations
+    (True, 150)
+    """
+
+    path: str | os.PathLike[str] = field(
+        validator=rule(lambda path: isinstance(path, str | os.PathLike) and path, "a file's path")
+    )
+    version: str | None = field(
+        default=None, kw_only=True, validator=optional(rule(lambda v: isinstance(v, str), "text"))
+    )
+    ignore: tuple[str, ...] = field(default=(), kw_only=True, converter=_as_names)
+
+    @hookimpl(tryfirst=True)  # So that other plugins start from the restored run.
+    def run_started(self, run: Search) -> None:
+        if sum(isinstance(plugin, Store) for plugin in run.plugins) > 1:
+            raise ValueError("a run takes one Store, got several")
+        path = Path(self.path).expanduser().absolute()
+        parts = None if run.objective is None else fingerprint(run.objective)
+        with ExitStack() as held:
+            held.callback(_lock(path).release)
+            with reading(path) as file:
+                facts, entries = ({}, []) if file is None else self._resume(run, file, parts)
+            facts |= _configuration(run) | {"version": self.version}
+            facts["sessions"] = [*facts.get("sessions", ()), _session(run)]
+            facts["objective"] = parts or facts.get("objective")
+            facts.setdefault("volatile", [])
+            held.callback((writer := Writer(path)).close)
+            writer.update(facts, {} if file else {"snapshot": run.snapshot().to_bytes()})
+            replay = Replay(entries, facts["layouts"]["genes"])
+            run.plug(Journal(writer, facts, replay, held.pop_all()))
+        run.context.latency = 0.0
+
+    def _resume(
+        self, run: Search, file: sqlite3.Connection, parts: Parts | None
+    ) -> tuple[dict[str, Any], list[Entry]]:
+        """Restore the snapshot, and give the facts and the evaluations since."""
+        check_pages(file)
+        facts = read_facts(file)
+        archive = file.execute("SELECT evaluations, npz FROM archives WHERE name = 'snapshot'")
+        if not (saved := archive.fetchone()):
+            raise Damage("it has no snapshot")
+        entries = list(read_entries(file, "id > ?", saved[0]))
+        if len(entries) != (count := count_evaluations(file)) - saved[0]:
+            raise Damage("evaluations are missing")
+        seconds = [entry.seconds for entry in entries[-1:]] + [facts["sessions"][-1]["seconds"]]
+        try:
+            run.restore(Snapshot.from_bytes(saved[1]), seconds=max(seconds))
+        except ValueError as error:
+            raise ValueError(
+                f"cannot resume {self.path}: {error}. For a new run, use another file"
+            ) from None
+        if count:
+            self._check_objective(facts, parts)
+        return facts, entries
+
+    def _check_objective(self, facts: dict[str, Any], parts: Parts | None) -> None:
+        advice = "Old scores would mix with new, so use another file"
+        if facts["version"] != self.version:
+            raise ValueError(
+                f"{self.path} has version={facts['version']!r}, this run {self.version!r}. {advice}"
+            )
+        stored, ignored = facts["objective"], (*facts["volatile"], *self.ignore)
+        if stored and parts and (changed := differences(stored, parts, ignored)):
+            python = facts["sessions"][-1]["packages"]["python"]
+            same = python.split(".")[:2] == list(platform.python_version_tuple()[:2])
+            writer = "" if same else f" by Python {python}"
+            raise ValueError(
+                f"the objective has changed since {self.path} was written{writer}, in "
+                f"{', '.join(changed):.500}. {advice}. If scores are not affected, "
+                f"give the Store ignore={[*self.ignore, *changed][:20]}"
+            )
+
+
+def _lock(path: Path) -> Any:
+    """SQLite would let two runs take turns. This lock does not, and a kill frees it."""
+    from filelock import FileLock, Timeout
+
+    if not path.parent.is_dir():
+        raise ValueError(f"the Store's path is in a folder that does not exist: {path}")
+    lock = FileLock(f"{path.resolve()}.lock", thread_local=False)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise ValueError(
+            f"{path} is in use by another run: let that end (a Run ends with its `stop()`), "
+            "or use another file. `read_store` works meanwhile"
+        ) from None
+    return lock
+
+
+def _configuration(run: Search) -> dict[str, Any]:
+    return {
+        "genome": describe(run.genome),
+        "algorithm": describe(run.algorithm),
+        "maximize": run.context.sign > 0,
+        "objectives": int(run.context.objectives),
+        "seed": run.seed,
+        "layouts": layouts_of(run.genome),
+    }
+
+
+def _session(run: Search) -> dict[str, Any]:
+    packages = {"python": platform.python_version(), "numpy": np.__version__}
+    for name in sorted({entry.package for entry in registry.entries()}):
+        with suppress(ImportError):
+            packages[name] = version(name)
+    limits = {name: limit for name, limit in asdict(run.limits).items() if limit is not None}
+    return {
+        "started": datetime.now(UTC).isoformat(timespec="seconds"),
+        "limits": {name: np.asarray(limit).item() for name, limit in limits.items()},
+        "packages": packages,
+        "seconds": run.seconds,
+        "stop_reason": None,
+    }
