@@ -25,6 +25,6 @@ class Unsteady(Problem):
     def solve(self, algorithm: Algorithm | None = None, **options: Any) -> Result:
         result = super().solve(algorithm, **options)
         last = result.population
-        best = np.argmax(last.values * result.sign)
+        best = np.nanargmax(last.values * result.sign)
         x, value = self.settle(last) if self.settle else (last.x[best], last.values[best])
         return evolve(result, x=x, value=float(value))

@@ -46,7 +46,7 @@ class Angiogram:
         instance: Picks the tissue and the movement.
     """
 
-    samples: int = field(default=10, validator=whole(1, SIDE * SIDE))
+    samples: int = field(default=3, validator=whole(1, SIDE * SIDE))
     instance: int = field(default=0, validator=whole(0))
 
     @cached_property
@@ -88,7 +88,7 @@ class Angiogram:
         return grey
 
 
-def registration(samples: int = 10, instance: int = 0) -> Problem:
+def registration(samples: int = 3, instance: int = 0) -> Problem:
     """The warp that aligns two images, found by comparing a few of their pixels at a time.
 
     The budget is 200,000 pixel differences, so fewer `samples` buy more evaluations. The answer is

@@ -36,7 +36,7 @@ class School:
     """Events, rooms and students, and the builder of their timetable.
 
     Attributes:
-        events: How many, from 10 to 60.
+        events: How many, from 10 to 60, for 40 students, 3 rooms and 5 days of 5 periods.
         instance: Picks the rest.
     """
 
@@ -72,8 +72,9 @@ class School:
         rng = self._rng(3)
         has = rng.random((ROOMS, FEATURES)) < 0.6
         needs = has[self.planted[1]] & (rng.random((self.events, FEATURES)) < 0.5)
-        suits: Mask = (needs[:, None] <= has).all(axis=2)
-        return suits & (self.attends.sum(axis=1)[:, None] <= self.seats)
+        fits = self.attends.sum(axis=1)[:, None] <= self.seats
+        suits: Mask = fits & (needs[:, None] <= has).all(axis=2)
+        return suits
 
     def build(self, rules: Indices) -> tuple[Indices, Indices, Score]:
         """For each row of rules, the events' slots and rooms, and the faults and the clashes."""
@@ -102,8 +103,8 @@ class School:
                 -booked.sum(axis=2),
                 (placed - 1.0) @ self.suits,
             )
-            # Of those with the fewest clashes, the one that adds the fewest faults; the fewest
-            # other than single classes; the same, but on the emptiest day first.
+            # Of those with the fewest clashes: the fewest new faults; the fewest besides single
+            # classes; the least sum of those and the events already on that day.
             met = attends[event, None] @ _EFFECTS.take(days, 0).reshape(n, STUDENTS, -1)
             busy, tiring, single = met.reshape(n, SLOTS, 3).transpose(2, 0, 1)
             busy += booked[rows, room]

@@ -81,7 +81,8 @@ class Mix:
 
     def vary(self, families: Floats, ctx: Context) -> Floats:
         crossing, weights = ctx.rng.random((2, len(families), 1, 1, 1))
-        return families + (crossing < self.rate) * weights * (families[:, ::-1] - families)
+        families += (crossing < self.rate) * weights * (families[:, ::-1] - families)
+        return families
 
 
 def _amounts(name: str, values: ArrayLike, axes: int) -> Floats:
