@@ -1,0 +1,17 @@
+"""Local search, restarts, approximate evaluation and adaptive rates."""
+
+from panmix_hybrid._climber import Climber
+from panmix_hybrid._cma import CMA
+from panmix_hybrid._direct import GBit, PatternSearch
+from panmix_hybrid._newton import QuasiNewton
+from panmix_hybrid._rates import Adaptive, Rated, SelfAdaptive
+from panmix_hybrid._restarts import Restarts
+from panmix_hybrid._scan import AxisScan
+from panmix_hybrid._schemes import LocalSearch, Polish, Sample
+from panmix_hybrid._screening import RBF, ParentScreened, Screened
+
+__all__ = [
+    "CMA", "RBF", "Adaptive", "AxisScan", "Climber", "GBit", "LocalSearch", "ParentScreened",
+    "PatternSearch", "Polish", "QuasiNewton", "Rated", "Restarts", "Sample", "Screened",
+    "SelfAdaptive",
+]  # fmt: skip

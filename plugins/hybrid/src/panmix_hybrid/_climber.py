@@ -1,0 +1,108 @@
+"""What climbers share: short moves, made side by side so that their trials form one batch."""
+
+from __future__ import annotations
+
+from collections.abc import Generator
+from typing import Any, ClassVar, TypeAlias, TypeVar
+
+import numpy as np
+from attrs import field, frozen
+from attrs.validators import optional
+
+from panmix import Context, Population, Steps
+from panmix.arrays import Genes
+from panmix.fields import whole
+
+T = TypeVar("T")
+Asking: TypeAlias = Generator[Genes, Population, T]
+"""Like `Steps`, with any return value."""
+
+Memory: TypeAlias = dict[str, Any]
+"""What one climb remembers, in the types that `ctx.state` may hold."""
+
+
+def standing(population: Population, row: int = 0) -> tuple[float, float]:
+    """A key by which the better individual sorts first."""
+    return population.violation.item(row), -population.scores.item(row, 0)
+
+
+def fittest(population: Population, incumbent: Population | None = None) -> Population:
+    """The best individual, or the incumbent unless it is beaten."""
+    row = int(population.order()[0]) if len(population) > 1 else 0
+    if incumbent is not None and standing(incumbent) <= standing(population, row):
+        return incumbent
+    return population.take([row]) if len(population) > 1 else population
+
+
+def tallied(steps: Asking[T], tally: Memory) -> Asking[T]:
+    """Pass trials on, adding their number to `tally["spent"]` and keeping `tally["best"]`.
+
+    Scores may be infinite, so the arithmetic between trials is kept from warning of it.
+    """
+    reply: Any = None
+    while True:
+        try:
+            with np.errstate(all="ignore"):
+                genes = steps.send(reply)
+        except StopIteration as end:
+            return end.value  # type: ignore[no-any-return]
+        reply = yield genes
+        tally["spent"] += len(genes)
+        tally["best"] = fittest(reply, tally["best"])
+
+
+def together(climbs: list[Asking[None]]) -> Asking[None]:
+    """Run generators side by side, with the trials of all in each batch."""
+    replies: list[tuple[Asking[None], Any]] = [(climb, None) for climb in climbs]
+    while True:
+        asked = []
+        for climb, reply in replies:
+            try:
+                asked.append((climb, climb.send(reply)))
+            except StopIteration:
+                continue
+        if not asked:
+            return
+        scored = yield np.concatenate([genes for _, genes in asked])
+        ends = np.cumsum([len(genes) for _, genes in asked])
+        replies = [
+            (climb, scored.take(np.arange(end - len(genes), end)))
+            for (climb, genes), end in zip(asked, ends, strict=True)
+        ]
+
+
+@frozen
+class Climber:
+    """An improver that climbs in short moves, so that `Polish` can pause it between any two.
+
+    A subclass writes `move`. A climb ends at the top, or with the move that reaches `evaluations`.
+    Its outcome is the best individual that it has seen.
+    """
+
+    multiobjective: ClassVar = False
+    evaluations: int | None = field(default=None, validator=optional(whole(1, 10**18)))
+
+    def move(self, memory: Memory, ctx: Context) -> Asking[bool]:
+        """Try some individuals, and say whether to go on. `memory["best"]` is kept up to date."""
+        raise NotImplementedError
+
+    def begin(self, individual: Population) -> Memory:
+        """The memory of a new climb. A failed individual has nothing to climb."""
+        return {"best": individual, "spent": 0, "climbing": individual.violation.item() < np.inf}
+
+    def advance(self, memory: Memory, ctx: Context) -> Asking[None]:
+        """Make one move. `memory["climbing"]` then says whether there is another."""
+        if memory["climbing"]:
+            going = yield from tallied(self.move(memory, ctx), memory)
+            memory["climbing"] = bool(going) and memory["spent"] < (self.evaluations or np.inf)
+
+    def improve(self, population: Population, ctx: Context) -> Steps:
+        memories = [self.begin(population.take([row])) for row in range(len(population))]
+        yield from together([self._climb(memory, ctx) for memory in memories])
+        return Population.join(
+            population.take(np.arange(0)), *(memory["best"] for memory in memories)
+        )
+
+    def _climb(self, memory: Memory, ctx: Context) -> Asking[None]:
+        while memory["climbing"]:
+            yield from self.advance(memory, ctx)

@@ -1,0 +1,100 @@
+"""Climbers that only compare individuals, and so need no smoothness."""
+
+from __future__ import annotations
+
+from typing import ClassVar
+
+import numpy as np
+from attrs import field, frozen
+
+from panmix import Context, Population
+from panmix.arrays import Mask
+from panmix.fields import number, whole
+from panmix_hybrid._chart import NUMBERS, Chart
+from panmix_hybrid._climber import Asking, Climber, Memory, standing
+
+_AXES_AT_ONCE = 64
+
+
+def beats(rivals: Population, holder: Population) -> Mask:
+    """Which rivals are strictly better than one individual."""
+    level = rivals.violation == holder.violation
+    higher = rivals.scores[:, 0] > holder.scores[:, 0]
+    better: Mask = (rivals.violation < holder.violation) | (level & higher)
+    return better
+
+
+@frozen
+class GBit(Climber):
+    """G-bit improvement: flips each bit in turn and keeps the flips that help (Goldberg, 1983).
+
+    One sweep solves a function that is linear in the bits; sweeps go on until one brings nothing.
+    `batch` bits are tried at once, and the helpful ones then together. 1 is the book's method.
+
+    >>> from panmix import maximize
+    >>> from panmix_binary import Bits
+    >>> from panmix_hybrid import Polish, Sample
+    >>> maximize(sum, Bits(40), Polish(Sample(1), GBit(batch=1)), evaluations=41).value
+    40.0
+    """
+
+    needs: ClassVar = "bits"
+    batch: int = field(default=16, validator=whole())
+
+    def move(self, memory: Memory, ctx: Context) -> Asking[bool]:
+        here = memory["best"]
+        length, first = here.genes.size, memory.get("next", 0)
+        bits = np.arange(first, min(first + self.batch, length))
+        trials = here.genes.repeat(len(bits), 0)
+        trials.reshape(len(bits), -1)[np.arange(len(bits)), bits] ^= True
+        helpful = bits[beats((yield trials), here)]
+        if len(helpful) > 1:
+            combined = here.genes.copy()
+            combined.reshape(-1)[helpful] ^= True
+            yield combined
+        memory["next"] = (first + len(bits)) % length
+        memory["idle"] = 0 if len(helpful) else memory.get("idle", 0) + len(bits)
+        return bool(memory["idle"] < length)
+
+
+@frozen
+class PatternSearch(Climber):
+    """Steps both ways along each axis, then along the way it has come (Hooke and Jeeves, 1961).
+
+    It needs no derivatives, so it suits kinks, plateaus, integers and coarse grids. Each axis has
+    its own step, a share of the bounds' width, which starts at `reach`, doubles after a success and
+    is quartered after a failure. The climb ends when all are below `tolerance`.
+
+    >>> from panmix import minimize
+    >>> from panmix_hybrid import Polish, Sample
+    >>> from panmix_real import Real
+    >>> climb = Polish(Sample(5), PatternSearch())
+    >>> minimize(lambda x: abs(x - 1).sum(), Real([(0, 3)] * 2), climb, evaluations=300).x.round(4)
+    array([1., 1.])
+    """
+
+    needs: ClassVar = NUMBERS
+    reach: float = field(default=0.05, validator=number(1e-16, 1))
+    tolerance: float = field(default=1e-9, validator=number(1e-16, 1))
+
+    def move(self, memory: Memory, ctx: Context) -> Asking[bool]:
+        chart, here = Chart.of(ctx), memory["best"]
+        place, least = chart.places(here.genes)[0], np.maximum(chart.grain, self.tolerance)
+        steps = memory.setdefault("steps", np.maximum(self.reach, least))
+        live = np.flatnonzero(steps >= least)
+        if not len(axes := ctx.rng.permutation(live)[:_AXES_AT_ONCE]):
+            return False
+        moves = np.zeros((2, len(axes), chart.size))
+        moves[:, np.arange(len(axes)), axes] = steps[axes], -steps[axes]
+        tried = yield chart.genes(place + moves.reshape(-1, chart.size), here.genes)
+        up, down = beats(tried, here).reshape(2, -1)
+        # An axis at its least step rests after a failure there, until another axis has moved.
+        shrunk = np.where(steps[axes] > least[axes], np.maximum(steps[axes] / 4, least[axes]), 0)
+        pattern = moves[0, up].sum(axis=0) + moves[1, down & ~up].sum(axis=0)
+        steps[axes] = np.where(up | down, np.minimum(2 * steps[axes], 1), shrunk)
+        if standing(memory["best"]) < standing(here):
+            np.maximum(steps, least, out=steps)
+            come = place + pattern - memory.get("anchor", place)
+            yield chart.genes(place + np.array([pattern, pattern + come]), here.genes)
+            memory["anchor"] = 0.75 * memory.get("anchor", place) + 0.25 * place
+        return True

@@ -1,0 +1,160 @@
+"""Operator rates that the run finds for itself."""
+
+from __future__ import annotations
+
+from typing import Any, ClassVar
+
+import attrs
+import numpy as np
+from attrs import field, frozen
+
+from panmix import Context, Genome, OneOf, Operator, Population, check_fit, vary
+from panmix.arrays import Floats, Genes, Indices
+from panmix.fields import as_tuple, component, number, probability, rule, whole
+
+_BITS = 4
+_LEVELS = 1 << _BITS
+
+
+@frozen
+class Adaptive(OneOf):
+    """Gives more families to the operators whose children beat their parents (Davis, 1989).
+
+    Each operator's share follows its recent rate of success, which forgets by `fading` in each
+    generation. A `floor` of all families is divided equally, so that none is written off.
+    `weights` are the first shares.
+
+    >>> from panmix_real import Gaussian
+    >>> Adaptive([Gaussian(sigma=0.1), Gaussian(sigma=0.001)]).floor
+    0.1
+    """
+
+    floor: float = field(default=0.1, validator=probability)
+    fading: float = field(default=0.2, validator=probability)
+
+    def learn(
+        self, population: Population, children: Population, parents: Indices, ctx: Context
+    ) -> None:
+        super().learn(population, children, parents, ctx)
+        state, count = ctx.state, len(self.operators)
+        fitness = ctx.fitness(population + children)
+        won = fitness[len(population) :] > fitness[parents].max(axis=1)
+        makers = state["chosen"].repeat(self.arity)[: len(children)]
+        latest = np.array([np.bincount(makers, won, count), np.bincount(makers, None, count)])
+        wins, tries = state["record"] = (1 - self.fading) * state.get("record", 0) + latest
+        if (success := wins / np.maximum(tries, 1)).any():
+            state["weights"] = self.floor / count + (1 - self.floor) * success / success.sum()
+
+
+@frozen
+class Rated:
+    """Lets each individual of a `genome` carry `count` operator rates (Bagley, 1967).
+
+    A rate takes four more genes, which spell one of 16 levels from `least` to 1. The objective
+    does not see them. Vary it with `SelfAdaptive`.
+
+    >>> from panmix_binary import Bits
+    >>> Rated(Bits(2)).rates(np.array([[0, 0, 1, 1, 1, 1], [0, 0, 0, 0, 0, 0]], bool)).tolist()
+    [[1.0], [0.001]]
+    """
+
+    traits: ClassVar = ("rated",)
+    genome: Genome = field(validator=component("sample", "decode", "encode"))
+    count: int = field(default=1, validator=whole(1, 100))
+    least: float = field(default=1e-3, validator=number(1e-12, 1))
+
+    def __attrs_post_init__(self) -> None:
+        if self.genome.sample(1, np.random.default_rng(0)).ndim != 2:
+            raise ValueError(f"Rated needs a genome whose genes are one row, got {self.genome}")
+
+    def split(self, genes: Genes) -> tuple[Genes, Indices]:
+        """A copy of the genome's own genes, and the level of each rate."""
+        bits = genes[:, -_BITS * self.count :].reshape(len(genes), self.count, _BITS) > 0.5
+        return genes[:, : -_BITS * self.count].copy(), bits @ (1 << np.arange(_BITS))
+
+    def join(self, own: Genes, levels: Indices) -> Genes:
+        """The inverse of `split`."""
+        bits = (levels[..., None] >> np.arange(_BITS)) & 1
+        return np.hstack([own, bits.reshape(len(own), _BITS * self.count).astype(own.dtype)])
+
+    def rate(self, level: Any) -> Any:
+        """The rate that a level stands for."""
+        return self.least ** (1 - level / (_LEVELS - 1))
+
+    def rates(self, genes: Genes) -> Floats:
+        """The rates (individuals, count) that these genes carry."""
+        return np.asarray(self.rate(self.split(genes)[1]))
+
+    def sample(self, n: int, rng: np.random.Generator) -> Genes:
+        return self.join(self.genome.sample(n, rng), rng.integers(_LEVELS, size=(n, self.count)))
+
+    def decode(self, genes: Genes) -> Any:
+        return self.genome.decode(self.split(genes)[0])
+
+    def encode(self, x: Any) -> Genes:
+        own = self.genome.encode(x)
+        return self.join(own, np.full((len(own), self.count), _LEVELS // 2))
+
+    def confine(self, genes: Genes) -> Genes:
+        """The nearest genes of the space."""
+        own, levels = self.split(genes)
+        return self.join(getattr(self.genome, "confine", np.asarray)(own), levels)
+
+
+def _takes_rates(operators: tuple[Any, ...]) -> bool:
+    return all(
+        attrs.has(type(part)) and hasattr(part, "rate") and not hasattr(part, "learn")
+        for part in operators
+    )
+
+
+@frozen
+class SelfAdaptive:
+    """Applies each operator at the rate that a `Rated` individual carries (Bäck, 1992).
+
+    A child inherits its parent's rates, each of which first moves a level up or down with the
+    probability `drift`. Rates that make good children spread with them. A family uses its first
+    member's. It calls an operator once for each level in use, so it costs up to 16 times as much.
+
+    >>> from panmix_binary import BitFlip, Bits
+    >>> genes = np.array([[[0, 0, 1, 1, 1, 1]]], bool)
+    >>> SelfAdaptive(BitFlip(), drift=0).vary(genes, Context(Rated(Bits(2))))[0, 0, :2]
+    array([ True,  True])
+    """
+
+    needs: ClassVar = "rated"
+    operators: tuple[Operator, ...] = field(
+        converter=as_tuple,
+        validator=[
+            component("arity", "vary"),
+            rule(_takes_rates, "attrs classes that have a `rate` and do not adapt by themselves"),
+        ],
+    )
+    drift: float = field(default=0.4, validator=probability)
+
+    @property
+    def arity(self) -> int:
+        return int(np.lcm.reduce([1, *(part.arity for part in self.operators)]))
+
+    def check(self, ctx: Context) -> None:
+        genome = ctx.genome
+        if not isinstance(genome, Rated) or genome.count != len(self.operators):
+            wanted = f"Rated(genome, count={len(self.operators)})"
+            raise ValueError(f"SelfAdaptive needs a rate for each operator: use {wanted}")
+        for part in self.operators:
+            check_fit(part, ctx.child("operators", genome.genome))
+
+    def vary(self, families: Genes, ctx: Context) -> Genes:
+        genome: Any = ctx.genome
+        own, levels = genome.split(families.reshape(-1, families.shape[2]))
+        u = ctx.rng.random(levels.shape)
+        levels = (levels + (u < self.drift / 2) - (u > 1 - self.drift / 2)).clip(0, _LEVELS - 1)
+        for slot, part in enumerate(self.operators):
+            groups, used = own.reshape(-1, part.arity, own.shape[1]), levels[:: part.arity, slot]
+            for level in np.unique(used).tolist():
+                if (slot, level) not in (tuned := ctx.scratch.setdefault("tuned", {})):
+                    tuned[slot, level] = attrs.evolve(part, rate=genome.rate(level))  # type: ignore[misc]
+                inner, rows = ctx.child(slot, genome.genome), used == level
+                groups[rows] = vary(tuned[slot, level], groups[rows], inner)
+        children: Genes = genome.join(own, levels)
+        return children.reshape(families.shape)

@@ -1,0 +1,193 @@
+"""Approximate evaluation: many children are estimated, and only the most promising evaluated."""
+
+from __future__ import annotations
+
+import copy
+import math
+from typing import Any, ClassVar
+
+import numpy as np
+from attrs import field, frozen
+
+from panmix import Chain, Context, Operator, Population
+from panmix.arrays import Floats, Genes, Indices
+from panmix.draws import blocks
+from panmix.fields import as_tuple, component, number, positive, whole
+from panmix_hybrid._chart import NUMBERS, features
+
+
+@frozen
+class RBF:
+    """A regressor: SciPy's multiquadric radial basis functions (Hardy, 1971).
+
+    `reach` is their width in units of the points' spread. Raise `smoothing` for a noisy objective.
+
+    >>> x = np.linspace(-1, 1, 9)[:, None]
+    >>> RBF().fit(x, x[:, 0] ** 2).predict(np.array([[0.6]])).round(2)
+    array([0.36])
+    """
+
+    reach: float = field(default=4.0, validator=positive)
+    smoothing: float = field(default=1e-9, validator=number(1e-12))
+    _fitted: list[Any] = field(factory=list, init=False, repr=False, eq=False)
+
+    def fit(self, x: Floats, y: Floats) -> RBF:
+        from scipy.interpolate import RBFInterpolator
+
+        spread = math.sqrt(x.var(axis=0).sum()) or 1.0
+        self._fitted[:] = [
+            RBFInterpolator(
+                x, y, None, self.smoothing, "multiquadric", 1 / (self.reach * spread), degree=0
+            )
+        ]
+        return self
+
+    def predict(self, x: Floats) -> Floats:
+        estimates: Floats = self._fitted[0](x)
+        return estimates
+
+
+@frozen
+class _Screen:
+    needs: ClassVar = (*NUMBERS, "bits")
+    multiobjective: ClassVar = False
+    operators: tuple[Operator, ...] = field(
+        converter=as_tuple, validator=component("arity", "vary")
+    )
+    tries: int = field(default=16, validator=whole(1, 1000))
+    memory: int = field(default=150, validator=whole(2, 5000))
+    _chain: Chain = field(init=False, repr=False, eq=False)
+
+    def __attrs_post_init__(self) -> None:
+        object.__setattr__(self, "_chain", Chain(self.operators))
+
+    @property
+    def arity(self) -> int:
+        return self._chain.arity
+
+    def vary(self, families: Genes, ctx: Context) -> Genes:
+        n, shape = families.shape[0] * families.shape[1], families.shape
+        known = self._remember(ctx.state.get("known") or ctx.population, ctx)
+        tried = self._chain.vary(np.concatenate([families] * self.tries), ctx.child("operators"))
+        tried = tried.reshape(self.tries * n, *shape[2:])
+        estimates = np.zeros(len(tried))
+        if len(known) > 1:
+            x = features(known.genes, ctx.genome)
+            centre, spread = x.mean(axis=0), x.std(axis=0)
+            # Variables are weighed partly by their spread, which reflects how much they matter.
+            scale = 1 / (spread + 0.5 * spread.mean() + 1e-150)
+            y = known.fitness() / (np.abs(known.fitness()).max() or 1)
+            parents, children = (
+                (features(genes, ctx.genome) - centre) * scale
+                for genes in (families.reshape(n, *shape[2:]), tried)
+            )
+            y = (y - y.mean()) / (y.std() or 1)
+            estimates = self._estimate((x - centre) * scale, y, parents, children)
+        picks = ctx.state["picks"] = _pick(estimates.reshape(-1, n), tried, known.genes)
+        ctx.state["tried"] = tried
+        return tried[picks].reshape(shape)
+
+    def learn(
+        self, population: Population, children: Population, parents: Indices, ctx: Context
+    ) -> None:
+        state = ctx.state
+        self._remember(children + state["known"], ctx)
+        # The operators hear that the children who were screened out have failed.
+        tried, picks = state.pop("tried"), state.pop("picks")
+        scores, violation = np.full((len(tried), 1), -np.inf), np.full(len(tried), np.inf)
+        evaluated = picks[: len(children)]
+        scores[evaluated], violation[evaluated] = children.scores, children.violation
+        kin = parents[np.arange(len(tried)) % len(picks) % len(parents)]
+        everyone = Population(tried, scores, violation)
+        self._chain.learn(population, everyone, kin, ctx.child("operators"))
+
+    def _remember(self, latest: Population, ctx: Context) -> Population:
+        """Keep the latest distinct individuals that did not fail."""
+        rows: dict[bytes, int] = {}
+        for row in np.flatnonzero(latest.violation < np.inf).tolist():
+            rows.setdefault(latest.genes[row].tobytes(), row)
+        known = ctx.state["known"] = latest.take(np.fromiter(rows.values(), np.intp)[: self.memory])
+        return known
+
+    def _estimate(self, x: Floats, y: Floats, parents: Floats, children: Floats) -> Floats:
+        """The fitness of the children, who repeat the parents' order once for each try."""
+        raise NotImplementedError
+
+
+def _pick(estimates: Floats, tried: Genes, known: Genes) -> Indices:
+    """For each column of estimates, the row of `tried` with the best one that is no repeat."""
+    n, seen = estimates.shape[1], {genes.tobytes() for genes in known}
+    picks = []
+    for rows in (np.argsort(-estimates, axis=0, kind="stable") * n + np.arange(n)).T.tolist():
+        picks.append(next((row for row in rows if tried[row].tobytes() not in seen), rows[0]))
+        seen.add(tried[picks[-1]].tobytes())
+    return np.array(picks)
+
+
+@frozen
+class Screened(_Screen):
+    """Breeds each child `tries` times, and keeps the try that a surrogate rates best (Jin, 2005).
+
+    For objectives that cost milliseconds or more: a fit is cubic in `memory`, the number of latest
+    evaluations that it uses. `regressor` is any object with `fit(x, y)` and `predict(x)`; a copy
+    is fitted for each brood. Estimates only choose whom to evaluate, and never become scores.
+
+    >>> from panmix_real import SBX, Polynomial
+    >>> Screened([SBX(), Polynomial()]).arity
+    2
+    """
+
+    regressor: Any = field(factory=RBF, validator=component("fit", "predict"))
+
+    def _estimate(self, x: Floats, y: Floats, parents: Floats, children: Floats) -> Floats:
+        regressor = copy.deepcopy(self.regressor)
+        regressor.fit(x, y)
+        return np.asarray(regressor.predict(children), float)
+
+
+@frozen
+class ParentScreened(_Screen):
+    """Like `Screened`, with each child estimated from its parents' linear models (Goldberg, 1989).
+
+    A parent's slopes are fitted to its nearest `neighbours` in the memory. The parents' estimates
+    are averaged, the nearer parent weighing more. It needs no global model, and its cost is far
+    above that of a plain operator.
+
+    >>> from panmix_real import SBX, Polynomial
+    >>> ParentScreened([SBX(), Polynomial()], tries=4).arity
+    2
+    """
+
+    neighbours: int = field(default=30, validator=whole(2, 1000))
+
+    def _estimate(self, x: Floats, y: Floats, parents: Floats, children: Floats) -> Floats:
+        levels, slopes = np.empty(len(parents)), np.empty_like(parents)
+        for rows in blocks(len(parents), x.nbytes, 1 << 22):
+            levels[rows], slopes[rows] = self._planes(x, y, parents[rows])
+        arity, width = self.arity, x.shape[1]
+        children = children.reshape(self.tries, -1, arity, width)
+        total = weight = np.zeros(children.shape[:3])
+        for mate in range(arity):
+            moves = children - parents[mate::arity, None]
+            nearness = 1 / ((moves * moves).sum(axis=3) + 1e-100)
+            rises = (moves * slopes[mate::arity, None]).sum(axis=3)
+            total, weight = (
+                total + nearness * (levels[mate::arity, None] + rises),
+                weight + nearness,
+            )
+        estimates: Floats = total / (weight + 1e-300)
+        return estimates
+
+    def _planes(self, x: Floats, y: Floats, parents: Floats) -> tuple[Floats, Floats]:
+        """Each parent's level and slopes, by ridge regression in its dual form."""
+        distances = (x * x).sum(axis=1) - 2 * parents @ x.T
+        near = distances.argsort(axis=1, kind="stable")[:, : self.neighbours]
+        moves, rises = x[near] - x[near[:, :1]], y[near] - y[near[:, :1]]
+        gram = moves @ moves.swapaxes(1, 2)
+        # Curvature blurs a far neighbour's evidence, in proportion to its squared distance.
+        blur = np.einsum("nkk->nk", gram)
+        blur += (
+            0.1 * blur * blur / (blur.mean(axis=1, keepdims=True) + 1e-100) + 1e-6 * blur + 1e-100
+        )
+        slopes = np.einsum("nk,nkd->nd", np.linalg.solve(gram, rises[..., None])[..., 0], moves)
+        return y[near[:, 0]] + ((parents - x[near[:, 0]]) * slopes).sum(axis=1), slopes
