@@ -27,7 +27,7 @@ class Economy(System):
     Without a `size` there are as many as `start` has, if it has any. The rest are random.
 
     Attributes:
-        strength: Of each rule at first. Keep it near ten times a usual reward.
+        strength: Of each rule at first. The default suits rewards near 1.
         bid: The share of its strength that a rule pays to act.
         period: The trials from one round of breeding to the next, or None for no breeding.
         selection, operators, replacement: As in a `GA`, on a `RuleString`. The replacement

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import ClassVar
 
 from attrs import field, frozen
+from attrs.validators import optional
 
 from panmix import Operator, Replacement
 from panmix.fields import as_tuple, component, number, positive, probability
@@ -29,6 +30,7 @@ class ANIMAT(Economy):
         penalty: The share that an action set loses when it ends a trial without reward.
         generality: A rule of wildcards gets 1 + generality shares, and one without any gets 1.
         timing: The rate at which distances are learned. With 0 they play no part.
+        create: A rule is also created where all that match are weaker than this many average ones.
 
     >>> from panmix_classifier import Woods
     >>> bool(ANIMAT(seed=1).train(Woods(), 2000).steps[-1] < 4)
@@ -37,24 +39,25 @@ class ANIMAT(Economy):
 
     _RECORD: ClassVar[dict[str, type]] = {"strength": float, "distance": float}
     _loop: ClassVar = sharing
-    _SIZE: ClassVar = 400
+    _SIZE: ClassVar = 800
 
     strength: float = field(default=0.1, validator=positive)
-    bid: float = field(default=0.2, validator=probability)
-    greed: float = field(default=1.0, validator=number(0))
+    wildcards: float | None = field(default=0.33, validator=optional(probability))
+    greed: float = field(default=4.0, validator=number(0))
     tax: float = field(default=0.1, validator=probability)
-    discount: float = field(default=0.9, validator=probability)
+    discount: float = field(default=0.7, validator=probability)
     penalty: float = field(default=0.0, validator=probability)
     generality: float = field(default=0.0, validator=number(0))
     timing: float = field(default=0.2, validator=probability)
-    period: int | None = field(default=20, validator=PERIOD)
+    create: float = field(default=1.0, validator=number(0))
+    period: int | None = field(default=50, validator=PERIOD)
     operators: tuple[Operator, ...] = field(
-        default=(OnePoint(rate=0.5), PartialIntersection(rate=0.2), RuleMutation(rate=0.002)),
+        default=(OnePoint(rate=0.5), PartialIntersection(rate=0.2), RuleMutation(rate=0.01)),
         converter=as_tuple,
         validator=OPERATORS,
     )
     replacement: Replacement = field(
-        default=SteadyState(children=20), validator=component("replace")
+        default=SteadyState(children=50), validator=component("replace")
     )
     dowry: float | None = field(default=0.5, validator=probability)
 
@@ -70,15 +73,17 @@ class BOOLE(ANIMAT):
     True
     """
 
-    bid: float = field(default=0.1, validator=probability)
+    wildcards: float | None = field(default=None, validator=optional(probability))
+    greed: float = field(default=1.0, validator=number(0))
     penalty: float = field(default=0.8, validator=probability)
     generality: float = field(default=4.0, validator=number(0))
     timing: float = field(default=0.0, validator=probability)
+    create: float = field(default=0.0, validator=number(0))
     operators: tuple[Operator, ...] = field(
-        default=(OnePoint(rate=0.12), RuleMutation(rate=0.001)),
+        default=(OnePoint(rate=0.5), RuleMutation(rate=0.002)),
         converter=as_tuple,
         validator=OPERATORS,
     )
 
     def _usual_size(self, length: int) -> int:
-        return len(self.start) or min(max(80 * length, self._SIZE), 10_000)
+        return len(self.start) or min(max(80 * length, 400), 10_000)

@@ -58,7 +58,7 @@ class Woods(Tabulated):
         Much of the ground looks alike, so no rules can match `best`.
         """
         rng, grid = np.random.default_rng(seed), np.full((rows, columns), ".")
-        near = np.argwhere(np.ones((7, 7))) - 3
+        near = np.argwhere(np.ones((9, 9))) - 4
         for place in rng.permutation(np.argwhere(grid == ".")):
             if "F" not in grid[tuple(((place + near) % grid.shape).T)]:
                 trees = place + _COMPASS[(rng.integers(8) + np.arange(2)) % 8]
@@ -119,13 +119,15 @@ class InertialObject:
 
     >>> mass = InertialObject()
     >>> len(mass.reset(np.random.default_rng(1))), mass.length
-    (8, 8)
+    (16, 16)
     """
 
     actions = 2
     interval: float = field(default=0.25, validator=positive)
     tolerance: float = field(default=0.125, validator=positive)
-    detectors: Detectors = field(factory=lambda: Detectors([(-1, 1), (-2.125, 1.875)], bits=4))
+    detectors: Detectors = field(
+        factory=lambda: Detectors([(-1, 1), (-1.125, 1.125)], 8, "thermometer")
+    )
     position: float = field(default=0.0, init=False)
     velocity: float = field(default=0.0, init=False)
 

@@ -64,7 +64,7 @@ class XCS(System):
 
     rate: float = field(default=0.2, validator=number(0, 0.99))
     tolerance: float = field(default=0.01, validator=probability)
-    discount: float = field(default=0.71, validator=probability)
+    discount: float = field(default=0.9, validator=probability)
     exploration: float = field(default=0.5, validator=probability)
     period: int = field(default=25, validator=whole(0, 10**15))
     tournament: float = field(default=0.4, validator=probability)

@@ -21,8 +21,9 @@ from panmix_permutation import kernel
 def act(m: Memory, message: Words, mode: int, first: bool) -> int:
     rules, votes, s, clock = m.rules, m.votes, m.settings[0], m.clock[0]
     matched = match(m, message)
-    if not matched and mode != TEST:
-        m.matched[0], matched = _create(m, message), 1
+    if mode != TEST and (not matched or _starved(m, matched)):
+        _create(m, message)
+        matched = match(m, message)
     for action in range(votes.shape[1]):
         votes[0, action] = votes[1, action] = 0
     for k in range(matched):
@@ -60,7 +61,19 @@ def _spin(m: Memory) -> int:
 
 
 @kernel
-def _create(m: Memory, message: Words) -> int:
+def _starved(m: Memory, matched: int) -> bool:
+    """Whether the whole match set is weaker than a share of one average rule, as in a rut."""
+    rules, count, share = m.rules, m.clock[0]["count"], m.settings[0]["create"]
+    lack = 0.0
+    for rule in range(count if share else 0):
+        lack += share / count * rules[rule]["strength"]
+    for k in range(matched):
+        lack -= rules[m.matched[k]]["strength"]
+    return lack > 0
+
+
+@kernel
+def _create(m: Memory, message: Words) -> None:
     """Replace the weakest rule by one of average strength that matches."""
     rules, count = m.rules, m.clock[0]["count"]
     weakest, strength, distance = 0, 0.0, 0.0
@@ -72,7 +85,6 @@ def _create(m: Memory, message: Words) -> int:
     imprint(m, weakest, message)
     rules[weakest]["strength"], rules[weakest]["distance"] = strength, distance
     rules[weakest]["action"] = int(uniform(m.random) * m.votes.shape[1])
-    return weakest
 
 
 @kernel

@@ -1,0 +1,205 @@
+"""A scikit-learn classifier that is a short list of rules."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from numbers import Integral
+from typing import Any, NamedTuple, Self
+
+import attrs
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import check_array, check_consistent_length, check_random_state
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from panmix.arrays import Floats, Indices
+from panmix.fields import number, whole
+from panmix.text import printable
+from panmix_sklearn._classifier_columns import Column, Condition, conditions, read, spell
+from panmix_sklearn._classifier_search import Coverage, Search
+
+_LIMITS = {
+    "max_rules": whole(1, 1000),
+    "max_conditions": whole(1, 100),
+    "penalty": number(0),
+    "generations": whole(0, 100_000),
+    "restarts": whole(1, 1000),
+}
+_Settings = attrs.make_class(
+    "RuleClassifier", {k: attrs.field(validator=v) for k, v in _LIMITS.items()}
+)
+
+
+class Decision(NamedTuple):
+    """A rule: its conditions, its class, and the training rows of each class that it decided."""
+
+    conditions: tuple[Condition, ...]
+    label: Any
+    counts: tuple[int, ...]
+
+
+class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """Learns a short list of rules, of which the first that holds decides (Venturini, 1993).
+
+    Choose it when a person must read the model. Columns may be numeric or categorical and have
+    missing values. A missing value meets only `is missing`; a category that `fit` never saw meets
+    every `!=` and no `=`. A GA finds each rule, and the list is pruned.
+
+    Args:
+        max_rules: The most rules before the default.
+        max_conditions: The most conditions in a rule.
+        penalty: A condition must save penalty × √rows errors to stay.
+        categorical: Names or indices of numeric columns to take as categories. Columns of text,
+            of bool and of pandas' type category always are.
+        generations: Of the GA, for each rule.
+        restarts: How many times three lists are grown. The best of all is kept.
+        random_state: Makes the search repeatable.
+
+    Attributes:
+        rules_: A `Decision` for each rule. The last has no conditions.
+        categorical_: For each column, whether it was taken as categories.
+
+    >>> X = [["red", 1], ["red", 2], ["red", 8], ["blue", 1], ["red", 9], ["blue", 3]]
+    >>> print(RuleClassifier(random_state=0).fit(X, [1, 1, 0, 0, 0, 0]).report(["colour", "size"]))
+    if colour = red and size <= 5 then 1  (2 of 2)
+    else 0  (4 of 4)
+    """
+
+    def __init__(
+        self,
+        *,
+        max_rules: int = 20,
+        max_conditions: int = 6,
+        penalty: float = 0.08,
+        categorical: Sequence[str | int] | None = None,
+        generations: int = 30,
+        restarts: int = 2,
+        random_state: Any = None,
+    ) -> None:
+        self.max_rules = max_rules
+        self.max_conditions = max_conditions
+        self.penalty = penalty
+        self.categorical = categorical
+        self.generations = generations
+        self.restarts = restarts
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Learn the rules."""
+        _Settings(**{name: getattr(self, name) for name in _LIMITS})
+        y = validate_data(self, y=y)
+        check_classification_targets(y)
+        cells = self._cells(X, reset=True)
+        check_consistent_length(cells[0], y)
+        kinds = self._declared(cells)
+        columns = list(map(read, cells, self._names(), kinds))
+        classes, labels = np.unique(y, return_inverse=True)
+        tried = [c for at, column in enumerate(columns) for c in conditions(at, column, labels)]
+        coverage = Coverage((condition.holds(columns) for condition in tried), labels)
+        price = self.penalty * math.sqrt(len(y))
+        search = Search(coverage, price, self.max_rules, self.max_conditions, self.generations)
+        rules = search.best(
+            self.restarts, int(check_random_state(self.random_state).randint(2**31 - 1))
+        )
+
+        self.classes_ = classes
+        self.categorical_ = np.array([column.categories is not None for column in columns])
+        self.rules_ = [
+            Decision(
+                tuple(tried[at - 1] for at in sorted(set(rule) - {0})),
+                classes.tolist()[counts.argmax()],
+                tuple(map(int, counts)),
+            )
+            for rule, counts in zip([*rules.tolist(), []], coverage.decide(rules), strict=True)
+        ]
+        return self
+
+    def apply(self, X: Any) -> Indices:
+        """For each row, the index in `rules_` of the rule that decides it."""
+        check_is_fitted(self, "rules_")
+        cells = self._cells(X, reset=False)
+        columns: list[Column] = list(map(read, cells, self._names(), self.categorical_.tolist()))
+        deciding = np.zeros(len(cells[0]), np.intp)
+        for at, rule in reversed(list(enumerate(self.rules_))):
+            met = [condition.holds(columns) for condition in rule.conditions]
+            deciding[np.all(met, axis=0)] = at
+        return deciding
+
+    def predict_proba(self, X: Any) -> Floats:
+        """The shares of the classes under each row's rule, with one more row spread over them."""
+        deciding = self.apply(X)
+        counts = np.array([rule.counts for rule in self.rules_]) + 1 / len(self.classes_)
+        shares: Floats = counts / counts.sum(axis=1, keepdims=True)
+        return shares[deciding]
+
+    def predict(self, X: Any) -> Any:
+        """The class of each row's rule."""
+        likeliest = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[likeliest]
+
+    def report(self, feature_names: Sequence[str] | None = None) -> str:
+        """A line for each rule, with how many of the training rows that it decided were right."""
+        check_is_fitted(self, "rules_")
+        names = self._names() if feature_names is None else list(feature_names)
+        if len(names) != self.n_features_in_:
+            raise ValueError(
+                f"feature_names must name {self.n_features_in_} columns, got {len(names)}"
+            )
+        lines: list[str] = []
+        for tests, label, counts in self.rules_:
+            words = ["else"] if lines else [] if tests else ["always"]
+            words += ["if", " and ".join(_phrases(tests, names)), "then"] if tests else []
+            lines.append(f"{' '.join(words)} {label}  ({max(counts)} of {sum(counts)})")
+        return "\n".join(map(printable, lines))
+
+    def _cells(self, X: Any, reset: bool) -> list[Any]:
+        """The columns as given, each of its own type."""
+        if not hasattr(X, "iloc") or X.ndim != 2 or 0 in X.shape:
+            # numpy would turn the numbers of a list that also has text into text.
+            dtype = object if isinstance(X, list | tuple) else None
+            cells = list(check_array(X, dtype=dtype, ensure_all_finite=False, estimator=self).T)
+        else:
+            cells = [X.iloc[:, at] for at in range(X.shape[1])]
+        validate_data(self, X, reset=reset, skip_check_array=True)
+        return cells
+
+    def _names(self) -> list[str]:
+        unnamed = (f"x{at}" for at in range(self.n_features_in_))
+        return list(getattr(self, "feature_names_in_", unnamed))
+
+    def _declared(self, cells: list[Any]) -> list[bool | None]:
+        """True for the columns that are said to be categories, and None for the rest."""
+        kinds = [column.dtype.name == "category" or None for column in cells]
+        given: Any = () if self.categorical is None else self.categorical
+        names = list(getattr(self, "feature_names_in_", ()))
+        for key in [given] if isinstance(given, str | Integral) else given:
+            at = names.index(key) if key in names else key
+            if (
+                isinstance(at, bool)
+                or not isinstance(at, Integral)
+                or not 0 <= int(at) < len(cells)
+            ):
+                raise ValueError(f"categorical must hold names or indices of columns, got {key!r}")
+            kinds[int(at)] = True
+        return kinds
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.categorical = True
+        return tags
+
+
+def _phrases(tests: Sequence[Condition], names: Sequence[str]) -> Iterator[str]:
+    for (column, relation), alike in groupby(tests, lambda test: test[:2]):
+        values = [_quoted(spell(test.value)) for test in alike]
+        if relation == "!=" and len(values) > 1:
+            yield f"{names[column]} not in {{{', '.join(values)}}}"
+        else:
+            yield from (f"{names[column]} {relation} {value}" for value in values)
+
+
+def _quoted(text: str) -> str:
+    return text if text and not set(text) & set(" ,{}'") else repr(text)

@@ -1,0 +1,121 @@
+"""The columns of a table, numeric or categorical, and the conditions that rules put on them."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from panmix.arrays import Floats, Indices, Mask
+
+_MOST_CUTS, _MOST_CATEGORIES, _FEW_LEVELS = 64, 256, 8
+_RELATIONS = {"<=": operator.le, ">": operator.gt, "=": operator.eq, "!=": operator.ne}
+_NUMBER = Real | Decimal
+
+
+class Column(NamedTuple):
+    """Numbers, or the codes of `categories`. NaN is a missing value."""
+
+    values: Floats
+    categories: dict[str, int] | None = None
+
+
+class Condition(NamedTuple):
+    """A test of the column at an index. A missing value meets only "is missing"."""
+
+    column: int
+    relation: str
+    value: float | str
+
+    def holds(self, columns: Sequence[Column]) -> Mask:
+        values, categories = columns[self.column]
+        missing: Mask = np.isnan(values)
+        if self.relation == "is":
+            return missing if self.value == "missing" else ~missing
+        value = self.value if categories is None else categories.get(str(self.value), -1)
+        met: Mask = _RELATIONS[self.relation](values, value) & ~missing
+        return met
+
+
+def read(cells: Any, name: str, categorical: bool | None) -> Column:
+    """Take a column as categories or as numbers; with None, as numbers if they all are."""
+    cells = np.asarray(cells)
+    if cells.dtype.kind in "mM":
+        raise ValueError(f"{name} holds dates or durations: turn them into numbers")
+    if cells.dtype.kind in "iuf" and not categorical:
+        return _numeric(cells.astype(float), name)
+    listed = cells.tolist()
+    for kind in set(map(type, listed)):
+        if not issubclass(kind, _NUMBER | str | np.bool_ | None) and kind.__name__ != "NAType":
+            raise TypeError(f"each argument must be a string or a number: {name} holds {kind}")
+    distinct = [cell for cell in dict.fromkeys(listed) if not _is_missing(cell)]
+    if categorical is None:
+        categorical = any(isinstance(cell, str | bool | np.bool_) for cell in distinct)
+    if categorical:
+        categories = {text: code for code, text in enumerate(sorted({*map(spell, distinct)}))}
+        codes = {cell: categories[spell(cell)] for cell in distinct}
+        return Column(np.array([codes.get(cell, np.nan) for cell in listed], float), categories)
+    try:
+        numbers = {cell: float(cell) for cell in distinct}
+    except ValueError as error:
+        raise ValueError(f"{name} was numeric in fit: {error}") from None
+    return _numeric(np.array([numbers.get(cell, np.nan) for cell in listed], float), name)
+
+
+def _is_missing(cell: Any) -> bool:
+    return not isinstance(cell, _NUMBER | str | np.bool_) or bool(cell != cell)
+
+
+def _numeric(values: Floats, name: str) -> Column:
+    if np.isinf(values).any():
+        raise ValueError(f"{name} contains infinity: use a finite number, or NaN for missing")
+    return Column(values)
+
+
+def spell(value: Any) -> str:
+    """A value as text, so that 1, 1.0, True and "1" are one category however a file was read."""
+    value = int(value) if isinstance(value, bool | np.bool_) else value
+    return str(value) if isinstance(value, str) else str(value).removesuffix(".0")
+
+
+def conditions(index: int, column: Column, labels: Indices) -> Iterator[Condition]:
+    """Those worth trying on a column, given each row's class."""
+    known = ~np.isnan(column.values)
+    levels, level, counts = np.unique(column.values[known], return_inverse=True, return_counts=True)
+    named: list[Any] = []
+    if column.categories is not None:
+        texts = list(column.categories)
+        named = [texts[int(code)] for code in levels[np.argsort(-counts, kind="stable")]]
+    else:
+        for cut in _cuts(levels, level, labels[known]):
+            yield from (Condition(index, relation, cut) for relation in ("<=", ">"))
+        if len(levels) <= _FEW_LEVELS and (levels % 1 == 0).all():  # These may be codes.
+            named = levels[1:-1].tolist()
+    for relation in ("=", "!=") if len(levels) > 2 else ("=",):
+        yield from (Condition(index, relation, value) for value in named[:_MOST_CATEGORIES])
+    if not known.all():
+        yield from (Condition(index, "is", state) for state in ("missing", "known"))
+
+
+def _cuts(levels: Floats, level: Indices, labels: Indices) -> Iterator[float]:
+    """Thresholds between neighbouring levels, spread over the places where the class changes."""
+    lowest, highest = np.full(len(levels), np.inf), np.full(len(levels), -np.inf)
+    np.minimum.at(lowest, level, labels.astype(float))
+    np.maximum.at(highest, level, labels.astype(float))
+    gaps = np.flatnonzero((lowest[:-1] != highest[1:]) | (highest[:-1] != lowest[1:]))
+    chosen = np.linspace(0, len(gaps) - 1, min(len(gaps), _MOST_CUTS)).round().astype(np.intp)
+    for gap in gaps[chosen]:
+        yield _between(float(levels[gap]), float(levels[gap + 1]))
+
+
+def _between(low: float, high: float) -> float:
+    """A short number in the middle half of a gap; between adjacent whole numbers, the lower."""
+    if low % 1 == 0 and high == low + 1:
+        return low
+    middle = low / 2 + high / 2
+    rounded = (float(f"{middle:.{digits}g}") for digits in range(1, 18))
+    return next((t for t in rounded if abs(t - middle) <= high / 4 - low / 4 and t < high), low)
