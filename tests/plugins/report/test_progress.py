@@ -51,46 +51,59 @@ def bars():
     return sum(thread.name == "panmix-progress" for thread in threading.enumerate())
 
 
-def most_bars(*plugins, inside=lambda: None):
-    """How many bars were waiting to be drawn while the objective ran."""
-    seen = []
-    run(*plugins, objective=lambda x: seen.append(max(bars(), inside() or 0)) or 0)
-    return max(seen)
+@pytest.fixture
+def booked(monkeypatch):
+    """The delays of the bars that runs have asked for."""
+    delays = []
+    monkeypatch.setattr(_progress._alarm, "set", lambda delay, call: delays.append(delay))
+    return delays
 
 
-@pytest.mark.parametrize(("kind", "count"), [(Terminal, 1), (Notebook, 1), (io.StringIO, 0)])
-def test_it_comes_by_itself_but_not_in_a_pipe_and_a_short_run_shows_nothing(show, kind, count):
-    stream = show(kind)
-    assert (most_bars(), bars(), stream.getvalue()) == (count, 0, "")
+@pytest.mark.parametrize(("kind", "delays"), [(Terminal, [2]), (Notebook, [2]), (io.StringIO, [])])
+def test_it_comes_by_itself_but_not_in_a_pipe(show, booked, kind, delays):
+    show(kind)
+    run()
+    assert booked == delays
 
 
-def test_it_can_be_turned_off(show, monkeypatch):
+def test_a_run_that_ends_before_the_delay_shows_nothing_then_or_later(show, monkeypatch):
+    stream, calls = show(), []
+    monkeypatch.setattr(_progress._alarm, "set", lambda delay, call: calls.append(call))
+    kept = panmix.Run(Bits(8), ga(), plugins=[ProgressBar()])
+    kept.stop()
+    calls[0]()
+    assert (bars(), stream.getvalue()) == (0, "")
+
+
+def test_it_can_be_turned_off(show, booked, monkeypatch):
     show()
-    assert most_bars(ProgressBar(enabled=False)) == 0
+    run(ProgressBar(enabled=False))
     monkeypatch.setenv("PANMIX_PROGRESS", "0")
-    assert most_bars() == most_bars(ProgressBar()) == 0
-    assert most_bars(ProgressBar(enabled=True)) == 1
+    run(), run(ProgressBar())
+    assert booked == []
+    run(ProgressBar(enabled=True))
+    assert booked == [2]
 
 
-def test_the_outermost_run_decides(show):
+@pytest.mark.parametrize(("enabled", "delays"), [(None, [7]), (False, [])])
+def test_the_outermost_run_decides(show, booked, enabled, delays):
     show()
-    assert most_bars(ProgressBar(), inside=most_bars) == 1
-    assert most_bars(ProgressBar(enabled=False), inside=most_bars) == 0
+    run(ProgressBar(enabled, delay=7), objective=lambda x: run().value)
+    assert booked == delays
 
 
-def test_a_worker_has_none(show, monkeypatch):
+def test_a_worker_has_none(show, booked, monkeypatch):
     show()
     monkeypatch.setattr("multiprocessing.parent_process", object)
-    assert most_bars() == 0
+    run()
+    assert booked == []
 
 
-def test_ask_and_tell_has_none_unless_it_is_asked_for(show):
+def test_ask_and_tell_has_none_unless_it_is_asked_for(show, booked):
     show()
-    silent = panmix.Run(Bits(8), ga())
-    assert bars() == 0
-    shown = panmix.Run(Bits(8), ga(), plugins=[ProgressBar()])
-    assert bars() == 1
-    shown.stop(), silent.stop()
+    panmix.Run(Bits(8), ga()).stop()
+    panmix.Run(Bits(8), ga(), plugins=[ProgressBar(delay=7)]).stop()
+    assert booked == [7]
 
 
 @pytest.mark.parametrize("kind", [Terminal, Notebook])
@@ -120,7 +133,8 @@ def test_a_slow_objective_is_followed_within_a_generation(show, monkeypatch):
                 break
         return -call
 
-    run(ProgressBar(delay=0), objective=slow)
+    run(ProgressBar(delay=0.001), objective=slow)
+    assert stream.getvalue().endswith("\n") and bars() == 0
     assert re.search(r"44%  best -22  22 evaluations  0 failed  [\dms ]+ left", stream.getvalue())
 
 

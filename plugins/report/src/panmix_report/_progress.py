@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import sys
 import threading
+import time
 import weakref
+from collections.abc import Callable
 from contextlib import suppress
 from typing import ClassVar, TextIO
 
@@ -45,26 +47,65 @@ class ProgressBar:
             return
         ProgressBar._outermost = weakref.ref(run)
         if watched() if self.enabled is None else self.enabled:
-            run.plug(_Ticker(run, self.delay, sys.stderr))
+            _alarm.set(self.delay, _Ticker(run, sys.stderr).start)
+
+
+class _Alarm:
+    """Makes the latest call that it was given, once that is due.
+
+    Starting a thread costs several percent of a short run, so runs in quick succession share one.
+    """
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._thread: threading.Thread | None = None
+
+    def set(self, delay: float, call: Callable[[], None]) -> None:
+        if not delay:
+            call()
+            return
+        with self._lock:
+            self._due, self._call = time.monotonic() + delay, call
+            if self._thread is None or not self._thread.is_alive():
+                self._thread = threading.Thread(target=self._wait, daemon=True)
+                self._thread.start()
+
+    def _wait(self) -> None:
+        while True:
+            time.sleep(_INTERVAL)
+            with self._lock:
+                if time.monotonic() >= self._due:
+                    self._thread = None
+                    self._call()
+                    return
+
+
+_alarm = _Alarm()
 
 
 class _Ticker:
-    """The thread of one run. It ends with the run, or when nobody holds the run any more."""
+    """Draws one run's bar until the run ends, or until nobody holds the run any more."""
 
-    def __init__(self, run: Search, delay: float, stream: TextIO) -> None:
-        self._run, self._delay, self._stream = weakref.ref(run), delay, stream
-        self._ended = threading.Event()
+    def __init__(self, run: Search, stream: TextIO) -> None:
+        self._run, self._stream = weakref.ref(run), stream
+        self._starting, self._ended = threading.Lock(), threading.Event()
         self._thread = threading.Thread(target=self._tick, name="panmix-progress", daemon=True)
-        self._thread.start()
+
+    def start(self) -> None:
+        if (run := self._run()) is not None:
+            with self._starting:
+                run.plug(self)
+                if run.stop_reason is None:  # So `run_ended` is still to come, and will be heard.
+                    self._thread.start()
 
     @hookimpl(tryfirst=True)
     def run_ended(self) -> None:
-        self._ended.set()
-        self._thread.join()
+        with self._starting:
+            self._ended.set()
+        if self._thread.is_alive():
+            self._thread.join()
 
     def _tick(self) -> None:
-        if self._delay and self._ended.wait(self._delay):
-            return
         with suppress(OSError):  # The terminal has gone.
             while self._draw():
                 self._ended.wait(_INTERVAL)
