@@ -40,7 +40,7 @@ class XCS(System):
         period: The steps that an action set waits between rounds of breeding: θ_GA.
         tournament: The share of an action set that competes to be a parent: τ.
         crossover: The chance of uniform crossover: χ.
-        mutation: For each position and for the action: μ. By default 0.8 / length, up to 0.04.
+        mutation: For each position and for the action: μ. By default 0.4 / length, up to 0.04.
         maturity: The experience beyond which a rule may subsume, or be deleted as unfit.
         subsumption: Count a child as a copy of an accurate rule that matches all that it does.
 
@@ -99,7 +99,7 @@ class XCS(System):
         if size < 2 * actions:
             raise ValueError(f"size must be at least twice the {actions} actions, got {size}")
         if self.mutation is None:
-            settings["mutation"] = min(0.8 / length, 0.04)
+            settings["mutation"] = min(0.4 / length, 0.04)
         room = size + size // 8 + 2 * actions + 16  # For the dead, and for one step's newcomers.
         record = [*self._RECORD.items(), ("action", np.int16)]
         memory = Memory.empty(room, length, actions, record, settings)

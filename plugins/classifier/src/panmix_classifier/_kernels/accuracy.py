@@ -76,8 +76,9 @@ def _update(m: Memory, members: Indices, count: int, payoff: float) -> None:
         rule = rules[members[k]]
         rule["experience"] += 1
         rate = max(s["rate"], 1 / rule["experience"])
-        rule["prediction"] += rate * (payoff - rule["prediction"])
+        # The error comes first, or every newborn would look accurate after one payoff.
         rule["error"] += rate * (abs(payoff - rule["prediction"]) - rule["error"])
+        rule["prediction"] += rate * (payoff - rule["prediction"])
         rule["niche"] += rate * (niche - rule["niche"])
         accuracy += _accuracy(rule["error"], tolerance) * rule["numerosity"]
     for k in range(count):
