@@ -6,6 +6,7 @@ from specimens import Specimen
 OPERATORS = [Uniform(), BitFlip()]
 
 SPECIMENS = {
+    "algorithms/archived": lambda n: Specimen(mo.Archived(mo.vega(20, OPERATORS), 10), Bits(n), 2),
     "algorithms/nsga2": lambda n: Specimen(mo.nsga2(20, OPERATORS), Bits(n), 2),
     "algorithms/nsga3": lambda n: Specimen(mo.nsga3(20, OPERATORS), Bits(n), 4),
     "algorithms/vega": lambda n: Specimen(mo.vega(20, OPERATORS), Bits(n), 2),

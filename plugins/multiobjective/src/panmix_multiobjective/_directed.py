@@ -54,14 +54,17 @@ def _extents(front: Floats, fallback: Floats) -> Floats:
     widest = front.max(axis=0)
     widest = np.where(widest > 1e-9 * fallback, widest, fallback)
     widest[widest == 0] = 1
-    front = front / widest
+    # The unit for finding the extremes ignores the few points that are far out on one axis.
+    unit = np.quantile(front, 0.9, axis=0)
+    unit = np.where(unit > 1e-6 * widest, unit, widest)
+    front = front / unit
     # The extreme point of an axis is the nearest to it; of those all but on it, the lowest.
     astray = np.maximum(front.sum(axis=1, keepdims=True) - front, 0)
     extremes = front[(front + 1e3 * astray).argmin(axis=0)]
     slopes, _, rank, _ = np.linalg.lstsq(extremes, np.ones(len(widest)), rcond=None)
-    if rank < len(widest) or not ((slopes > 0) & (slopes < 1e6)).all():
+    if rank < len(widest) or not ((slopes > 0) & (slopes < 1e3)).all():
         return widest
-    extents: Floats = widest / np.maximum(slopes, 1)
+    extents: Floats = unit / np.maximum(slopes, unit / widest / 4)
     return extents
 
 

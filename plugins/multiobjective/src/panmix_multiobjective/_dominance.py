@@ -23,6 +23,14 @@ def fronts(costs: Floats) -> Indices:
     return ranks
 
 
+def nondominated(costs: Floats) -> Mask:
+    """Which rows are in the first front. Of copies, only the first is."""
+    import moocore
+
+    first: Mask = moocore.is_nondominated(costs)
+    return first
+
+
 def costs_of(scores: Floats) -> Floats:
     """Scores as costs. They are halved, so that the difference of any two is finite."""
     return 0.0 - 0.5 * scores  # Subtracting leaves no negative zero, which would hash apart.
@@ -113,8 +121,8 @@ class Standing(ByDominance):
             if _begins(known_scores, scores) and _begins(known_violation, violation):
                 return countdown
         shuffled = ctx.rng.permutation(n)
-        shuffled = shuffled.take(violation.take(shuffled).argsort(kind="stable"))
-        feasible = n - np.count_nonzero(violation)
+        if (feasible := n - np.count_nonzero(violation)) < n:
+            shuffled = shuffled.take(violation.take(shuffled).argsort(kind="stable"))
         costs = costs_of(scores.take(shuffled[:feasible], 0))
         if feasible:
             copies = repeats(costs)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from panmix import GA, Operator
+from panmix.fields import as_tuple
 from panmix_multiobjective._crowded import CrowdedRank
 from panmix_multiobjective._directed import DirectedRank
 from panmix_multiobjective._dominance import ParetoRank
@@ -12,7 +13,13 @@ from panmix_multiobjective._scalar import VectorSelection
 from panmix_operators import Everyone, Generational, Tournament, Truncation
 
 
-def nsga2(size: int, operators: Iterable[Operator]) -> GA:
+def _some(operators: Iterable[Operator]) -> tuple[Operator, ...]:
+    if given := as_tuple(operators):
+        return given
+    raise ValueError("give operators that suit the genome, such as operators=[SBX(), Polynomial()]")
+
+
+def nsga2(size: int = 100, operators: Iterable[Operator] = ()) -> GA:
     """NSGA-II, for two or three objectives (Deb et al., 2002).
 
     >>> from panmix_operators import Uniform
@@ -23,12 +30,12 @@ def nsga2(size: int, operators: Iterable[Operator]) -> GA:
         size=size,
         fitness=[CrowdedRank()],
         selection=Tournament(size=2),
-        operators=operators,
+        operators=_some(operators),
         replacement=Truncation(),
     )
 
 
-def nsga3(size: int, operators: Iterable[Operator]) -> GA:
+def nsga3(size: int = 100, operators: Iterable[Operator] = ()) -> GA:
     """NSGA-III, for four or more objectives (Deb and Jain, 2014).
 
     >>> from panmix_operators import Uniform
@@ -39,12 +46,12 @@ def nsga3(size: int, operators: Iterable[Operator]) -> GA:
         size=size,
         fitness=[DirectedRank(count=size)],
         selection=Everyone(),
-        operators=operators,
+        operators=_some(operators),
         replacement=Truncation(),
     )
 
 
-def vega(size: int, operators: Iterable[Operator]) -> GA:
+def vega(size: int = 100, operators: Iterable[Operator] = ()) -> GA:
     """The vector evaluated GA, the first for several objectives (Schaffer, 1984).
 
     Its selection ignores the fitness, which is there for a replacement that keeps elites.
@@ -57,6 +64,6 @@ def vega(size: int, operators: Iterable[Operator]) -> GA:
         size=size,
         fitness=[ParetoRank()],
         selection=VectorSelection(),
-        operators=operators,
+        operators=_some(operators),
         replacement=Generational(elites=0),
     )

@@ -88,8 +88,8 @@ class GoalDistance:
 class VectorSelection:
     """Fills an equal part of the pool by each objective alone, as VEGA does (Schaffer, 1984).
 
-    It reads the scores, not the fitness. Champions of one objective are favoured, and the middle
-    of the front is neglected.
+    It reads the scores, not the fitness. Champions of one objective are favoured, so the middle
+    is neglected where the front is hollow or the `selection` presses hard.
 
     >>> ctx = Context(None, objectives=2)
     >>> ctx.population = Population(None, np.array([[1.0, 0], [0, 0], [0, 1]]), np.zeros(3))

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import ClassVar
+from collections.abc import Callable
+from typing import ClassVar, TypeAlias
 
 import numpy as np
 from attrs import field, frozen
@@ -11,32 +12,46 @@ from panmix import Context, Population
 from panmix.arrays import Floats, Indices
 from panmix.draws import below
 from panmix.fields import flag, positive, whole
-from panmix_niching._crowding import least
 from panmix_niching._distance import Distance, is_distance, locate
+
+Dislike: TypeAlias = Callable[[Indices, Indices], Floats]
+"""How ill each of some individuals (n,) goes with each of its own mates (n, k)."""
+
+
+def _families(pool: Indices, arity: int) -> Indices:
+    return pool[: len(pool) // arity * arity].reshape(-1, arity).copy()
 
 
 @frozen
 class Courtship:
-    """The head of each family comes from the pool in turn, and picks its mates from the rest.
+    """Families meet two by two, for some `rounds`, and exchange a member if that suits them better.
 
-    For each mate it meets a number of `candidates`, and takes the first that it minds least.
+    Everyone keeps the matings that selection gave it. Drawing mates afresh would add drift,
+    which loses small niches.
     """
 
-    candidates: int = field(default=30, validator=whole(1, 10_000), kw_only=True)
+    rounds: int = field(default=30, validator=whole(1, 10_000), kw_only=True)
 
-    def _dislike(self, heads: Indices, met: Indices, among: Population, ctx: Context) -> Floats:
-        """How much each head (n,) minds each of the candidates that it has met (n, k)."""
+    def _dislike(self, population: Population, ctx: Context) -> Dislike:
         raise NotImplementedError
 
     def pair(self, pool: Indices, population: Population, arity: int, ctx: Context) -> Indices:
-        families = pool[: len(pool) // arity * arity].reshape(-1, arity).copy()
-        if arity > 1:
-            heads = families[:, 0].repeat(arity - 1)
-            met = pool[below(ctx.rng, len(pool), (len(heads), self.candidates))]
-            met[:, 0] = families[:, 1:].ravel()  # Where they suit, the pool's own families stand.
-            dislike = self._dislike(heads, met, population, ctx)
-            dislike = np.where(met == heads[:, None], np.inf, dislike)
-            families[:, 1:] = least(met, dislike).reshape(-1, arity - 1)
+        families = _families(pool, arity)
+        if arity == 1 or len(families) < 2:
+            return families
+        dislike, half = self._dislike(population, ctx), len(families) // 2
+        costs = dislike(families[:, 0], families[:, 1:]).sum(axis=1)
+        for turn in range(self.rounds):
+            if not costs.any():
+                break
+            meeting = ctx.rng.permutation(len(families))[: 2 * half].reshape(2, half)
+            left, right = trial = families[meeting]
+            left[:, -1], right[:, turn % arity] = right[:, turn % arity].copy(), left[:, -1].copy()
+            rows = trial.reshape(-1, arity)
+            new = dislike(rows[:, 0], rows[:, 1:]).sum(axis=1).reshape(2, half)
+            better = new.sum(axis=0) < costs[meeting].sum(axis=0)
+            changed = meeting[:, better]
+            families[changed], costs[changed] = trial[:, better], new[:, better]
         return families
 
 
@@ -45,42 +60,48 @@ class NearMating(Courtship):
     """Mates individuals that are within `radius` of each other (Deb and Goldberg, 1989).
 
     Parents from two peaks mostly have children in the valley, which this prevents. Use it with
-    `Sharing` of the same radius. If none of the `candidates` is so near, the nearest is taken.
+    `Sharing` of the same radius. Whoever finds no such mate in `rounds` meetings takes another.
 
     >>> four = Population(np.array([[0, 0], [1, 1], [0, 0], [1, 1]]), None, np.zeros(4))
-    >>> NearMating(distance="genotype").pair(np.array([0, 1, 3, 2]), four, 2, Context(None, 1))
-    array([[0, 2],
-           [3, 1]])
+    >>> NearMating(distance="genotype").pair(np.arange(4), four, 2, Context(None, 1)) % 2
+    array([[0, 0],
+           [1, 1]])
     """
 
     radius: float = field(default=0.1, validator=positive)
     distance: Distance = field(default="phenotype", validator=is_distance)
 
-    def _dislike(self, heads: Indices, met: Indices, among: Population, ctx: Context) -> Floats:
-        distances = locate(among, self.distance, ctx).between(heads, met)
-        return np.where(distances < self.radius, 0, distances)
+    def _dislike(self, population: Population, ctx: Context) -> Dislike:
+        points = locate(population, self.distance, ctx)
+        return lambda heads, mates: 1.0 * (points.between(heads, mates) >= self.radius)
 
 
 @frozen
 class Assortative(Courtship):
     """Mates like with like, or if `negative` with unlike (Hollstien, 1971).
 
-    Each takes the most, or the least, similar of a few `candidates`. The first keeps species
-    apart without a radius; the second puts off convergence.
+    The first keeps species apart without a radius; the second puts off convergence. More `rounds`
+    of meetings make the choice stricter.
 
-    >>> four = Population(np.array([[0, 0], [1, 1], [0, 0], [0, 1]]), None, np.zeros(4))
-    >>> unlike = Assortative(negative=True, distance="genotype", candidates=30)
-    >>> unlike.pair(np.array([0, 2, 1, 3]), four, 2, Context(None, seed=1))[0]
-    array([0, 1])
+    >>> four = Population(np.array([[0, 0], [1, 1], [0, 0], [1, 1]]), None, np.zeros(4))
+    >>> unlike = Assortative(negative=True, distance="genotype")
+    >>> (unlike.pair(np.array([0, 2, 1, 3]), four, 2, Context(None)) % 2).sum(axis=1)
+    array([1, 1])
     """
 
     negative: bool = field(default=False, validator=flag)
     distance: Distance = field(default="phenotype", validator=is_distance)
-    candidates: int = field(default=5, validator=whole(1, 10_000), kw_only=True)
+    rounds: int = field(default=10, validator=whole(1, 10_000), kw_only=True)
 
-    def _dislike(self, heads: Indices, met: Indices, among: Population, ctx: Context) -> Floats:
-        distances = locate(among, self.distance, ctx).between(heads, met)
-        return -distances if self.negative else distances
+    def _dislike(self, population: Population, ctx: Context) -> Dislike:
+        points = locate(population, self.distance, ctx)
+
+        def dislike(heads: Indices, mates: Indices) -> Floats:
+            distances = points.between(heads, mates)
+            costs = 1 / (1 + distances) if self.negative else distances
+            return np.where(mates == heads[:, None], np.inf, costs)  # Nothing comes of selfing.
+
+        return dislike
 
 
 @frozen
@@ -96,7 +117,7 @@ class LineBreeding:
     """
 
     def pair(self, pool: Indices, population: Population, arity: int, ctx: Context) -> Indices:
-        families = pool[: len(pool) // arity * arity].reshape(-1, arity).copy()
+        families = _families(pool, arity)
         if arity > 1:
             fitness = ctx.fitness(population)
             families[:, -1] = ctx.rng.choice(np.flatnonzero(fitness == fitness.max()))
@@ -113,30 +134,37 @@ class Inbreeding(Courtship):
 
     >>> four = Population(np.array([[0, 0], [1, 1], [0, 0], [1, 1]]), np.ones((4, 1)), np.zeros(4))
     >>> mating, ctx = Inbreeding(clans=2, distance="genotype"), Context(None, seed=2)
-    >>> [mating.pair(np.array([0, 1, 3, 2]), four, 2, ctx)[0].tolist() for _ in range(2)]
-    [[0, 2], [0, 1]]
+    >>> [np.ptp(mating.pair(np.arange(4), four, 2, ctx) % 2, axis=1).tolist() for _ in range(2)]
+    [[0, 0], [1, 1]]
     """
 
     multiobjective: ClassVar = False
     clans: int = field(default=5, validator=whole(1, 10_000))
     distance: Distance = field(default="phenotype", validator=is_distance)
 
-    def _dislike(self, heads: Indices, met: Indices, among: Population, ctx: Context) -> Floats:
-        n, count, state = len(among), self.clans, ctx.state
+    def _dislike(self, population: Population, ctx: Context) -> Dislike:
+        n, count, state = len(population), self.clans, ctx.state
         if "chiefs" not in state:
-            state["chiefs"] = among.take(np.resize(ctx.rng.permutation(n), count))
+            state["chiefs"] = population.take(np.resize(ctx.rng.permutation(n), count))
             state["means"] = np.full(count, -np.inf)
         chiefs = np.broadcast_to(n + np.arange(count), (n, count))
-        points = locate(among + state["chiefs"], self.distance, ctx)
+        points = locate(population + state["chiefs"], self.distance, ctx)
         clan = points.between(np.arange(n), chiefs).argmin(axis=1)
 
         sizes = np.bincount(clan, minlength=count)
-        means = np.bincount(clan, among.fitness() / sizes[clan], count)
+        means = np.bincount(clan, population.fitness() / sizes[clan], count)
         rising = means > state["means"]
-        order = among.order()
+        order = population.order()
         present, first = np.unique(clan[order], return_index=True)
         successors = below(ctx.rng, n, count)
         successors[present] = order[first]
-        state["chiefs"], state["means"] = among.take(successors), np.where(sizes, means, -np.inf)
-        dislike: Floats = 1.0 * ((clan[met] == clan[heads, None]) != rising[clan[heads], None])
+        state["chiefs"], state["means"] = (
+            population.take(successors),
+            np.where(sizes, means, -np.inf),
+        )
+
+        def dislike(heads: Indices, mates: Indices) -> Floats:
+            own, other = clan[heads, None], clan[mates]
+            return 1.0 * ((own == other) != rising[own]) + ((own == other) != rising[other])
+
         return dislike

@@ -15,7 +15,7 @@ from panmix.arrays import Floats, Indices
 from panmix.draws import below
 from panmix_niching._climbers import Asking, Climbers, beats
 from panmix_niching._cube import Cube
-from panmix_niching._valleys import nearest, summits
+from panmix_niching._valleys import PROBES, Terrain, nearest
 
 _MOST_VARIABLES = 300
 _MOST_OPTIMA = 10_000
@@ -23,7 +23,6 @@ _MOST_CLIMBERS = 64
 _SCOUTS = 16  # For each climber and variable.
 _CLIMB = 150  # About what a climb costs for each variable.
 _FINE = 1e-8  # The stride, in the cube, at which a climb ends.
-_PROBES = (0.47, 0.13, 0.71, 0.02, 0.29, 0.89)  # Uneven, so as not to fall in step with ripples.
 
 
 @frozen
@@ -31,9 +30,9 @@ class HillValley:
     """Collects distinct, polished optima, with no radius to set (after Maree et al., 2018).
 
     Each generation sends out scouts: at random, near the optima so far, and as their children by
-    uniform crossover. The best of those that a valley parts from all better neighbours climb, and
-    the new summits join the population, which is the optima so far, best first. It ends with the
-    budget, and spends a few hundred evaluations on each optimum, in batches that are often small.
+    uniform or differential crossover. The best of those that a valley parts from their better
+    neighbours climb, and the new summits join the population: the optima so far, best first.
+    It spends a few hundred evaluations on each, in small batches, so it is slower than a GA.
 
     >>> from panmix_real import Real
     >>> result = panmix.minimize(np.cos, Real([(0, 12)]), HillValley(), evaluations=999, seed=1)
@@ -67,7 +66,7 @@ class HillValley:
         return scouts.take(scouts.order()[:1])
 
     def step(self, population: Population, ctx: Context) -> Steps:
-        cube = ctx.scratch.setdefault("cube", Cube(ctx.genome))
+        terrain = Terrain(cube := Cube(ctx.genome), ctx.state["scale"])
         team = min(2 ** min(ctx.generation, 30), _MOST_CLIMBERS, _left(ctx) / (_CLIMB * cube.axes))
         team = max(int(team), 1)
         if "scouts" in ctx.state:  # The first population is no optimum yet.
@@ -76,10 +75,10 @@ class HillValley:
             count = int(min(_SCOUTS * cube.axes * team, _left(ctx) / 10 + 1))
             known = population
             scouts = yield cube.genes(_scouts(cube.points(known.genes), count, ctx.rng))
-        starts, lengths = yield from _starts(known, scouts, team, cube, ctx)
-        found = yield from _climb(known, Climbers(starts, lengths, cube), cube, ctx)
+        starts, lengths = yield from _starts(known, scouts, team, terrain, ctx.rng)
+        found = yield from _climb(known, Climbers(starts, lengths, cube), terrain, ctx)
         pool = known + found
-        apart = yield from summits(pool, len(known), cube, 3, _PROBES, ctx.state["scale"])
+        apart = yield from terrain.summits(pool, len(known), partners=3, probes=len(PROBES))
         order = pool.order()
         keep = apart & (pool.violation == 0)
         keep[order[0]] = True
@@ -91,51 +90,53 @@ def _left(ctx: Context) -> float:
 
 
 def _scouts(optima: Floats, count: int, rng: np.random.Generator) -> Floats:
-    """Half anywhere, a quarter near the optima and a quarter bred from them, the best most."""
+    """Half go anywhere. The rest are an optimum's mutants, or bred from two or three optima."""
     scouts = rng.random((count, optima.shape[1]))
     if len(optima) > 1:
-        share = count // 4
+        share = count // 6
         # Parents come from the best few, or from many: the number is drawn log-uniformly.
         among = np.ceil(len(optima) ** rng.random((share, 1))).clip(2)
         a, b, c = below(rng, among, (share, 3)).T
         spacing = nearest(optima, 2)[0][:, 1:]
         spread = spacing[c] * 2 ** rng.uniform(-2, 1, (share, 1)) / math.sqrt(optima.shape[1])
-        scouts[:share] = optima[c] + spread * rng.standard_normal(optima[c].shape)
-        scouts[share : 2 * share] = np.where(
-            rng.random(optima[a].shape) < 0.5, optima[a], optima[b]
-        )
+        near = optima[c] + spread * rng.standard_normal(optima[c].shape)
+        crossed = np.where(rng.random(near.shape) < 0.5, optima[a], optima[b])
+        scouts[: 3 * share] = np.concatenate([near, crossed, optima[c] + optima[a] - optima[b]])
     return scouts
 
 
 def _starts(
-    known: Population, scouts: Population, team: int, cube: Cube, ctx: Context
+    known: Population, scouts: Population, team: int, terrain: Terrain, rng: np.random.Generator
 ) -> Asking[tuple[Population, Floats]]:
     """The best scouts that seem to be on hills of their own, and a first stride for each."""
-    old, scale = len(known), ctx.state["scale"]
+    old, cube = len(known), terrain.cube
     pool = known + scouts
-    apart = yield from summits(pool, old, cube, 1, _PROBES[:1], scale)
+    apart = yield from terrain.summits(pool, old, partners=1, probes=1)
     order = old + scouts.order()
     hopeful = order[apart[order]][: 8 * team]
     shortlist = known + pool.take(hopeful)
-    apart = yield from summits(shortlist, old, cube, min(cube.axes + 1, 4), _PROBES[:3], scale)
+    apart = yield from terrain.summits(shortlist, old, partners=min(cube.axes + 1, 4), probes=3)
     chosen = hopeful[apart[old:]][:team]
     # A few climb whatever the tests say, for a low hill may lean on a higher one.
-    anyone = old + below(ctx.rng, len(scouts), max(math.ceil(team / 8) - len(chosen), 0))
+    anyone = old + below(rng, len(scouts), max(math.ceil(team / 8) - len(chosen), 0))
     chosen = np.concatenate([chosen, anyone])
     room = nearest(cube.points(pool.genes), 3)[0][chosen, -1] / math.sqrt(cube.axes)
     return pool.take(chosen), np.clip(room / 4, 1e-5, 0.1)
 
 
-def _climb(known: Population, climbers: Climbers, cube: Cube, ctx: Context) -> Asking[Population]:
+def _climb(
+    known: Population, climbers: Climbers, terrain: Terrain, ctx: Context
+) -> Asking[Population]:
     """Climb part of the way, drop those who are on another's hill, and take the rest to the top."""
     rows: Indices = np.arange(len(climbers.best))
-    spare = 3 * len(_PROBES) + 2 * len(_PROBES) * len(rows)  # For telling the summits apart.
+    cube = terrain.cube
+    spare = (3 * len(PROBES) + 4 * np.count_nonzero(cube.steps)) * (len(rows) + 1)  # For the tests.
     fine = np.tile(np.maximum(_FINE, cube.steps / 10), (len(rows), 1))
     rough = np.maximum(climbers.strides(rows) / 10, fine)
     late = yield from climbers.climb(rows, rough, spare, ctx)
     if not len(late):
         pool = known + climbers.best
-        apart = yield from summits(pool, len(known), cube, 1, _PROBES[:4], ctx.state["scale"])
+        apart = yield from terrain.summits(pool, len(known), partners=1, probes=4)
         rows = rows[apart[len(known) :]]
     moving = rows
     while len(moving) and not len(late := (yield from climbers.climb(moving, fine, spare, ctx))):

@@ -52,6 +52,18 @@ class Points:
         return np.flatnonzero(self._to_all(np.array([row]))[0] < radius)
 
 
+def _all_pairs(these: Floats, those: Floats) -> Floats:
+    """Straight-line distances. With many variables, a matrix product is the faster way."""
+    from scipy.spatial.distance import cdist
+
+    if these.shape[1] < 10 or len(those) <= 4 * _LEAF:
+        return cdist(these, those)
+    squares: Floats = (-2 * these) @ those.T
+    squares += np.einsum("ij,ij->i", these, these)[:, None]
+    squares += np.einsum("ij,ij->i", those, those)
+    return np.sqrt(np.maximum(squares, 0, out=squares), out=squares)
+
+
 class Euclidean(Points):
     """Straight-line distances. A k-d tree keeps far pairs from being measured at all."""
 
@@ -67,10 +79,8 @@ class Euclidean(Points):
         return distances
 
     def around(self, radius: float) -> Iterator[tuple[Indices, Floats]]:
-        from scipy.spatial.distance import cdist
-
         if len(self.rows) <= 4 * _LEAF:
-            yield np.arange(len(self.rows)), cdist(self.rows, self.rows)
+            yield np.arange(len(self.rows)), _all_pairs(self.rows, self.rows)
             return
         # In the tree's order, consecutive rows lie close together and share their neighbours.
         for members in np.array_split(self._tree.indices, len(self.rows) // _LEAF):
@@ -78,8 +88,9 @@ class Euclidean(Points):
             centre = own.mean(axis=0)
             reach = radius + np.linalg.norm(own - centre, axis=1).max()
             others = self.rows[self._tree.query_ball_point(centre, reach)]
-            for part in blocks(len(own), 8 * len(others), _BLOCK_BYTES):
-                yield members[part], cdist(own[part], others)
+            others -= centre
+            for part in blocks(len(own), 8 * len(others), 8 * _BLOCK_BYTES):
+                yield members[part], _all_pairs(own[part] - centre, others)
 
     def near(self, row: int, radius: float) -> Indices:
         found = self._tree.query_ball_point(

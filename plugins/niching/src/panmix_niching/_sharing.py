@@ -47,8 +47,8 @@ class Clearing:
     """Leaves fitness to the best `winners` within each `radius` (Pétrowski, 1996).
 
     The others rank below every winner. With `Truncation` as the replacement, a peak that has been
-    found is kept, however low, as long as the population has room. On strings, which have no
-    spatial index, time grows with the individuals times the niches.
+    found is kept, however low, as long as the population has room. Niches are found one after
+    another, which is slow. On strings, time grows with the individuals times the niches.
 
     >>> from panmix_binary import Bits
     >>> three = Population(np.array([[1, 1], [1, 1], [0, 0]], bool), np.zeros((3, 1)), np.zeros(3))

@@ -10,9 +10,9 @@ from attrs.validators import optional
 
 from panmix import Context, Population
 from panmix.arrays import Floats, Indices, Mask
-from panmix.draws import blocks, coins
+from panmix.draws import coins
 from panmix.fields import one_of, rule, whole
-from panmix_niching._mating import Courtship
+from panmix_niching._mating import Courtship, Dislike
 
 
 def _is_bit_string(genome: Any) -> bool:
@@ -67,15 +67,14 @@ class TemplateMating(Courtship):
     """Mates those whose `Templated` genes accept each other (Booker, 1982).
 
     The `match` is "two-way" if each template must fit the other, "one-way" if either may, or
-    "partial" for the fewest mismatches. Where none of the `candidates` matches, the first two
-    leave the pool's random pair. Whole-string templates rarely match: give long strings a tag.
+    "partial" for the fewest mismatches. Whoever finds no match in `rounds` meetings takes another
+    mate. Whole-string templates rarely match: give long strings a tag.
 
     >>> from panmix_binary import Bits
     >>> genes = np.array([[1, 1, 0], [1, 1, 0], [1, 0, 1], [1, 0, 1]], bool)  # 1:0 1:0 0:1 0:1
     >>> four, ctx = Population(genes, None, np.zeros(4)), Context(Templated(Bits(1)), seed=1)
-    >>> TemplateMating().pair(np.arange(4), four, 2, ctx) // 2
-    array([[0, 1],
-           [1, 0]])
+    >>> (TemplateMating().pair(np.arange(4), four, 2, ctx) // 2).sum(axis=1)
+    array([1, 1])
     """
 
     needs: ClassVar = "templated"
@@ -85,11 +84,15 @@ class TemplateMating(Courtship):
         if not isinstance(ctx.genome, Templated):
             raise ValueError(f"TemplateMating needs Templated(genome), got {ctx.genome!r:.200}")
 
-    def _dislike(self, heads: Indices, met: Indices, among: Population, ctx: Context) -> Floats:
+    def _dislike(self, population: Population, ctx: Context) -> Dislike:
         genome: Any = ctx.genome
-        misses = np.empty((2, *met.shape))
-        for rows in blocks(len(heads), met.shape[1] * genome.length):
-            head, others = among.genes[heads[rows], None], among.genes[met[rows]]
-            misses[:, rows] = genome.mismatches(head, others), genome.mismatches(others, head)
-        dislike: Floats = misses.min(axis=0) if self.match == "one-way" else misses.sum(axis=0)
-        return dislike if self.match == "partial" else np.minimum(dislike, 1)
+
+        def dislike(heads: Indices, mates: Indices) -> Floats:
+            head, others = population.genes[heads, None], population.genes[mates]
+            there, back = genome.mismatches(head, others), genome.mismatches(others, head)
+            misses: Floats = 1.0 * (
+                np.minimum(there, back) if self.match == "one-way" else there + back
+            )
+            return misses if self.match == "partial" else np.minimum(misses, 1)
+
+        return dislike

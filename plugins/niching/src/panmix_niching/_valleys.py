@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 import numpy as np
+from attrs import frozen
 
 from panmix import Population
 from panmix.arrays import Floats, Indices, Mask
 from panmix_niching._climbers import Asking, beats
 from panmix_niching._cube import Cube
 
+PROBES = (0.47, 0.13, 0.71, 0.02, 0.29, 0.89)
+"""Shares of the way from the worse point to the better, uneven so as not to match a ripple."""
+
 _SCAN = 32  # How many neighbours are searched for better ones.
 _SAME = 1e-6  # Points this close in the cube are one.
 _ROUNDING = 1e-11  # A dip of this share of the values is no valley.
+_FINE_GRID = 2e-3  # A variable with steps below this stands for a real one.
 
 
 def nearest(points: Floats, count: int) -> tuple[Floats, Indices]:
@@ -22,37 +27,50 @@ def nearest(points: Floats, count: int) -> tuple[Floats, Indices]:
     return np.asarray(distances), np.asarray(rows)
 
 
-def summits(
-    pool: Population, known: int, cube: Cube, partners: int, probes: tuple[float, ...], scale: float
-) -> Asking[Mask]:
-    """Which individuals a valley parts from each of their nearest better `partners`.
+@frozen
+class Terrain:
+    """A space, and the usual size of the objective in it, which tells valleys from rounding."""
 
-    Args:
-        pool: The individuals.
-        known: The first so many are already known to be apart from one another.
-        cube: Their space.
-        partners: With how many each is compared.
-        probes: Where to look, as shares of the way from the worse to the better.
-        scale: The usual size of the objective, for telling valleys from rounding.
-    """
-    points, own = cube.points(pool.genes), np.arange(len(pool))
-    places = np.argsort(pool.order())
-    _, others = nearest(points, _SCAN)
-    better = places[others] < places[:, None]
-    turns = better.cumsum(axis=1) * (better & (np.maximum(others, own[:, None]) >= known))
-    apart = np.ones(len(pool), bool)
-    for turn in range(1, partners + 1):
-        rows, columns = np.nonzero((turns == turn) & apart[:, None])
-        ways = points[others[rows, columns]] - points[rows]
-        same = np.abs(ways).max(axis=1) <= _SAME
-        apart[rows[same]] = False
-        rows, ways = rows[~same], ways[~same]
-        for share in probes:
-            if len(rows):
-                between = yield cube.genes(points[rows] + share * ways)
-                ends = pool.take(rows)
-                margin = _ROUNDING * np.maximum(np.abs(np.nan_to_num(ends.scores[:, 0])), scale)
-                level = ~beats(ends, between, margin)
-                rows, ways = rows[level], ways[level]
-        apart[rows] = False
-    return apart
+    cube: Cube
+    scale: float
+
+    def summits(self, pool: Population, known: int, partners: int, probes: int) -> Asking[Mask]:
+        """Which individuals a valley parts from each of their nearest better `partners`.
+
+        The first `known` are already apart from one another. Each way gets up to `probes` probes.
+        """
+        points, own = self.cube.points(pool.genes), np.arange(len(pool))
+        places = np.argsort(pool.order())
+        _, others = nearest(points, _SCAN)
+        better = places[others] < places[:, None]
+        turns = better.cumsum(axis=1) * (better & (np.maximum(others, own[:, None]) >= known))
+        margins = _ROUNDING * np.maximum(np.abs(np.nan_to_num(pool.scores[:, 0])), self.scale)
+        if probes == len(PROBES) and len(rows := np.flatnonzero(turns.any(axis=1))):
+            margins[rows] += yield from self._grain(pool.take(rows))
+        apart = np.ones(len(pool), bool)
+        for turn in range(1, partners + 1):
+            rows, columns = np.nonzero((turns == turn) & apart[:, None])
+            ways = points[others[rows, columns]] - points[rows]
+            same = np.abs(ways).max(axis=1) <= _SAME
+            apart[rows[same]] = False
+            rows, ways = rows[~same], ways[~same]
+            for share in PROBES[:probes]:
+                if len(rows):
+                    between = yield self.cube.genes(points[rows] + share * ways)
+                    level = ~beats(pool.take(rows), between, margins[rows])
+                    rows, ways = rows[level], ways[level]
+            apart[rows] = False
+        return apart
+
+    def _grain(self, summits: Population) -> Asking[Floats]:
+        """What one step of a fine grid can cost. Such steps make a slanting ridge bumpy."""
+        steps = self.cube.steps
+        moves = np.diag(steps)[(steps > 0) & (steps < _FINE_GRID)]
+        if not len(moves):
+            return np.zeros(len(summits))
+        points = self.cube.points(summits.genes)[:, None] + np.concatenate([moves, -moves])
+        beside = yield self.cube.genes(points.reshape(-1, len(steps)))
+        with np.errstate(invalid="ignore", over="ignore"):
+            drops = summits.scores - beside.scores.reshape(len(summits), -1)
+        grain: Floats = np.where(np.isfinite(drops), drops, 0).max(axis=1, initial=0)
+        return grain

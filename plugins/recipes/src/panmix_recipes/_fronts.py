@@ -2,10 +2,30 @@
 
 from __future__ import annotations
 
-from panmix import Algorithm, Genome
-from panmix_multiobjective import nsga2, nsga3
+import math
+
+from panmix import Algorithm, Chain, Genome, OneOf, Operator
+from panmix_multiobjective import Archived, directions, nsga2, nsga3
+from panmix_real import SBX, Differential, MultiScale, Polynomial
 from panmix_recipes._default import operators_for
+
+_USUAL_BUDGET = 25_000
+
+
+def _for_numbers() -> list[Operator]:
+    """Mostly gene by gene, with steps both wide and fine, and in part along the population."""
+    mutation = OneOf([Polynomial(), MultiScale(least=1e-3)])
+    genewise = Chain([SBX(rate=1.0, eta=20.0), mutation])
+    return [OneOf([genewise, Differential(rate=1.0, scale=0.5, greed=1.0)], weights=[3, 1])]
 
 
 def algorithm(genome: Genome, objectives: int, evaluations: int | None) -> Algorithm:
-    return (nsga2 if objectives < 4 else nsga3)(100, operators_for(genome))
+    """NSGA-III for four or more objectives; else a small NSGA-II, whose archive fills the front."""
+    numbers = {"reals", "mixed"} & set(getattr(genome, "traits", ()))
+    own = hasattr(genome, "operators")
+    operators = _for_numbers() if numbers and not own else operators_for(genome)
+    root = math.sqrt(evaluations or _USUAL_BUDGET)
+    if objectives > 3:
+        return nsga3(len(directions(objectives, min(max(round(root), 12), 500))), operators)
+    size = min(max(round(root / (4 if numbers else 2.5)), 12), 200)
+    return Archived(nsga2(size, operators), size=max(100, 2 * size))

@@ -1,0 +1,53 @@
+import numpy as np
+import pytest
+
+from panmix_multiobjective import compromise, hypervolume, igd, thin
+
+PLANS = np.array([[2, 10], [4, 6], [8, 4], [9, 5], [7, 8]])
+
+
+def test_hypervolume_counts_only_the_front_within_the_reference():
+    assert hypervolume(PLANS, [10, 12]) == hypervolume(-PLANS, [-10, -12], maximize=True) == 44
+    assert hypervolume(PLANS, [5, 7]) == 1
+
+
+@pytest.mark.parametrize("objectives", [1, 3, 8, 10])
+def test_hypervolume_of_a_box(objectives):
+    assert hypervolume([[0] * objectives], [2] * objectives) == pytest.approx(2**objectives, 0.01)
+
+
+def test_igd_runs_from_the_true_front_to_the_values():
+    assert igd(PLANS, PLANS[:2]) == 0
+    assert igd([[0, 0]], [[3, 4], [0, 1]]) == 3
+
+
+def test_a_compromise_ignores_units_outliers_and_order_and_reaches_a_hollow():
+    hollow = np.array([[0, 1], [0.7, 0.7], [1, 0], [50, 0.5]])
+    assert compromise(hollow) == compromise(hollow * [1e6, 1]) == 1
+    assert compromise(-hollow, maximize=True) == 1 and compromise(hollow[::-1]) == 2
+    assert compromise(hollow, weights=[1, 0]) == 0 and compromise([[3, 3], [3, 3]]) == 0
+
+
+def test_thinning_keeps_the_ends_and_evens_out_a_cluster():
+    t = np.random.default_rng(1).random(1000) ** 3
+    kept = np.sort(t[thin(np.column_stack([t, 1 - t]), 20)])
+    assert len(kept) == 20 and (kept[0], kept[-1]) == (t.min(), t.max())
+    assert np.diff(kept).max() < 3 * np.diff(kept).min()
+    assert thin(np.concatenate([PLANS, PLANS]), 9).tolist() == [0, 1, 2]
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: hypervolume(PLANS, [1, 2, 3]), "reference must be 2 finite numbers"),
+        (lambda: hypervolume([[1, np.nan]], [2, 2]), "values must be finite"),
+        (lambda: igd(PLANS, [[1, 2, 3]]), "front must have rows with 2 numbers"),
+        (lambda: compromise([]), "values must have rows"),
+        (lambda: compromise([1, 2, 3]), "values must have rows"),
+        (lambda: compromise(PLANS, [-1, 1]), "weights must be 0 or more"),
+        (lambda: thin(PLANS, 0), "size must be"),
+    ],
+)
+def test_bad_arguments_are_named(call, message):
+    with pytest.raises(ValueError, match=message):
+        call()

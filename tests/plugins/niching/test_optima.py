@@ -1,0 +1,113 @@
+import numpy as np
+import pytest
+
+import panmix
+from panmix import Batch, Score
+from panmix_binary import Bits, Gray
+from panmix_niching import HillValley, find_optima
+from panmix_real import Choice, Float, Int, Real, Space
+
+SQUARE, WIDE = Real([(-2, 2)] * 2), Real([(-6, 6)] * 2)
+MINIMA = [[-3.779310, -3.283186], [-2.805118, 3.131313], [3, 2], [3.584428, -1.848127]]
+
+
+def himmelblau(x):
+    a, b = x.T
+    return (a * a + b - 11) ** 2 + (a + b * b - 7) ** 2
+
+
+def rosenbrock(x):
+    return 100 * (x[:, 1] - x[:, 0] ** 2) ** 2 + (1 - x[:, 0]) ** 2
+
+
+def find(f, genome, evaluations=4000, seed=1, **options):
+    return find_optima(Batch(f), genome, evaluations=evaluations, seed=seed, **options)
+
+
+@pytest.mark.parametrize(("scale", "offset"), [(1, 0), (1e-20, 0), (1e20, 0), (1, 1e4)])
+def test_each_optimum_comes_once_and_polished(scale, offset):
+    found = find(lambda x: scale * himmelblau(x) + offset, WIDE)
+    assert np.array(sorted(found.x.tolist())) == pytest.approx(np.array(MINIMA), abs=1e-5)
+
+
+def test_local_optima_come_best_first_with_their_true_values():
+    def f(x):
+        return np.sin(5 * np.pi * x[:, 0]) ** 6 * (1 - x[:, 0])
+
+    found = find(f, Real([(0, 1)]), maximize=True)
+    assert found.x[:, 0] == pytest.approx([0.1, 0.3, 0.5, 0.7, 0.9], abs=0.01)
+    assert found.values == pytest.approx(f(found.x), rel=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("f", "genome", "count"),
+    [
+        pytest.param(rosenbrock, SQUARE, 1, id="curved valley"),
+        pytest.param(rosenbrock, Gray([(-2, 2)] * 2, bits=16), 1, id="valley on a grid"),
+        pytest.param(lambda x: 0 * x[:, 0], SQUARE, 1, id="flat"),
+        pytest.param(lambda x: (np.floor(x) ** 2).sum(axis=1), WIDE, 1, id="steps"),
+        pytest.param(lambda x: (x[:, 0] ** 2 - 1) ** 2, SQUARE, 2, id="idle variable"),
+        pytest.param(lambda x: (abs(abs(x) - 1) ** 0.5).sum(axis=1), SQUARE, 4, id="cusps"),
+        pytest.param(lambda x: -(x**2).sum(axis=1), Real([(-1, 2)] * 2), 4, id="corners"),
+        pytest.param(lambda x: np.where(x[:, 0] < 0, np.nan, himmelblau(x)), WIDE, 2, id="NaN"),
+        pytest.param(lambda x: x[:, 0], Real([(1, 1)]), 1, id="constant"),
+        pytest.param(
+            lambda x: himmelblau(x / [1e-6, 1e6]), Real([(-6e-6, 6e-6), (-6e6, 6e6)]), 4, id="units"
+        ),
+    ],
+)
+def test_awkward_landscapes_give_no_duplicates(f, genome, count):
+    assert len(find(f, genome)) == count
+
+
+def test_close_twins_are_told_apart():
+    found = find(lambda x: abs(abs(x[:, 0]) - 0.01), Real([(-1, 1)]))
+    assert np.sort(found.x[:, 0]) == pytest.approx([-0.01, 0.01], abs=1e-6)
+
+
+def test_optima_on_a_constraint():
+    found = find(lambda x: Score(x**2 @ [1, 3], 1 - (x**2).sum(axis=1)), SQUARE, 6000)
+    assert found.feasible.all() and np.sort(found.x[:, 0]) == pytest.approx([-1, 1], abs=1e-4)
+
+
+def test_a_mixed_space():
+    def f(p):
+        return (p["x"] ** 2 - 1) ** 2 + (p["k"] - 3) ** 2 + (p["c"] != "b")
+
+    x = find(f, Space(x=Float(-2, 2), k=Int(0, 9), c=Choice(list("abcd")))).x
+    assert np.sort(x["x"]) == pytest.approx([-1, 1], abs=1e-6)
+    assert x["k"].tolist() == [3, 3] and x["c"].tolist() == ["b", "b"]
+
+
+@pytest.mark.parametrize("budget", [1, 7, 100, 700])
+def test_a_small_budget_is_kept_and_gives_the_best_so_far(budget):
+    values = []
+
+    def f(x):
+        values.append(himmelblau(x))
+        return values[-1]
+
+    found = find_optima(f, WIDE, evaluations=budget, seed=1)
+    assert len(values) == budget and 1 <= len(found) <= 4
+    assert found.values[0] == pytest.approx(min(values), abs=1e-9)
+
+
+def test_ctrl_c_keeps_the_optima_so_far():
+    spent = []
+
+    def f(x):
+        spent.append(len(x))
+        if sum(spent) > 3000:
+            raise KeyboardInterrupt
+        return himmelblau(x)
+
+    assert find(f, WIDE, 10**6).values == pytest.approx([0] * 4, abs=1e-9)
+
+
+def test_what_it_cannot_search_is_refused():
+    with pytest.raises(ValueError, match=r"need numbers within bounds.*got Bits"):
+        find_optima(sum, Bits(8))
+    with pytest.raises(ValueError, match="at most 300 variables"):
+        find_optima(sum, Real([(0, 1)] * 301))
+    with pytest.raises(ValueError, match="one objective"):
+        panmix.minimize(lambda x: x, SQUARE, HillValley(), objectives=2)
