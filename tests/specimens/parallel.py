@@ -39,8 +39,8 @@ def dask(n):
     return Specimen(lambda f: Dask(f, client), Bits(n))
 
 
-def semi_synchronous(workers=4, size=20):
-    return SemiSynchronous(workers=workers, size=size, selection=Tournament(), operators=OPERATORS)
+def semi_synchronous(workers=4, size=20, operators=OPERATORS):
+    return SemiSynchronous(workers=workers, size=size, selection=Tournament(), operators=operators)
 
 
 SPECIMENS = {

@@ -6,15 +6,17 @@ import argparse
 import inspect
 import secrets
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import attrs
 
-from panmix import Algorithm, registry
+from panmix import Algorithm, Batch, registry
 from panmix_problems._output import as_json, as_text
 from panmix_problems._specs import build
-from panmix_recipes import plain_ga
+from panmix_problems._unsteady import Unsteady
+from panmix_recipes import operators_for, plain_ga
 
 _SLOTS = {  # The option, and the kind of component that it names.
     "operator": "operators",
@@ -36,14 +38,29 @@ _LIMITS = {
 def run(argv: Sequence[str]) -> int:
     """Solve a registered problem, and print the answer."""
     options = _parser().parse_intermixed_args(argv)
-    seed = secrets.randbits(32) if options.seed is None else options.seed
+    seed, budget = _beginnings(options)
     if seed < 0:
         raise ValueError(f"--seed must be 0 or more, got {seed}")
     problem = _problem(options.problem, options.file, seed)
-    limits = {name: value for name in _LIMITS if (value := getattr(options, name)) is not None}
-    result = problem.solve(_algorithm(problem, options), seed=seed, **limits)
+    for name in ("workers", "store", "plot"):
+        if getattr(options, name) is not None and not hasattr(problem, "genome"):
+            raise ValueError(f"{options.problem} has its own method, and takes no --{name}")
+    given = {name: value for name in _LIMITS if (value := getattr(options, name)) is not None}
+    if options.plot is not None:
+        import panmix_report
+
+        panmix_report.check_plot(options.plot)
+    if options.store is not None:
+        from panmix_store import Store
+
+        given["plugins"] = [Store(options.store)]
+    solver = problem if options.workers is None else _with_workers(problem, options)
+    result = solver.solve(_algorithm(problem, options, budget), seed=seed, **given)
     answer = {"problem": options.problem} | problem.answer(result)
     print(as_json(answer) if options.json else as_text(answer))
+    if options.plot is not None:
+        coordinates = getattr(problem, "coordinates", None)
+        panmix_report.save_plot(result, options.plot, coordinates=coordinates)
     return 130 if answer.get("stop_reason") == "interrupted" else 0
 
 
@@ -52,7 +69,8 @@ def _parser() -> argparse.ArgumentParser:
         "panmix run",
         description=run.__doc__,
         epilog="A NAME is one that `panmix plugins` lists, with any arguments in brackets: "
-        "'bit-flip(rate=0.01)'. Parts without --algorithm go into a plain GA.",
+        "'bit-flip(rate=0.01)'. Parts without --algorithm go into a plain GA, "
+        "or into NSGA-II for several objectives.",
     )
     names = ", ".join(entry.name for entry in registry.entries("problems"))
     parser.add_argument("problem", metavar="PROBLEM", help=f"one of {names}".replace("%", "%%"))
@@ -61,6 +79,9 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--seed", type=int, help="makes the run repeatable")
     parser.add_argument("--json", action="store_true", help="print the answer as JSON")
+    parser.add_argument("--workers", type=int, metavar="N", help="evaluate in N processes")
+    parser.add_argument("--store", metavar="FILE", help="keep the run here, and resume from it")
+    parser.add_argument("--plot", metavar="FILE", help="save a picture, such as run.png")
     limits = parser.add_argument_group("when to stop")
     for name, kind in _LIMITS.items():
         limits.add_argument(f"--{name}", type=kind, metavar="N")
@@ -74,6 +95,30 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _beginnings(options: argparse.Namespace) -> tuple[int, int | None]:
+    """The seed, and the budget that algorithms are fitted to. A stored run keeps its own."""
+    seed, budget = secrets.randbits(32), options.evaluations
+    if options.store:
+        from panmix_store import read_store
+
+        with suppress(FileNotFoundError):
+            stored = read_store(options.store)
+            seed = stored.seed
+            budget = stored.configuration["sessions"][0]["limits"].get("evaluations")
+    return seed if options.seed is None else options.seed, budget
+
+
+def _with_workers(problem: Any, options: argparse.Namespace) -> Any:
+    from panmix_parallel import Processes
+
+    objective = problem.objective
+    if isinstance(problem, Unsteady) or not (callable(objective) or isinstance(objective, Batch)):
+        raise ValueError(
+            f"{options.problem} takes no --workers: its scores depend on more than the candidate"
+        )
+    return attrs.evolve(problem, objective=Processes(objective, options.workers))
+
+
 def _problem(text: str, path: Path | None, seed: int) -> Any:
     name = text.partition("(")[0].strip()
     parameter = inspect.signature(registry.load("problems", name)).parameters.get("path")
@@ -84,13 +129,13 @@ def _problem(text: str, path: Path | None, seed: int) -> Any:
     return build("problems", text, seed=seed, **{"path": path} if path else {})
 
 
-def _algorithm(problem: Any, options: argparse.Namespace) -> Algorithm | None:
+def _algorithm(problem: Any, options: argparse.Namespace, budget: int | None) -> Algorithm | None:
     named = {slot: texts for slot in _SLOTS if (texts := getattr(options, slot))}
     if not named and options.algorithm is None and options.size is None:
         return None
     if not hasattr(problem, "genome"):
         raise ValueError(f"{options.problem} has its own method, and takes no algorithm or parts")
-    budget = options.evaluations or problem.evaluations
+    budget = budget or problem.evaluations
     known = {"genome": problem.genome, "objectives": problem.objectives, "evaluations": budget}
     changes: dict[str, Any] = {} if options.size is None else {"size": options.size}
     for slot, texts in named.items():
@@ -101,10 +146,14 @@ def _algorithm(problem: Any, options: argparse.Namespace) -> Algorithm | None:
             else build(kind, texts, **known)
         )
     algorithm: Any
-    if options.algorithm is None or options.algorithm.lower() == "ga":
-        algorithm = plain_ga(problem.genome, budget)
-    else:
+    if options.algorithm is not None and options.algorithm.lower() != "ga":
+        with suppress(ValueError):  # A genome may have no usual operators.
+            known["operators"] = operators_for(problem.genome)
         algorithm = build("algorithms", options.algorithm, **known)
+    elif problem.objectives > 1:
+        algorithm = build("algorithms", "nsga2", operators=operators_for(problem.genome))
+    else:
+        algorithm = plain_ga(problem.genome, budget)
     slots = attrs.fields_dict(type(algorithm)) if attrs.has(type(algorithm)) else {}
     if missing := [name for name in changes if name not in slots]:
         raise ValueError(f"{options.algorithm} has no {missing[0]} to set")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import pickle
-from concurrent.futures import Executor, Future
+from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import suppress
 from functools import lru_cache, partial
 from queue import Empty, SimpleQueue
@@ -86,7 +86,11 @@ class _Submissions:
 
     def submit(self, jobs: dict[int, bytes]) -> None:
         for ticket, packed in jobs.items():
-            future = self._executor.submit(self._task, packed)
+            try:
+                future = self._executor.submit(self._task, packed)
+            except BrokenExecutor as error:
+                self._broken = error
+                return
             self._tickets[future] = ticket
             future.add_done_callback(self._finished.put)
 

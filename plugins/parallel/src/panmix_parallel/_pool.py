@@ -187,7 +187,7 @@ def _environment(workers: int) -> dict[str, str]:
     """Share the cores out among the threads of numeric libraries, unless the user has."""
     chosen = any(name in os.environ for name in _THREAD_LIMITS)
     limits = dict.fromkeys(() if chosen else _THREAD_LIMITS, str(max(cores() // workers, 1)))
-    return limits | dict(os.environ)
+    return limits | dict(os.environ) | {"PANMIX_PROGRESS": "0"}  # No bars from nested runs.
 
 
 def _cannot_start(why: str) -> RuntimeError:

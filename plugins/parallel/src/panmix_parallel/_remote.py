@@ -10,7 +10,7 @@ from time import perf_counter
 from typing import Any, Protocol, Self
 
 import numpy as np
-from attrs import Factory, define, field, frozen
+from attrs import Factory, define, field, fields_dict, frozen
 
 from panmix import Batch, Context, Each, ObjectiveError, fields
 from panmix.arrays import Rows
@@ -18,6 +18,8 @@ from panmix_parallel._task import Raised, Task
 
 Outcomes = list[tuple[int, Any]]
 """Tickets, each with a score, a Failure or a Raised."""
+
+_EXCEPTIONS = fields_dict(Each)["tolerate"].validator
 
 
 class Crew(Protocol):
@@ -92,7 +94,7 @@ class Remote:
         )
     )
     tolerate: tuple[type[Exception], ...] = field(
-        default=(), kw_only=True, converter=lambda kinds: Each(len, kinds).tolerate
+        default=(), kw_only=True, converter=fields.as_tuple, validator=_EXCEPTIONS
     )
     _shifts: list[_Shift] = field(factory=list, init=False, repr=False)
 
