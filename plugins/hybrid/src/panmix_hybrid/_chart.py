@@ -57,7 +57,7 @@ class Chart:
         """The nearest individuals. What has no coordinate is as in the first row of `base`."""
         x = places * self._width
         x += self._low
-        np.minimum(np.maximum(x, self._low, out=x), self._high, out=x)
+        np.fmin(np.fmax(x, self._low, out=x), self._high, out=x)  # These also keep NaN out.
         if self._rounds:
             x[:, self._whole] = np.rint(x[:, self._whole]) + 0.0
         if not self._all:

@@ -65,7 +65,9 @@ class QuasiNewton(Climber):
         place = chart.places(here.genes)[0]
         slopes = yield from _slopes(memory, place, chart)
         if "inverse" not in memory:
-            memory["inverse"] = np.eye(chart.size) * (self.reach / (math.hypot(*slopes[:, 0]) or 1))
+            # Under constraints, a step that ran into every bound would be dear to plan.
+            reach = self.reach if here.constraints is None else min(self.reach, 1)
+            memory["inverse"] = np.eye(chart.size) * (reach / (math.hypot(*slopes[:, 0]) or 1))
         try:
             step = _plan(memory, place, slopes, chart)
         except np.linalg.LinAlgError:
@@ -161,7 +163,7 @@ def _line_search(
     values, reach = _values(here)[0], float(np.abs(step).max())
     lowest = start = merit(values)
     slope = float(step @ slopes[:, 0]) if prices is None else merit(values + step @ slopes) - start
-    if not (slope < 0 < reach < math.inf):
+    if not (-math.inf < slope < 0 < reach < math.inf):
         return None
     length, found = min(1, 0.5 / reach), None
     for _ in range(_MOST_TRIES):
@@ -175,7 +177,7 @@ def _line_search(
             break
         # The least of the parabola through the start, its slope and this trial.
         bend = value - start - slope * length
-        factor = -slope * length / (2 * bend) if bend > 0 else 4.0 if bend <= 0 else 0.0
+        factor = 4.0 if bend <= 0 else -slope * length / bend / 2 if bend < math.inf else 0.0
         if found is None:
             length *= min(max(factor, 0.05), 0.5)
         elif 0.75 < factor < 1.4 or prices is not None or length * reach > 1:

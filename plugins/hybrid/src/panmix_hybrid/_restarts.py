@@ -16,8 +16,8 @@ from panmix_hybrid._climber import Memory, fittest, standing
 _PATIENCE = 40
 _MOST_GROWN = 2000
 _LEADER_BONUS = 3
-_RECENT = 5
-_HOPE = 0.01
+_RECENT = 4
+_HOPE = 0.05
 
 
 def is_finished(algorithm: Any, population: Population, ctx: Context, watch: Memory) -> bool:
@@ -37,6 +37,7 @@ class Restarts:
 
     A search is over when its `finished(ctx)` says so, or, without that method, when its best has
     stood for 40 generations or more; also when it is settling on a lower hill than an earlier one.
+    The population is that of the current search, and then the best of the earlier ones.
 
     Attributes:
         algorithms: The first has the first turn, and any starting points. If there were some, each
@@ -79,6 +80,8 @@ class Restarts:
 
     def step(self, population: Population, ctx: Context) -> Steps:
         state = ctx.state
+        if state["best"] and len(population) > 1:
+            population = population.take(np.arange(len(population) - 1))
         goal = sum(state["spent"]) + self.stride
         for _ in range(self.stride):
             algorithm, slot = self._member(ctx), ctx.child(state["turn"])
@@ -89,7 +92,11 @@ class Restarts:
                 population = yield from _counted(algorithm.step(population, slot), state)
             if sum(state["spent"]) >= goal:
                 break
-        return population
+        return population + state["best"] if state["best"] else population
+
+    def finished(self, ctx: Context) -> bool:
+        """Whether going on is of no use."""
+        return False
 
     def _begin(self, turn: int, ctx: Context) -> Steps:
         state, slot = ctx.state, ctx.child(turn)

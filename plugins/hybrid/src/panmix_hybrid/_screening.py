@@ -147,9 +147,9 @@ class Screened(_Screen):
 
 @frozen
 class ParentScreened(_Screen):
-    """Like `Screened`, with each child estimated from its parents' linear models (Goldberg, 1989).
+    """Like `Screened`, with each child estimated from its parents' own models (Goldberg, 1989).
 
-    A parent's slopes are fitted to its nearest `neighbours` in the memory. The parents' estimates
+    A parent's slopes, and one curvature, are fitted to its nearest `neighbours` in the memory. The parents' estimates
     are averaged, the nearer parent weighing more. It needs no global model, and its cost is far
     above that of a plain operator.
 
@@ -158,36 +158,37 @@ class ParentScreened(_Screen):
     2
     """
 
-    neighbours: int = field(default=30, validator=whole(2, 1000))
+    neighbours: int = field(default=60, validator=whole(2, 1000))
 
     def _estimate(self, x: Floats, y: Floats, parents: Floats, children: Floats) -> Floats:
-        levels, slopes = np.empty(len(parents)), np.empty_like(parents)
+        levels, models = np.empty(len(parents)), np.empty((len(parents), x.shape[1] + 1))
         for rows in blocks(len(parents), x.nbytes, 1 << 22):
-            levels[rows], slopes[rows] = self._planes(x, y, parents[rows])
-        arity, width = self.arity, x.shape[1]
-        children = children.reshape(self.tries, -1, arity, width)
-        total = weight = np.zeros(children.shape[:3])
+            levels[rows], models[rows] = self._models(x, y, parents[rows])
+        arity = self.arity
+        children = children.reshape(self.tries, -1, arity, x.shape[1])
+        total, weight = np.zeros((2, *children.shape[:3]))
         for mate in range(arity):
-            moves = children - parents[mate::arity, None]
-            nearness = 1 / ((moves * moves).sum(axis=3) + 1e-100)
-            rises = (moves * slopes[mate::arity, None]).sum(axis=3)
-            total, weight = (
-                total + nearness * (levels[mate::arity, None] + rises),
-                weight + nearness,
-            )
+            terms = _terms(children - parents[mate::arity, None])
+            nearness = 1 / (terms[..., -1] + 1e-100)
+            rises = (terms * models[mate::arity, None]).sum(axis=3)
+            total += nearness * (levels[mate::arity, None] + rises)
+            weight += nearness
         estimates: Floats = total / (weight + 1e-300)
         return estimates
 
-    def _planes(self, x: Floats, y: Floats, parents: Floats) -> tuple[Floats, Floats]:
-        """Each parent's level and slopes, by ridge regression in its dual form."""
+    def _models(self, x: Floats, y: Floats, parents: Floats) -> tuple[Floats, Floats]:
+        """Each parent's level and coefficients, by ridge regression in its dual form."""
         distances = (x * x).sum(axis=1) - 2 * parents @ x.T
         near = distances.argsort(axis=1, kind="stable")[:, : self.neighbours]
-        moves, rises = x[near] - x[near[:, :1]], y[near] - y[near[:, :1]]
-        gram = moves @ moves.swapaxes(1, 2)
-        # Curvature blurs a far neighbour's evidence, in proportion to its squared distance.
-        blur = np.einsum("nkk->nk", gram)
-        blur += (
-            0.1 * blur * blur / (blur.mean(axis=1, keepdims=True) + 1e-100) + 1e-6 * blur + 1e-100
-        )
-        slopes = np.einsum("nk,nkd->nd", np.linalg.solve(gram, rises[..., None])[..., 0], moves)
-        return y[near[:, 0]] + ((parents - x[near[:, 0]]) * slopes).sum(axis=1), slopes
+        nearest = near[:, :1]
+        terms, rises = _terms(x[near] - x[nearest]), y[near] - y[nearest]
+        gram, squares = terms @ terms.swapaxes(1, 2), terms[..., -1]
+        # What the model leaves out grows with the squared distance, so far neighbours count less.
+        np.einsum("nkk->nk", gram)[...] += 1e-3 * squares**2 + 1e-9 * squares + 1e-100
+        models = np.einsum("nk,nkd->nd", np.linalg.solve(gram, rises[..., None])[..., 0], terms)
+        return y[near[:, 0]] + (_terms(parents - x[near[:, 0]]) * models).sum(axis=1), models
+
+
+def _terms(moves: Floats) -> Floats:
+    """Moves with their squared length appended, so that a model sees that far ones overshoot."""
+    return np.concatenate([moves, (moves * moves).sum(axis=-1, keepdims=True)], axis=-1)
