@@ -27,7 +27,7 @@ class Assignment:
     def costs(self, places: Indices) -> Floats:
         """The sum of flow times distance, for each row of the facilities' places.
 
-        >>> task = Assignment(np.array([[0.0, 1.0], [0.0, 0.0]]), np.array([[0.0, 2.0], [7.0, 0.0]]))
+        >>> task = Assignment(np.array([[0, 1], [0, 0]]), np.array([[0, 2], [7, 0]]))
         >>> task.costs(np.array([[0, 1], [1, 0]]))
         array([2., 7.])
         """

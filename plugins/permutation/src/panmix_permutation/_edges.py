@@ -143,7 +143,8 @@ def _link(pair: Genes, links: Indices, count: Indices) -> None:
     count[:] = 0
     for parent in range(2):
         for i in range(pair.shape[1]):
-            a, b, known = pair[parent, i - 1], pair[parent, i], False
+            a, b = pair[parent, i - 1], pair[parent, i]
+            known = a == b
             for k in range(count[a]):
                 known |= links[a, k] == b
             if not known:

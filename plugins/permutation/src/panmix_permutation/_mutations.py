@@ -1,4 +1,4 @@
-"""Mutations of orderings. Each picks two different places, and `rate` is for each individual."""
+"""Mutations of orderings, each between two different places."""
 
 from __future__ import annotations
 
@@ -14,11 +14,19 @@ from panmix.fields import flag, probability
 from panmix_permutation._kernel import kernel
 
 
-def _places(rng: np.random.Generator, count: int, rows: int, n: int, rate: float) -> Indices:
+def _places(
+    rng: np.random.Generator, count: int, rows: int, n: int, rate: float, near: bool
+) -> Indices:
     """For each row, two different places; or (0, 0), unless `rate` comes up."""
-    places = below(rng, [n, n - 1], (count, rows, 2))
-    places[..., 1] += places[..., 1] >= places[..., 0]
-    places *= rng.random((count, rows, 1)) < rate * (n > 1)
+    shape = count, rows
+    if near:
+        apart = (n ** rng.random(shape)).astype(np.intp).clip(max=n - 1)
+        first, back = below(rng, n - apart, shape), below(rng, 2, shape)
+        places = np.stack([first + apart * back, first + apart * (1 - back)], axis=2)
+    else:
+        places = below(rng, [n, n - 1], (*shape, 2))
+        places[..., 1] += places[..., 1] >= places[..., 0]
+    places *= rng.random((*shape, 1)) < rate * (n > 1)
     return places
 
 
@@ -27,12 +35,14 @@ class _Move:
     arity: ClassVar = 1
     needs: ClassVar = "ordering"
     rate: float = field(default=0.2, validator=probability)
+    near: bool = field(default=False, validator=flag, kw_only=True)
 
     def vary(self, families: Genes, ctx: Context) -> Genes:
         n = families.shape[2]
         orders = families.reshape(-1, n)
         # The stock's size is rounded up, so that it lasts when the brood's size varies.
-        places = ctx.draw_ahead(_places, 1 << (len(orders) // 16).bit_length() + 4, n, self.rate)
+        rows = 16 << ((len(orders) - 1) // 16).bit_length()
+        places = ctx.draw_ahead(_places, rows, n, self.rate, self.near)
         self._move(orders, places, ctx.rng)
         return families
 
@@ -44,7 +54,7 @@ class _Move:
 class Reversal(_Move):
     """Reverses the section between two places (Holland, 1975): a tour's 2-opt move.
 
-    Choose it when neighbours matter. `rate` is for each individual. On a `ring` the section
+    Choose it when neighbours matter. `rate` and `near` are as for `Swap`. On a `ring` the section
     may wrap around the end, so that every item is as likely to move as any other.
 
     >>> Reversal(rate=1).vary(np.array([[[0, 1]]]), Context(None)).tolist()
@@ -54,14 +64,19 @@ class Reversal(_Move):
     ring: bool = field(default=False, validator=flag, kw_only=True)
 
     def _move(self, orders: Genes, places: Indices, rng: np.random.Generator) -> None:
-        _reverse(orders, places, bool(self.ring))
+        if self.ring:  # Turning the ring by a random step lets a section start anywhere.
+            n, places = orders.shape[1], places[: len(orders)]
+            places = np.sort(places) + below(rng, n, (len(orders), 1))
+            places -= n * (places[:, 1:] >= n)
+        _reverse(orders, places)
 
 
 @frozen
 class Swap(_Move):
     """Exchanges two items (Banzhaf, 1990).
 
-    Choose it when positions matter, as in assignment. `rate` is for each individual.
+    Choose it when positions matter, as in assignment. `rate` is for each individual. The two
+    places are any pair; with `near`, 1 apart is as likely as 2 to 3, or 4 to 7, and so on.
 
     >>> Swap(rate=1).vary(np.array([[[0, 1]]]), Context(None)).tolist()
     [[[1, 0]]]
@@ -75,7 +90,7 @@ class Swap(_Move):
 class Insertion(_Move):
     """Moves one item to another place (Fogel, 1988).
 
-    Choose it when precedence matters, as in a schedule. `rate` is for each individual.
+    Choose it when precedence matters, as in a schedule. `rate` and `near` are as for `Swap`.
 
     >>> Insertion(rate=1).vary(np.array([[[0, 1]]]), Context(None)).tolist()
     [[[1, 0]]]
@@ -89,7 +104,7 @@ class Insertion(_Move):
 class Scramble(_Move):
     """Shuffles the section between two places (Syswerda, 1991).
 
-    It is a large step, for getting out of a rut. `rate` is for each individual.
+    It is a large step, for getting out of a rut. `rate` and `near` are as for `Swap`.
 
     >>> np.sort(Scramble(rate=1).vary(np.array([[[2, 0, 1]]]), Context(None))).tolist()
     [[[0, 1, 2]]]
@@ -100,12 +115,10 @@ class Scramble(_Move):
 
 
 @kernel
-def _reverse(orders: Genes, places: Indices, ring: bool) -> None:
-    n = orders.shape[1]
+def _reverse(orders: Genes, places: Indices) -> None:
     for row in range(len(orders)):
-        order, i, j = orders[row], places[row, 0], places[row, 1]
-        if j < i:
-            i, j = (i - n, j) if ring else (j, i)
+        order, a, b = orders[row], places[row, 0], places[row, 1]
+        i, j = min(a, b), max(a, b)
         while i < j:
             order[i], order[j] = order[j], order[i]
             i, j = i + 1, j - 1

@@ -1,18 +1,39 @@
-"""Defaults for orderings."""
+"""Defaults for orderings, which learn as they go which moves suit the problem."""
 
 from __future__ import annotations
 
 from typing import Any
 
-from panmix import Algorithm, OneOf, Operator
-from panmix_permutation import PMX, Insertion, Recoded, Reversal, Swap
-from panmix_recipes._classics import plain_ga
+from panmix import GA, Algorithm, Operator
+from panmix_hybrid import Adaptive
+from panmix_operators import Everyone
+from panmix_permutation import OX, PMX, Annealing, Insertion, Recoded, Reversal, Swap
+
+# One for problems of position, one for those of precedence, and two for those of adjacency.
+_MOVES = Swap(1), Insertion(1, near=True), Reversal(1), Reversal(1, near=True)
+_SWEEPS = 15  # A lineage settles in about this many tries of each pair of places.
+
+
+def _for(genome: Any, operator: Operator) -> list[Operator]:
+    return [operator if "ordering" in genome.traits else Recoded(operator)]
 
 
 def operators(genome: Any) -> list[Operator]:
-    parts: list[Operator] = [PMX(rate=0.3), OneOf([Swap(1), Insertion(1), Reversal(1)])]
-    return parts if "ordering" in genome.traits else [Recoded(part) for part in parts]
+    return _for(genome, Adaptive([PMX(1), OX(1), *_MOVES], floor=0.3, fading=0.05))
 
 
 def algorithm(genome: Any, evaluations: int | None) -> Algorithm:
-    return plain_ga(genome, evaluations)
+    """As many annealed lineages as the budget can settle, or one that is kept cooler."""
+    budget = evaluations or 200_000
+    lineages = budget / (_SWEEPS * genome.length**2)
+    size = min(max(int(lineages), 1), 16)
+    return GA(
+        size=size,
+        selection=Everyone(),
+        operators=_for(genome, Adaptive(_MOVES, fading=0.005)),
+        replacement=Annealing(
+            heat=round(0.15 * min(1.5 * lineages, 1) ** 0.3, 4),
+            cooled=0.15,
+            children=min(max(budget // 6000, size, 8), 64),
+        ),
+    )

@@ -5,23 +5,25 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Iterable
-from functools import cache
+from numbers import Real
 from time import perf_counter
 from typing import Any
 
 import numpy as np
-from attrs import define
+from attrs import define, evolve
 from numpy.typing import ArrayLike
 
-from panmix import GA, Algorithm, Batch, Result, Search, hookimpl, minimize
+from panmix import GA, Algorithm, Batch, Context, Population, Result, Search, hookimpl, minimize
 from panmix.fields import as_tuple
 from panmix_operators import Everyone
 from panmix_permutation import Annealing
 from panmix_tsp._cities import Cities, as_table
 from panmix_tsp._eax import EAX
 from panmix_tsp._local import OrOpt
-from panmix_tsp._tour import Tour
+from panmix_tsp._tour import Tour, atlas_of
 from panmix_tsp._tsplib import read_tsplib
+
+_PATIENCE = 30
 
 
 def eax_ga(size: int = 300, trials: int = 30) -> GA:
@@ -60,8 +62,8 @@ def solve(
         instance: `Cities`, the path of a TSPLIB file, coordinates (n, 2) or (n, 3), or a matrix
             (n, n). A table of 2 × 2 or 3 × 3 is a matrix if its diagonal is zero.
         seed: Makes the run repeatable, unless the seconds cut it short.
-        seconds: The most wall time, after the kernels are compiled or loaded. The population is
-            as large as can converge in that time, or without it in about a minute.
+        seconds: The most wall time, but for the compiling on first use. The population is as
+            large as can converge in that time, or without it in about a minute.
         algorithm: One to use instead of `eax_ga`. It gets random tours and the usual limits.
         plugins: As for `panmix.minimize`.
         options: Any others of `panmix.minimize`, such as `start` or `target`.
@@ -69,16 +71,25 @@ def solve(
     >>> solve([(0, 0), (1, 1), (0, 1), (1, 0)], seed=1).value
     4.0
     """
-    cities = _cities(instance)
-    genome = Tour(cities, greedy=algorithm is None)
-    if algorithm is None:
-        _load_kernels()
-        algorithm, plugins = eax_ga(_size(len(cities), seconds)), [*as_tuple(plugins), _Finish()]
-        options = {"patience": _PATIENCE} | options
-    objective = Batch(cities.lengths)
-    return minimize(
-        objective, genome, algorithm, seconds=seconds, seed=seed, plugins=plugins, **options
+    cities, began = _cities(instance), perf_counter()
+    objective, genome = Batch(cities.lengths), Tour(cities, greedy=algorithm is None)
+    if algorithm is not None:
+        options |= {"seed": seed, "seconds": seconds, "plugins": plugins}
+        return minimize(objective, genome, algorithm, **options)
+    algorithm = eax_ga(_size(len(cities), seconds))
+    _rehearse(cities)
+    if seconds is not None:  # Compiling may take longer than all of them, so it gets only half.
+        began = max(began, perf_counter() - seconds / 2)
+        atlas_of(Context(genome))  # Finding the neighbours counts too.
+        seconds = max(began + seconds - perf_counter(), 1e-9)
+    own_patience = options.get("patience") is None
+    options |= {"patience": _PATIENCE} if own_patience else {}
+    plugins = [*as_tuple(plugins), _Finish()]
+    result = minimize(
+        objective, genome, algorithm, seed=seed, seconds=seconds, plugins=plugins, **options
     )
+    stalled = own_patience and result.stop_reason == "patience"
+    return evolve(result, stop_reason="converged") if stalled else result
 
 
 def _cities(instance: Any) -> Cities:
@@ -86,38 +97,42 @@ def _cities(instance: Any) -> Cities:
         return instance
     if isinstance(instance, str | os.PathLike):
         return read_tsplib(instance)
-    table = np.atleast_2d(np.asarray(as_table(instance), float))
+    table = np.asarray(as_table(instance))
     square = table.ndim == 2 and len(table) == table.shape[1]
     if square and (len(table) not in (2, 3) or not table.diagonal().any()):
         return Cities(matrix=table)
     return Cities(table)
 
 
-@cache
-def _load_kernels() -> None:
-    """Compile or load them on a few cities, so that this is not taken from a run's seconds."""
-    pass
+def _rehearse(cities: Cities) -> None:
+    """Compile or load the kernels that this kind of instance needs, by a try on three cities."""
+    few = Cities(np.eye(3)) if cities.matrix is None else Cities(matrix=np.ones((3, 3)))
+    ctx = Context(Tour(few, greedy=True), seed=0)
+    tours = EAX().vary(ctx.genome.sample(2, ctx.rng)[None], ctx)[0]
+    next(OrOpt().improve(Population(tours, -few.lengths(tours)[:, None], np.zeros(2)), ctx), None)
 
 
 def _size(n: int, seconds: float | None) -> int:
-    return 300
-
-
-_PATIENCE = 10**9
+    """The population for a time. It never looks at the clock, so that seeds repeat."""
+    if seconds is not None and not (isinstance(seconds, Real) and 0 < seconds < math.inf):
+        raise ValueError(f"seconds must be a finite number above 0, or None, got {seconds!r:.200}")
+    each = 1e-5 * n + 6e-9 * n**2  # About the seconds that an individual takes to converge.
+    return 2 * round(min(max((seconds or 45) / each, 8), 300) / 2)
 
 
 @define
 class _Finish:
-    """Ends a run that has converged, or that could not finish another generation in time."""
+    """Ends a run whose tours are all as long, or that has no time for another generation.
 
-    _mean: float = -math.inf
-    _stalled: int = 0
-    _clock: float = 0.0
+    Stopping between generations leaves a best tour that the local search has finished with.
+    """
+
+    _clock: float = math.inf
 
     @hookimpl(trylast=True)
     def generation_ended(self, run: Search) -> None:
-        scores = run.population.scores
-        self._stalled = 0 if scores.mean() > self._mean else self._stalled + 1
-        self._mean = scores.mean()
-        if self._stalled >= 5 or scores.min() == scores.max():
+        last, self._clock = self._clock, perf_counter()
+        if run.population and np.ptp(run.population.scores) <= -1e-12 * run.population.scores[0, 0]:
             run.stop("converged")
+        elif self._clock + 1.5 * (self._clock - last) > run.context.deadline:
+            run.stop("seconds")

@@ -14,7 +14,8 @@ from panmix_permutation import Permutation, as_orders, kernel, visit
 from panmix_tsp._cities import Cities
 from panmix_tsp._distances import Atlas, distance
 
-_MOST_SCANNED = 2000
+_WHIM = 0.2  # The chance of passing over a near city, which keeps greedy samples diverse.
+_MOST_SCANNED = 2000  # Unvisited cities to look at when all the near ones are taken.
 
 
 @frozen
@@ -42,13 +43,10 @@ class Tour(Permutation):
         tours = super().sample(n, rng)
         for row in range(n * self.greedy):
             tour = tours[row].astype(np.intp)
-            skips = rng.geometric(1 - WHIM, self.length) - 1
+            skips = rng.geometric(1 - _WHIM, self.length) - 1
             _wander(self.cities._atlas, tour, np.empty_like(tour), skips)
             tours[row] = tour
         return tours
-
-
-WHIM = 0.1
 
 
 class Informed:
