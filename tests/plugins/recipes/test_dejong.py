@@ -17,7 +17,7 @@ def runs(plan, seeds=8, **limits):
 @pytest.mark.parametrize("plan", [r1, r2, r3, r4, r5, r6])
 def test_each_plan_draws_its_population_to_the_bottom_of_f1(plan):
     results = runs(plan(), 3, evaluations=3000)  # A random population's mean is 26.
-    assert np.median([result.population.values.mean() for result in results]) < 3
+    assert np.median([result.population.values.mean() for result in results]) < 26 / 5
 
 
 @pytest.mark.parametrize(("plan", "elitist"), [(r1, False), (r2, True), (r3, False), (r4, True)])

@@ -46,11 +46,12 @@ def test_a_float_an_integer_and_a_category():
     assert set(x["k"]) == {4} and set(x["c"]) == {"b"} and np.ptp(x["x"]) > 0.95
 
 
-def test_many_objectives_reach_every_corner():
+def test_five_objectives_reach_every_corner_of_a_sphere():
     def f(x):
-        return ((x[:, None] - np.eye(5)) ** 2).sum(axis=2)
+        return x[:, :5] / np.linalg.norm(x[:, :5], axis=1, keepdims=True) * (1 + x[:, 5:] ** 2)
 
-    assert front(Batch(f), Real([(-1, 2)] * 5), 5000, objectives=5).values.min(axis=0).max() < 0.1
+    values = front(Batch(f), Real([(1e-3, 1)] * 5 + [(-1, 1)]), 5000, objectives=5).values
+    assert np.median(np.linalg.norm(values, axis=1)) < 1.01 and values.max(axis=0).min() > 0.95
 
 
 @pytest.mark.parametrize(("evaluations", "objectives"), [(1, 2), (30, 3), (200, 30)])

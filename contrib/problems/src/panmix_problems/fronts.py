@@ -72,13 +72,13 @@ def zdt(number: int = 1, variables: int | None = None) -> Problem:
     return _problem(partial(_zdt, number), bounds)
 
 
-def _products(kept: Floats, turned: Floats) -> Floats:
+def _products(kept: Floats, turned: Floats) -> Any:
     """Column i multiplies all but the last i of `kept`, and the next one of `turned`."""
     ones = np.ones((len(kept), 1))
     return (np.hstack([ones, kept.cumprod(axis=1)]) * np.hstack([turned, ones]))[:, ::-1]
 
 
-def _dtlz(number: int, objectives: int, x: Floats) -> Floats:
+def _dtlz(number: int, objectives: int, x: Floats) -> Any:
     place, rest = x[:, : objectives - 1], x[:, objectives - 1 :]
     if number == 7:
         g = 1 + 9 * rest.mean(axis=1)
@@ -88,15 +88,12 @@ def _dtlz(number: int, objectives: int, x: Floats) -> Floats:
     if number in (1, 3):
         terms = 100 * (1 + terms - np.cos(20 * np.pi * (rest - 0.5)))
     g = terms.sum(axis=1, keepdims=True)
-    values: Floats
     if number == 1:
-        values = (1 + g) / 2 * _products(place, 1 - place)
-        return values
+        return (1 + g) / 2 * _products(place, 1 - place)
     angles = np.pi / 2 * place ** (100 if number == 4 else 1)
     if number in (5, 6):
         angles[:, 1:] = np.pi / 4 * (1 + 2 * g * place[:, 1:]) / (1 + g)
-    values = (1 + g) * _products(np.cos(angles), np.sin(angles))
-    return values
+    return (1 + g) * _products(np.cos(angles), np.sin(angles))
 
 
 def dtlz(number: int = 2, objectives: int = 3, variables: int | None = None) -> Problem:

@@ -40,12 +40,12 @@ def spread(costs: Floats, size: int) -> Indices:
     bonus[costs.argmin(axis=0)] = 2 * len(points)  # The best on each objective go last.
 
     def measure(rows: Indices) -> None:
-        table = _gaps(points[:, rows], points)
-        table[:, ~kept] = table[np.arange(len(rows)), rows] = np.inf
-        closest[rows], gaps[rows] = table.argmin(axis=1), table.min(axis=1) + bonus[rows]
+        for part in blocks(len(rows), 8 * n):
+            table = _gaps(points[:, (own := rows[part])], points)
+            table[:, ~kept] = table[np.arange(len(own)), own] = np.inf
+            closest[own], gaps[own] = table.argmin(axis=1), table.min(axis=1) + bonus[own]
 
-    for part in blocks(n, 8 * n):
-        measure(np.arange(n)[part])
+    measure(np.arange(n))
     for _ in range(n - size):
         # Gaps only grow, so one is measured again only when it seems to be the least.
         while not kept[closest[row := gaps.argmin()]]:

@@ -27,7 +27,8 @@ def _lattice(objectives: int, most: int) -> Floats:
         return np.empty((0, objectives))
     places = steps + objectives - 1
     bars = np.array(list(itertools.combinations(range(places), objectives - 1)))
-    return (np.diff(bars, axis=1, prepend=-1, append=places) - 1) / steps
+    lattice: Floats = (np.diff(bars, axis=1, prepend=-1, append=places) - 1) / steps
+    return lattice
 
 
 @lru_cache(maxsize=8)

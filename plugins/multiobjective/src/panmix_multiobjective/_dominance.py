@@ -56,7 +56,7 @@ def pareto_ranks(population: Population) -> Indices:
 
 @lru_cache(maxsize=8)
 def _multipliers(objectives: int) -> Genes:
-    return np.random.default_rng(0).integers(0, 2**63, objectives, np.uint64) * np.uint64(2) + 1
+    return np.random.default_rng(0).integers(0, 2**64, objectives, np.uint64) | np.uint64(1)
 
 
 def repeats(costs: Floats) -> Mask:
@@ -98,7 +98,7 @@ class ParetoRank(ByDominance):
     pressure: float = field(default=2.0, validator=number(0.01, 40))
 
     def transform(self, fitness: Floats, population: Population, ctx: Context) -> Floats:
-        return pareto_ranks(population) ** -float(self.pressure)
+        return np.power(pareto_ranks(population), -self.pressure, dtype=float)
 
 
 class Standing(ByDominance):

@@ -9,7 +9,7 @@ from panmix.arrays import Floats, Indices
 from panmix_multiobjective._archive import spread
 from panmix_multiobjective._dominance import costs_of, nondominated
 
-_MOST_EXACT = 8  # The time for a hypervolume grows exponentially with the objectives.
+_MOST_EXACT = 6  # The time for a hypervolume grows exponentially with the objectives.
 
 
 def _table(name: str, values: ArrayLike, columns: int | None = None) -> Floats:
@@ -39,7 +39,7 @@ def _front(values: ArrayLike, maximize: bool) -> tuple[Indices, Floats]:
 def hypervolume(values: ArrayLike, reference: ArrayLike, *, maximize: bool = False) -> float:
     """The volume between a front and a `reference` point that is worse on every objective.
 
-    More is better (Zitzler and Thiele, 1998). It is exact up to 8 objectives, and estimated above.
+    More is better (Zitzler and Thiele, 1998). It is exact up to 6 objectives, and estimated to 31.
 
     >>> hypervolume([[2, 10], [4, 6], [8, 4]], reference=[10, 12])
     44.0
@@ -90,6 +90,8 @@ def compromise(
 
 def thin(values: ArrayLike, size: int, *, maximize: bool = False) -> Indices:
     """The rows of up to `size` nondominated points that are well spread, as `Archived` keeps them.
+
+    Time grows with the square of the front.
 
     >>> thin([[0, 9], [1, 8], [4, 4], [5, 5], [9, 0]], size=3)
     array([0, 2, 4])

@@ -6,8 +6,9 @@ from panmix_niching._crowding import (
     Preselection,
     RestrictedTournament,
 )
+from panmix_niching._hill_valley import HillValley
 from panmix_niching._mating import Assortative, Inbreeding, LineBreeding, NearMating
-from panmix_niching._optima import HillValley, find_optima
+from panmix_niching._optima import find_optima
 from panmix_niching._sharing import Clearing, Sharing
 from panmix_niching._templates import Templated, TemplateMating
 

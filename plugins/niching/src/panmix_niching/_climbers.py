@@ -25,12 +25,14 @@ def beats(a: Population, b: Population, margin: Floats | float = 0.0) -> Mask:
 
 
 def _angles(points: Floats) -> Floats:
-    return np.arccos(1 - 2 * points.clip(0, 1)) / np.pi
+    angles: Floats = np.arccos(1 - 2 * points.clip(0, 1)) / np.pi
+    return angles
 
 
 def _points(angles: Floats) -> Floats:
     """Any angle is inside the cube, and an optimum on a face is a smooth one in the angle."""
-    return (1 - np.cos(np.pi * angles)) / 2
+    points: Floats = (1 - np.cos(np.pi * angles)) / 2
+    return points
 
 
 def _stretch(shapes: Floats, along: Floats, by: Floats | float) -> Floats:

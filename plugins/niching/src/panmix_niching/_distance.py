@@ -71,13 +71,17 @@ def _ends(x: Genes) -> Floats:
 def _relative(x: Genes, ends: Floats) -> Floats:
     """Scaled so that the box between the ends has a diagonal of 1."""
     low, high = ends / 2  # Halves have a finite difference.
-    varies = high > low
-    relative: Floats = (x / 2 - low) / np.where(varies, high - low, np.inf)
-    return relative / math.sqrt(max(np.count_nonzero(varies), 1))
+    relative: Floats = (x / 2 - low) / np.where(high > low, high - low, np.inf) * _side(ends)
+    return relative
+
+
+def _side(ends: Floats) -> float:
+    """That of a cube with a diagonal of 1, and an axis for each variable that varies."""
+    return 1 / math.sqrt(int((ends[1] > ends[0]).sum()) or 1)
 
 
 def _by_scores(scores: Floats) -> Points:
-    sound = np.isfinite(scores).all(axis=1)
+    sound = np.isfinite(scores[:, 0])
     ends = _ends(scores[sound] if sound.any() else np.zeros_like(scores))
     return Euclidean(_relative(np.where(sound[:, None], scores, ends[0]), ends))
 
@@ -85,7 +89,6 @@ def _by_scores(scores: Floats) -> Points:
 def _mixed(genes: Genes, genome: Any) -> Points:
     """Each option of a category gets an axis, so that any two are a whole range apart."""
     ends, categories = np.array(genome.bounds).T, list(genome.categories)
-    side = 1 / math.sqrt(max(np.count_nonzero(ends[1] > ends[0]), 1))
     numbers = np.delete(_relative(genes, ends), categories, axis=1)
     options = [genes[:, [k]] == np.unique(genes[:, k]) for k in categories]
-    return Euclidean(np.hstack([numbers, *(side / math.sqrt(2) * axes for axes in options)]))
+    return Euclidean(np.hstack([numbers, *(_side(ends) / 2**0.5 * axes for axes in options)]))

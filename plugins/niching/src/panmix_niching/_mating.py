@@ -73,7 +73,7 @@ class NearMating(Courtship):
 
     def _dislike(self, population: Population, ctx: Context) -> Dislike:
         points = locate(population, self.distance, ctx)
-        return lambda heads, mates: 1.0 * (points.between(heads, mates) >= self.radius)
+        return lambda heads, mates: (points.between(heads, mates) >= self.radius).astype(float)
 
 
 @frozen
@@ -165,6 +165,8 @@ class Inbreeding(Courtship):
 
         def dislike(heads: Indices, mates: Indices) -> Floats:
             own, other = clan[heads, None], clan[mates]
-            return 1.0 * ((own == other) != rising[own]) + ((own == other) != rising[other])
+            return np.add(
+                (own == other) != rising[own], (own == other) != rising[other], dtype=float
+            )
 
         return dislike
