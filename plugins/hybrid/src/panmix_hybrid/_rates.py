@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 import attrs
 import numpy as np
 from attrs import field, frozen
+from attrs.validators import optional
 
 from panmix import Context, Genome, OneOf, Operator, Population, check_fit, vary
 from panmix.arrays import Floats, Genes, Indices
@@ -50,22 +51,24 @@ class Adaptive(OneOf):
 class Rated:
     """Lets each individual of a `genome` carry `count` operator rates (Bagley, 1967).
 
-    A rate takes four more genes, which spell one of 16 levels from `least` to 1. The objective
-    does not see them. Vary it with `SelfAdaptive`.
+    A rate takes four more genes, which spell one of 16 levels from `least` to 1. Selection favours
+    low rates, so `least` matters: it is 1 / (2 × length) by default. The objective does not see
+    the rates. Vary it with `SelfAdaptive`.
 
     >>> from panmix_binary import Bits
     >>> Rated(Bits(2)).rates(np.array([[0, 0, 1, 1, 1, 1], [0, 0, 0, 0, 0, 0]], bool)).tolist()
-    [[1.0], [0.001]]
+    [[1.0], [0.25]]
     """
 
     traits: ClassVar = ("rated",)
     genome: Genome = field(validator=component("sample", "decode", "encode"))
     count: int = field(default=1, validator=whole(1, 100))
-    least: float = field(default=1e-3, validator=number(1e-12, 1))
+    least: float | None = field(default=None, validator=optional(number(1e-12, 1)))
 
     def __attrs_post_init__(self) -> None:
-        if self.genome.sample(1, np.random.default_rng(0)).ndim != 2:
+        if (genes := self.genome.sample(1, np.random.default_rng(0))).ndim != 2:
             raise ValueError(f"Rated needs a genome whose genes are one row, got {self.genome}")
+        object.__setattr__(self, "least", self.least or 0.5 / genes.size)
 
     def split(self, genes: Genes) -> tuple[Genes, Indices]:
         """A copy of the genome's own genes, and the level of each rate."""

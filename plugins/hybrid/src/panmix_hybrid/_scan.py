@@ -112,4 +112,5 @@ def _next_places(places: Floats, rises: Floats, chart: Chart) -> Floats:
     )
     lowest = np.where(dips, feet, np.inf).argmin(axis=0)
     vertices = places[lowest + 1, axes] + shifts[lowest, axes]
-    return np.where(dips[lowest, axes] & (len(places) % 4 > 0), vertices, middles)[None]
+    chosen: Floats = np.where(dips[lowest, axes] & (len(places) % 4 > 0), vertices, middles)
+    return chosen[None]

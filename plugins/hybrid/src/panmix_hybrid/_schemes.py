@@ -136,7 +136,8 @@ class Polish:
 
     def _distinct(self, population: Population, ctx: Context) -> Indices:
         """The rows of the best individuals that are not too near a better one."""
-        left, chosen = population.order(), []
+        left = population.order()
+        chosen: list[int] = []
         places = features(population.genes, ctx.genome)
         while len(left) and len(chosen) < self.best:
             chosen.append(left[0])

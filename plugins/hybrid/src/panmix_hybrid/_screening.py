@@ -149,9 +149,9 @@ class Screened(_Screen):
 class ParentScreened(_Screen):
     """Like `Screened`, with each child estimated from its parents' own models (Goldberg, 1989).
 
-    A parent's slopes, and one curvature, are fitted to its nearest `neighbours` in the memory. The parents' estimates
-    are averaged, the nearer parent weighing more. It needs no global model, and its cost is far
-    above that of a plain operator.
+    A parent's slopes, and one curvature, are fitted to its nearest `neighbours` in the memory.
+    The parents' estimates are averaged, the nearer parent weighing more. It needs no global model.
+    Its cost is far above that of a plain operator.
 
     >>> from panmix_real import SBX, Polynomial
     >>> ParentScreened([SBX(), Polynomial()], tries=4).arity

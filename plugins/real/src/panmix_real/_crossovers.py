@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from panmix import Context
 from panmix.arrays import Floats
-from panmix.draws import below, blocks
+from panmix.draws import blocks
 from panmix.fields import flag, number, probability, whole
 from panmix_real._box import Box
 
@@ -26,7 +26,7 @@ def mix(families: Floats, shares: ArrayLike) -> Floats:
     """
     first, second = families[:, 0], families[:, 1]
     move = second - first
-    move *= shares
+    move *= np.asarray(shares, float)
     first += move
     second -= move
     return families
@@ -122,7 +122,7 @@ class Arithmetical(_Crossover):
             [4. , 0.2]]])
     """
 
-    points: int = field(default=0, validator=whole(0, 1000))
+    points: int = field(default=0, validator=whole(0))
     narrowing: bool = field(default=False, validator=flag)
 
     def vary(self, families: Floats, ctx: Context) -> Floats:
@@ -131,8 +131,9 @@ class Arithmetical(_Crossover):
         if self.narrowing:
             shares *= 1 - ctx.progress
         if self.points and length > 1:
-            cuts = np.zeros((pairs, length), bool)
-            for places in 1 + below(ctx.rng, length - 1, (self.points, pairs)):
-                cuts[np.arange(pairs), places] ^= True
+            keys = ctx.rng.random((pairs, length))
+            keys[:, 0] = 1  # The cuts are the places with the least keys, and never the start.
+            count = min(self.points, length - 1)
+            cuts = keys <= np.partition(keys, count - 1)[:, count - 1, None]
             shares = shares * np.logical_xor.accumulate(cuts, axis=1)
         return Box.of(ctx).fit(mix(families, shares))

@@ -24,7 +24,7 @@ class Differential:
     Steps shrink as the population closes in, and lie along its valleys. Leaders are the fittest
     `greed` of the population. The `scale` of a step and the `rate` at which genes take it adapt by
     success unless they are given (JADE: Zhang and Sanderson, 2009). It works best where everyone
-    breeds and each child competes with its own parent. A category is copied from another individual.
+    breeds and each child competes with its own parent. A category is copied from another.
 
     >>> from panmix_real import Real
     >>> ctx = Context(Real([(0, 9)]))

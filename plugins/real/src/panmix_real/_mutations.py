@@ -68,7 +68,7 @@ class Polynomial(_Mutation):
     def _move(self, genes: Floats, low: Floats, high: Floats, ctx: Context) -> Floats:
         u = ctx.rng.random(len(genes))
         u -= 0.5
-        steps = (1 - 2 * np.abs(u)) ** (1 / (self.eta + 1))
+        steps: Floats = (1 - 2 * np.abs(u)) ** (1 / (self.eta + 1))
         steps -= 1
         np.copysign(steps, u, out=steps)
         steps *= high - low

@@ -78,7 +78,7 @@ class Control:
         schedule, values = self.schedule, self.values
         (start, end), pieces = schedule.span, schedule.knots - (schedule.shape != "step")
         place = np.minimum(np.maximum(np.subtract(t, start) * pieces / (end - start), 0), pieces)
-        piece = np.minimum(place.astype(np.intp), pieces - 1)
+        piece = np.minimum((place + 1e-9).astype(np.intp), pieces - 1)  # A knot may round down.
         left = values.take(piece, -1)
         if schedule.shape == "step":
             return left

@@ -38,12 +38,16 @@ def algorithm(genome: Any, evaluations: int | None) -> Algorithm:
     return (_mixed if mixed else _continuous)(genome, n, budget, stride)
 
 
+def _affords_gradients(n: int, budget: int) -> bool:
+    return n <= _MOST_FOR_GRADIENTS and budget >= 4 * n
+
+
 def _climbers(genome: Any, n: int, budget: int, reach: float) -> list[Climber]:
     """Gradients where a few can be afforded, and single steps where the numbers lie on a grid."""
     climbers: list[Climber] = []
-    if n <= _MOST_FOR_GRADIENTS and budget >= 4 * n:
+    if _affords_gradients(n, budget):
         climbers.append(QuasiNewton(n * (600 + 10 * n), reach))
-    if "reals" not in genome.traits or not climbers:
+    if "reals" not in genome.traits:
         climbers.append(PatternSearch(50 * n, reach=0.01))
     return climbers
 
@@ -54,10 +58,13 @@ def _differential(size: int, operators: list[Operator]) -> GA:
 
 def _continuous(genome: Any, n: int, budget: int, stride: int) -> Algorithm:
     """One quick climb; then, by turns, CMA-ES, climbs from anywhere, and a GA."""
+    brood = min(max(round(math.sqrt(budget / n)), 4 + int(3 * math.log(n))), 10 * n + 10)
+    cma = CMA(brood, sigma=min(0.2, 2 / math.sqrt(n)))
+    if not _affords_gradients(n, budget):
+        return Restarts(cma, stride=stride)
     scan = [AxisScan()] if budget >= 20 * n else []
     sample = Sample(max(min(2 * n + 4, budget // 10, 100), 1))
     opening = Polish(sample, scan + _climbers(genome, n, budget, reach=1000), share=0)
-    cma = CMA(min(max(round(math.sqrt(budget / n)), 4 + int(3 * math.log(n))), 10 * n + 10))
     climb = Polish(Sample(1), _climbers(genome, n, budget, reach=0.2), share=0)
     size = min(20 + 2 * n, 100)
     if "bits" in genome.traits:
@@ -65,8 +72,6 @@ def _continuous(genome: Any, n: int, budget: int, stride: int) -> Algorithm:
         ga = GA(size=size, selection=Tournament(), operators=crossing, replacement=Truncation())
     else:
         ga = _differential(size, [Differential()])
-    if budget < 4 * n:
-        return Restarts(cma, stride=stride)
     search = Restarts([opening, cma, climb, ga], shares=[0, 6, 1.5, 1], growth=2, stride=stride)
     if budget < 500 * n:
         return search

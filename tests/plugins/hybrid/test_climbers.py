@@ -1,0 +1,132 @@
+import numpy as np
+import pytest
+
+from panmix import Batch, Context, Population, Score, minimize
+from panmix_binary import Bits, Gray
+from panmix_hybrid import AxisScan, GBit, PatternSearch, QuasiNewton
+from panmix_real import Choice, Float, Int, Real, Space
+from small_runs import ga
+
+BOX = Real([(-5, 5)] * 6)
+
+
+def climb(climber, f, genome, start):
+    """The climbed individuals and the sizes of the batches. `f` gives costs, then constraints."""
+
+    def score(genes):
+        values = np.array([np.atleast_1d(f(x)) for x in genes], float)
+        limits = values[:, 1:] if values.shape[1] > 1 else None
+        return Population(genes, -values[:, :1], np.maximum(values[:, 1:], 0).sum(axis=1), limits)
+
+    steps, batches, reply = climber.improve(score(np.array(start)), Context(genome, 1)), [], None
+    try:
+        while True:
+            reply = score(steps.send(reply))
+            batches.append(len(reply))
+    except StopIteration as end:
+        return end.value, batches
+
+
+def rosenbrock(x):
+    return (100 * (x[1:] - x[:-1] ** 2) ** 2 + (1 - x[:-1]) ** 2).sum()
+
+
+@pytest.mark.parametrize("batch", [1, 7, 99])
+def test_g_bit_solves_a_linear_function_in_one_sweep(batch):
+    weights = np.random.default_rng(1).normal(size=30)
+    top, batches = climb(GBit(batch=batch), weights.dot, Bits(30), [np.zeros(30, bool)])
+    assert np.array_equal(top.genes[0], weights < 0)
+    assert sum(batches) <= 2 * 30 + 7 + 5  # One more sweep shows that nothing is left.
+
+
+def test_g_bit_does_not_combine_flips_that_clash():
+    top, _ = climb(GBit(), lambda x: abs(x.sum() - 1), Bits(5), [np.zeros(5, bool)])
+    assert top.genes.sum() == 1
+
+
+def test_quasi_newton_follows_a_curved_valley_with_gradients_in_batches():
+    top, batches = climb(QuasiNewton(), rosenbrock, BOX, [np.zeros(6)])
+    assert top.genes[0] == pytest.approx(1, abs=1e-6)
+    assert set(batches) == {1, 3, 6, 12}
+    assert sum(batches) < 900
+
+
+def test_quasi_newton_ends_on_the_bounds_that_hold_it():
+    def f(x):
+        return ((x - [9, -9, 1, 1, 1, 1]) ** 2).sum() + (x[0] - x[2]) ** 2
+
+    top, _ = climb(QuasiNewton(), f, BOX, [np.zeros(6)])
+    assert top.genes[0] == pytest.approx([5, -5, 3, 1, 1, 1], abs=1e-6)
+
+
+@pytest.mark.parametrize("start", [0.1, 4.0])
+def test_quasi_newton_ends_feasible_on_a_curved_boundary(start):
+    top, _ = climb(QuasiNewton(), lambda x: [x.sum(), x @ x - 6], BOX, [np.full(6, start)])
+    assert top.violation[0] == 0
+    assert top.scores[0, 0] == pytest.approx(6, abs=1e-7)
+
+
+def test_quasi_newton_comes_near_constraints_that_cannot_both_hold():
+    top, _ = climb(QuasiNewton(), lambda x: [0, x @ x + 1], BOX, [np.full(6, 3.0)])
+    assert top.violation[0] < 2
+
+
+@pytest.mark.parametrize("kind", ["noisy", "flat"])
+def test_no_gradient_is_taken_of_a_noisy_or_flat_objective(kind):
+    rng = np.random.default_rng(1)
+    f = {"noisy": lambda x: x @ x * rng.normal(1, 0.01), "flat": lambda x: np.floor(x).sum()}[kind]
+    assert climb(QuasiNewton(), f, BOX, [np.full(6, 1.5)])[1] == [3]
+
+
+def test_climbs_share_their_batches_and_keep_their_order():
+    top, batches = climb(
+        QuasiNewton(reach=0.01), lambda x: np.cos(x[0]), Real([(-5, 5)]), [[2.0], [-2.0], [4.0]]
+    )
+    assert top.genes[:, 0] == pytest.approx([np.pi, -np.pi, np.pi], abs=1e-5)
+    assert batches[:2] == [9, 3]
+
+
+def test_a_climb_ends_at_its_allowance():
+    assert 50 <= sum(climb(QuasiNewton(evaluations=50), rosenbrock, BOX, [np.zeros(6)])[1]) < 75
+
+
+def test_pattern_search_moves_integers_and_leaves_categories():
+    space = Space(x=Float(0, 1), n=Int(0, 1000), c=Choice([1, 2, 3]))
+    top, _ = climb(PatternSearch(), lambda x: abs(x - [0.3, 777, 0]).sum(), space, [[1.0, 0, 2]])
+    assert top.genes[0] == pytest.approx([0.3, 777, 2], abs=1e-7)
+
+
+@pytest.mark.parametrize("climber", [QuasiNewton(), PatternSearch()])
+def test_climbers_work_on_a_grid(climber):
+    genome = Gray([(0, 1023)] * 3, bits=10)
+
+    def f(genes):
+        return ((genome.decode(genes[None]) - [5, 512, 1023]) ** 2).sum()
+
+    assert climb(climber, f, genome, genome.encode([[900, 3, 40]]))[0].scores[0, 0] == 0
+
+
+def test_axis_scan_finds_the_far_best_of_each_axis():
+    def schwefel(x):
+        return -(x * np.sin(np.sqrt(abs(x)))).sum()
+
+    top, _ = climb(AxisScan(), schwefel, Real([(-500, 500)] * 6), [np.full(6, -302.5)])
+    assert top.genes[0] == pytest.approx(420.97, abs=0.5)
+
+
+def test_axis_scan_gives_up_at_once_on_variables_that_interact():
+    assert climb(AxisScan(), rosenbrock, BOX, [np.zeros(6)])[1] == [9]
+
+
+@pytest.mark.parametrize("climber", [QuasiNewton(), PatternSearch(), AxisScan()])
+def test_climbers_bear_failures(climber):
+    f = Batch(lambda x: Score(np.where(x[:, 0] < -1, np.nan, (x * x).sum(axis=1))))
+    algorithm = ga(size=4, operators=[], improver=climber)
+    result = minimize(f, BOX, algorithm, generations=0, seed=1)
+    assert result.failures
+    assert result.value < 0.01
+
+
+def test_too_many_variables_are_refused():
+    with pytest.raises(ValueError, match="up to 2,000 variables"):
+        minimize(sum, Real([(0, 1)] * 2001), ga(operators=[], improver=QuasiNewton()))
