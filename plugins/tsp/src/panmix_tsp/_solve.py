@@ -24,6 +24,7 @@ from panmix_tsp._tour import Tour, atlas_of
 from panmix_tsp._tsplib import read_tsplib
 
 _PATIENCE = 30
+_SECONDS = 55
 
 
 def eax_ga(size: int = 300, trials: int = 30) -> GA:
@@ -62,8 +63,8 @@ def solve(
         instance: `Cities`, the path of a TSPLIB file, coordinates (n, 2) or (n, 3), or a matrix
             (n, n). A table of 2 × 2 or 3 × 3 is a matrix if its diagonal is zero.
         seed: Makes the run repeatable, unless the seconds cut it short.
-        seconds: The most wall time, but for the compiling on first use. The population is as
-            large as can converge in that time, or without it in about a minute.
+        seconds: The most wall time, but for the compiling on first use; 55 if no limit is given.
+            The population is as large as can converge in that time.
         algorithm: One to use instead of `eax_ga`. It gets random tours and the usual limits.
         plugins: As for `panmix.minimize`.
         options: Any others of `panmix.minimize`, such as `start` or `target`.
@@ -76,6 +77,8 @@ def solve(
     if algorithm is not None:
         options |= {"seed": seed, "seconds": seconds, "plugins": plugins}
         return minimize(objective, genome, algorithm, **options)
+    if seconds is None and not any(options.get(name) for name in ("evaluations", "generations")):
+        seconds = _SECONDS
     algorithm = eax_ga(_size(len(cities), seconds))
     _rehearse(cities)
     if seconds is not None:  # Compiling may take longer than all of them, so it gets only half.
@@ -116,8 +119,8 @@ def _size(n: int, seconds: float | None) -> int:
     """The population for a time. It never looks at the clock, so that seeds repeat."""
     if seconds is not None and not (isinstance(seconds, Real) and 0 < seconds < math.inf):
         raise ValueError(f"seconds must be a finite number above 0, or None, got {seconds!r:.200}")
-    each = 1e-5 * n + 6e-9 * n**2  # About the seconds that an individual takes to converge.
-    return 2 * round(min(max((seconds or 45) / each, 8), 300) / 2)
+    each = 1e-5 * n + 1e-9 * n**2.25  # About the seconds that an individual takes to converge.
+    return 2 * round(min(max((seconds or _SECONDS) / each, 8), 300) / 2)
 
 
 @define
