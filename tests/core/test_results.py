@@ -111,7 +111,9 @@ def test_interleaved_runs_equal_the_same_runs_alone():
         assert outcome(run.result()) == outcome(alone)
 
 
-@pytest.mark.parametrize("start", [[1, 0, 1], [[1, 0, 1]], np.array([True, False, True]), "101"])
+@pytest.mark.parametrize(
+    "start", [[1, 0, 1], [[1, 0, 1]], np.array([True, False, True]), "101", ["101", "000"]]
+)
 def test_a_starting_point_is_evaluated_first_and_the_rest_filled(start):
     result = minimize(f := Counted(), Bits(3), ga(), generations=0, start=start)
     assert f.x[0].tolist() == [True, False, True]

@@ -87,7 +87,9 @@ class Setup:
             start = individuals(start) if columns else [start]
         elif isinstance(start, list) and not start:
             return []
-        elif isinstance(start, str) or _depth(start) == _depth(example):
+        elif isinstance(start, str) or (
+            _depth(start) == _depth(example) and not _spelt(start, example)
+        ):
             start = [start]
         try:
             return list(self.genome.encode(start))
@@ -96,6 +98,17 @@ class Setup:
 
     def _example(self) -> Any:
         return individuals(self.genome.decode(self.genome.sample(1, np.random.default_rng(0))))[0]
+
+
+def _spelt(start: Any, example: Any) -> bool:
+    """Whether these are several individuals written as text, such as ["0110", "1000"]."""
+    if _depth(example) != 1 or not all(isinstance(item, str) for item in start):
+        return False
+    return (
+        {len(item) for item in start} == {len(example)}
+        and all(not isinstance(item, str) or len(item) == 1 for item in example)
+        and len(example) > 1
+    )
 
 
 def _depth(value: Any) -> int:
