@@ -26,7 +26,7 @@ from panmix_operators import (
     LinearScaling,
     OnePoint,
     QuadraticPenalty,
-    Roulette,
+    StochasticRemainder,
 )
 from panmix_problems import Problem
 
@@ -108,7 +108,7 @@ def oscillating_knapsack(dominance: str = "triallelic", period: int = 15) -> Pro
         algorithm=GA(
             size=150,
             fitness=[QuadraticPenalty(20), FixedBound(0), LinearScaling()],
-            selection=Roulette(),
+            selection=StochasticRemainder(),
             operators=operators,
             replacement=Generational(elites=0),
         ),

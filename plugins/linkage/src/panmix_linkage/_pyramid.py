@@ -57,6 +57,7 @@ class Pyramid:
         while tried < self.generation:
             if state["one"] is None:
                 _begin((yield from _newcomer(population, ctx)), ctx)
+                tried += 1
             tree, donors, queue = state["moves"]  # A snapshot gives plain tuples back.
             if len(queue):
                 moves = Moves(Tree(*tree), donors, queue)

@@ -77,6 +77,9 @@ class Labelled:
             raise ValueError(f"each individual needs a gene for each locus below {self.length}")
         if not np.isin(genes[..., MARK], range(MARKS)).all():
             raise ValueError(f"a gene's mark is a whole number below {MARKS}")
+        alleles, dtype = genes[..., ALLELE], self._plain.dtype
+        if dtype.kind != "f" and (alleles.astype(dtype) != alleles).any():
+            raise ValueError(f"an allele of {type(self.genome).__name__} must fit the type {dtype}")
         for plain, here in self.layers(genes):
             if hasattr(self.genome, "confine"):
                 plain = self.genome.confine(plain)

@@ -1,0 +1,193 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import panmix
+from panmix import Batch, Context, Population, Score
+from panmix.testing import check_component
+from panmix_binary import Bits, Letters
+from panmix_linkage import AdaptivePenalty, BalancedFlip, Linkage, Pyramid, Relay, linked_groups
+from panmix_linkage._tree import learn_tree
+from panmix_operators import Truncation
+from panmix_real import Real
+from small_runs import Counted, ga, outcome
+
+BLOCKS = np.random.default_rng(3).permutation(40).reshape(8, 5)
+
+
+def trap(x):
+    ones = x[:, BLOCKS].sum(axis=2)
+    return np.where(ones == 5, 5, 4 - ones).sum(axis=1)
+
+
+def test_the_pyramid_solves_a_trap_that_holds_a_ga():
+    limits = {"evaluations": 8000, "target": 40, "seed": 1}
+    assert panmix.maximize(Batch(trap), Bits(40), Pyramid(), **limits).value == 40
+    assert panmix.maximize(Batch(trap), Bits(40), ga(size=100), **limits).value < 40
+
+
+def test_the_learned_groups_are_the_traps_and_watching_changes_nothing():
+    seen, arguments = Linkage(), (Batch(trap), Bits(40), Relay([Pyramid(), ga()]))
+    assert seen.groups == []
+    watched = panmix.maximize(*arguments, evaluations=8000, seed=1, plugins=[seen])
+    assert seen.groups == sorted(map(tuple, np.sort(BLOCKS).tolist()))
+    assert outcome(watched) == outcome(panmix.maximize(*arguments, evaluations=8000, seed=1))
+
+
+def test_traps_of_letters_are_solved_and_their_groups_found():
+    def f(x):
+        right = (x.reshape(len(x), 3, 6) == 2).sum(axis=1)
+        return np.where(right == 3, 3, 2 - right).sum(axis=1)
+
+    seen = Linkage()
+    result = panmix.maximize(
+        Batch(f), Letters(18, 3), Pyramid(), evaluations=15_000, seed=1, plugins=[seen]
+    )
+    assert result.value == 18
+    assert seen.groups == [(i, i + 6, i + 12) for i in range(6)]
+
+
+@pytest.mark.parametrize("letters", [2, 4])
+def test_independent_loci_form_no_groups(letters):
+    assert linked_groups(np.random.default_rng(1).integers(letters, size=(200, 30))) == []
+
+
+def test_groups_need_a_table():
+    assert linked_groups([[0, 1, 1]]) == []
+    with pytest.raises(ValueError, match="a row for each"):
+        linked_groups([0, 1, 1])
+
+
+@given(st.integers(2, 12), st.integers(1, 30), st.integers(2, 4), st.integers(0, 99))
+def test_a_tree_nests_its_groups_up_to_all_the_loci_that_vary(rows, length, letters, seed):
+    rng = np.random.default_rng(seed)
+    strings = rng.integers(letters, size=(rows, length)).astype(bool if letters == 2 else int)
+    varying, tree = (strings != strings[0]).any(axis=0), learn_tree(strings, rng)
+    assert (tree is not None) == varying.any()
+    if tree:
+        masks = tree.masks(slice(None)).astype(int)
+        shared = np.tril(masks @ masks.T)
+        assert (masks.sum(axis=1) == tree.sizes).all()
+        assert ((shared == 0) | (shared == tree.sizes)).all()
+        assert (masks[-1] == varying).all()
+
+
+def test_a_tree_takes_a_stretch_of_a_long_string():
+    rng = np.random.default_rng(1)
+    assert len(learn_tree(rng.random((6, 5000)) < 0.5, rng).cropped()[0]) == 2000
+
+
+@pytest.mark.parametrize("batch", [1, 5, 500])
+def test_batches_keep_within_their_size(batch):
+    sizes = []
+    f = Batch(lambda x: sizes.append(len(x)) or x.sum(axis=1))
+    assert panmix.maximize(f, Bits(60), Pyramid(batch=batch), evaluations=200, seed=1).value == 60
+    assert max(sizes) == min(batch, 60)
+
+
+def test_every_starting_point_is_climbed():
+    f, starts = (
+        Counted(lambda x: x.sum() if x.all() else -x.sum()),
+        np.tri(40, dtype=bool)[[39, 19]],
+    )
+    panmix.maximize(f, Bits(40), Pyramid(), start=starts, evaluations=100, seed=1)
+    distances = (np.array(f.x)[:, None] != starts).sum(axis=2)
+    assert (distances == 1).sum(axis=0).tolist() == [40, 16]
+
+
+def test_the_pyramid_conforms_on_letters():
+    check_component(Pyramid(), Letters(6, 300))
+
+
+@pytest.mark.parametrize(
+    ("genome", "objectives", "message"),
+    [(Real([(0, 1)]), 1, "Pyramid does not suit Real"), (Bits(4), 2, "one objective")],
+)
+def test_a_relay_refuses_what_its_members_cannot_do(genome, objectives, message):
+    f = Counted()
+    with pytest.raises(ValueError, match=message):
+        panmix.maximize(f, genome, Relay([Pyramid()]), objectives=objectives)
+    assert not len(f)
+
+
+class Creeper:
+    """Adds `gain` to its best at each step, and notes what it was handed."""
+
+    def __init__(self, gain):
+        self.gain, self.handed = gain, []
+
+    def start(self, ctx):
+        return (yield np.zeros((1, 1)))
+
+    def step(self, population, ctx):
+        self.handed.append(population.genes.max())
+        return (yield population.genes + self.gain)
+
+
+def relay(*members, weights=()):
+    f = Batch(lambda x: x[:, 0])
+    return panmix.maximize(f, Real([(0, 1e3)]), Relay(members, weights), generations=200)
+
+
+def test_a_relay_stays_with_the_algorithm_that_gains():
+    idle, busy = Creeper(0), Creeper(1)
+    assert relay(idle, busy).value == 199
+    assert len(idle.handed) == 1
+
+
+def test_a_relay_shares_idle_turns_by_weight():
+    often, seldom = Creeper(0), Creeper(0)
+    relay(often, seldom, weights=[3, 1])
+    assert 45 <= len(seldom.handed) <= 55
+
+
+def test_a_relay_hands_on_the_best():
+    first, second = Creeper(1), Creeper(0)
+    f = Batch(lambda x: np.minimum(x[:, 0], 5))
+    panmix.maximize(f, Real([(0, 1e3)]), Relay([first, second]), generations=20)
+    assert set(second.handed) == {5}
+
+
+def test_a_relay_needs_a_weight_for_each():
+    with pytest.raises(ValueError, match="a weight for each of its 1"):
+        Relay([Pyramid()], weights=[1, 2])
+
+
+def test_balanced_flips_favour_neither_bit():
+    parents = np.tile(np.arange(500) < 50, (4000, 1, 1))
+    children = BalancedFlip().vary(parents.copy(), Context(None, seed=1))
+    cleared, set_ = (parents & ~children).sum(axis=2), (children & ~parents).sum(axis=2)
+    assert [cleared.mean(), set_.mean()] == pytest.approx([0.8 / 0.75] * 2, abs=0.04)
+    assert ((cleared == 1) & (set_ == 1)).mean() == pytest.approx(0.465, abs=0.03)
+    assert (cleared + set_).min() >= 1
+
+
+@pytest.mark.parametrize("bit", [False, True])
+def test_balanced_flips_can_leave_a_uniform_string(bit):
+    children = BalancedFlip().vary(np.full((200, 1, 9), bit), Context(None, seed=1))
+    assert (children != bit).any(axis=2).mean() > 0.7
+
+
+@pytest.mark.parametrize(("feasible", "trend"), [(3, -1), (2, 0), (1, 1)])
+def test_the_price_follows_the_share_of_violators(feasible, trend):
+    violation = (np.arange(4) >= feasible).astype(float)
+    four = Population(None, np.arange(4.0)[:, None], violation)
+    ctx, penalty = Context(None), AdaptivePenalty()
+    before = penalty.transform(four.fitness(), four, ctx)[-1]
+    assert penalty.transform(four.fitness(), four, ctx)[-1] == before == feasible - 1
+    ctx.generation += 1
+    assert np.sign(before - penalty.transform(four.fitness(), four, ctx)[-1]) == trend
+
+
+def test_the_price_does_not_depend_on_units():
+    values, weights = np.random.default_rng(1).integers(1, 50, (2, 30))
+    algorithm = ga(fitness=[AdaptivePenalty()], replacement=Truncation())
+
+    def best(unit):
+        def f(x):
+            return Score(x @ values / unit, [(x @ weights - 250) * unit])
+
+        return panmix.maximize(f, Bits(30), algorithm, generations=30, seed=1).x.tolist()
+
+    assert best(1) == best(2**20)
