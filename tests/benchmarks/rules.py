@@ -123,7 +123,7 @@ class Peer:
         import xcsf
 
         self.trials, self.rng = 0, np.random.default_rng(seed)
-        mutation, wildcards = min(0.4 / length, 0.04), 0.6 if length > 11 else 0.5
+        wildcards = 0.6 if length > 11 else 0.5
         self.xcs = xcsf.XCS(
             x_dim=length,
             y_dim=1,
@@ -142,7 +142,7 @@ class Peer:
             },
             condition={
                 "type": "ternary",
-                "args": {"bits": 1, "p_dontcare": wildcards, "p_mu": mutation, "sam": False},
+                "args": {"bits": 1, "p_dontcare": wildcards},
             },
             prediction={"type": "constant"},
         )
@@ -158,7 +158,7 @@ class Peer:
         self.trials += trials
 
     def predict(self, signals):
-        return self.xcs.predict(signals * 1.0, cover=np.zeros(2)).argmax(axis=1)
+        return self.xcs.predict(signals * 1.0).argmax(axis=1)
 
 
 def race(first):

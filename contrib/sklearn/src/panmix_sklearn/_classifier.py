@@ -55,7 +55,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         categorical: Names or indices of numeric columns to take as categories. Columns of text,
             of bool and of pandas' type category always are.
         generations: Of the GA, for each rule.
-        restarts: How many times three lists are grown. The best of all is kept.
+        restarts: How many times nine lists are grown. The best of all is kept.
         random_state: Makes the search repeatable.
 
     Attributes:
@@ -76,7 +76,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         penalty: float = 0.08,
         categorical: Sequence[str | int] | None = None,
         generations: int = 30,
-        restarts: int = 2,
+        restarts: int = 1,
         random_state: Any = None,
     ) -> None:
         self.max_rules = max_rules

@@ -7,6 +7,7 @@ conditions, whose row 0 always holds and so stands for an empty place.
 from __future__ import annotations
 
 from collections.abc import Iterable
+from itertools import product
 from typing import ClassVar, TypeAlias
 
 import numpy as np
@@ -23,7 +24,7 @@ Words: TypeAlias = NDArray[np.uint64]
 
 _SIZE = 100
 _BREADTHS = (0.01, 0.05, 0.25)
-"""A list is grown for each: the share of the open rows at which a pure rule gets half marks."""
+"""Each gets its lists: the share of the open rows at which a pure rule has half marks."""
 
 
 @kernel
@@ -103,18 +104,20 @@ class _Redraw:
 
 @frozen(eq=False)
 class _Hunt:
-    """The search for the best next rule on the `rows` that are still open."""
+    """The search for the next rule on the `rows` that are still open, for no `default` class."""
 
     coverage: Coverage
     rows: Words
     totals: Floats
     breadth: float
+    default: list[int]
     price: float
 
     def merit(self, counts: Floats, lengths: Indices | int) -> Floats:
         """An m-estimate of precision (Cestnik, 1990), from 0 at a class's prior to 1."""
         covered, prior = counts.sum(axis=1), self.totals / self.totals.sum()
         surplus = counts - covered[:, None] * prior - self.price * np.reshape(lengths, (-1, 1))
+        surplus[:, self.default] = -self.totals.sum()
         best: Floats = (surplus / (1 - prior)).max(axis=1)
         return best / (covered + 1 + self.breadth * self.totals.sum())
 
@@ -174,20 +177,23 @@ class Search:
 
     def best(self, restarts: int, seed: int) -> Indices:
         ctx = Context(None, seed)  # type: ignore[arg-type]
-        lists = (self._prune(self._grow(breadth, ctx)) for breadth in _BREADTHS * restarts)
+        # Rules may be for any class, or leave one of the two commonest to the default.
+        commonest = np.argsort(-self.coverage.decide(np.zeros((0, 1), np.intp))[0], kind="stable")
+        plans = product(range(restarts), [*commonest[:2, None].tolist(), []], _BREADTHS)
+        lists = (self._prune(self._grow(breadth, default, ctx)) for _, default, breadth in plans)
         return min(lists, key=self._cost)
 
     def _cost(self, rules: Indices) -> float:
         right = self.coverage.decide(rules).max(axis=1).sum()
         return float(self.price * np.count_nonzero(rules) - right)
 
-    def _grow(self, breadth: float, ctx: Context) -> Indices:
+    def _grow(self, breadth: float, default: list[int], ctx: Context) -> Indices:
         rules, rows = np.zeros((0, self.most_conditions), np.intp), self.coverage.table[0]
         while len(rules) < self.most_rules:
             totals = self.coverage.decide(rules)[-1]
             if totals.sum() - totals.max() <= self.price:
                 break
-            hunt = _Hunt(self.coverage, rows, totals, breadth, self.price)
+            hunt = _Hunt(self.coverage, rows, totals, breadth, default, self.price)
             rule, merit = hunt.evolve(self.most_conditions, self.generations, ctx)
             if merit <= 1e-12:
                 break

@@ -62,7 +62,7 @@ class XCS(System):
     }
     _loop: ClassVar = accuracy
 
-    rate: float = field(default=0.2, validator=number(0, 0.99))
+    rate: float = field(default=0.2, validator=number(1e-6, 0.99))
     tolerance: float = field(default=0.01, validator=probability)
     discount: float = field(default=0.9, validator=probability)
     exploration: float = field(default=0.5, validator=probability)
@@ -100,6 +100,8 @@ class XCS(System):
             raise ValueError(f"size must be at least twice the {actions} actions, got {size}")
         if self.mutation is None:
             settings["mutation"] = min(0.4 / length, 0.04)
+        # Until the population is ample, covering is more specific: small worlds have room for it.
+        settings["ample"] = size / 5 if self.wildcards is None else 1
         room = size + size // 8 + 2 * actions + 16  # For the dead, and for one step's newcomers.
         record = [*self._RECORD.items(), ("action", np.int16)]
         memory = Memory.empty(room, length, actions, record, settings)

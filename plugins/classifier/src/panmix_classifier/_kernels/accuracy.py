@@ -29,7 +29,7 @@ def act(m: Memory, message: Words, mode: int, first: bool) -> int:
         elif mode != TEST:
             m.matched[matched], votes[1, action] = _cover(m, message, action), FIRST_FITNESS
             matched += 1
-    best = action = highest(votes)
+    best = action = highest(votes, 0.0 if mode == TEST else uniform(m.random))
     if mode == TEST:
         return best
     if mode == EXPLORE and uniform(m.random) < s["exploration"]:
@@ -51,7 +51,8 @@ def _cover(m: Memory, message: Words, action: int) -> int:
     new = int(clock["count"])
     clock["count"] += 1
     clock["total"] += 1
-    imprint(m, new, message)
+    s = m.settings[0]
+    imprint(m, new, message, s["wildcards"] * min(clock["total"] / s["ample"], 1))
     rule = m.rules[new]
     rule["action"], rule["fitness"], rule["bred"] = action, FIRST_FITNESS, clock["time"]
     rule["prediction"] = rule["error"] = rule["experience"] = 0
@@ -69,16 +70,20 @@ def _update(m: Memory, members: Indices, count: int, payoff: float) -> None:
     """Move an action set's estimates towards a payoff. Young rules take plain averages."""
     rules, s, clock = m.rules, m.settings[0], m.clock[0]
     clock["scale"] = max(clock["scale"], abs(payoff))
-    tolerance, niche, accuracy = s["tolerance"] * clock["scale"], 0, 0.0
+    tolerance, niche, fitness, accuracy = s["tolerance"] * clock["scale"], 0, 0.0, 0.0
     for k in range(count):
         niche += rules[members[k]]["numerosity"]
+        fitness += rules[members[k]]["fitness"]
     for k in range(count):
         rule = rules[members[k]]
         rule["experience"] += 1
         rate = max(s["rate"], 1 / rule["experience"])
         # The error comes first, or every newborn would look accurate after one payoff.
         rule["error"] += rate * (abs(payoff - rule["prediction"]) - rule["error"])
-        rule["prediction"] += rate * (payoff - rule["prediction"])
+        # A grown rule moves by its say in the vote (Butz, Goldberg and Lanzi, 2005). Otherwise
+        # too general rules follow the payoff along a path, and so hide their error.
+        say = rule["fitness"] / fitness if rate == s["rate"] else 1.0
+        rule["prediction"] += say * rate * (payoff - rule["prediction"])
         rule["niche"] += rate * (niche - rule["niche"])
         accuracy += _accuracy(rule["error"], tolerance) * rule["numerosity"]
     for k in range(count):

@@ -63,12 +63,12 @@ def match(m: Memory, message: Words) -> int:
 
 
 @kernel
-def imprint(m: Memory, rule: int, message: Words) -> None:
+def imprint(m: Memory, rule: int, message: Words, wildcards: float) -> None:
     """Give a rule the message as its condition, with wildcards here and there."""
     for at in range(len(message)):
         care = np.uint64(0)
         for bit in range(min(64, int(m.settings[0]["length"]) - 64 * at)):
-            if uniform(m.random) >= m.settings[0]["wildcards"]:
+            if uniform(m.random) >= wildcards:
                 care |= ONE << np.uint64(bit)
         m.care[at, rule], m.value[at, rule] = care, message[at] & care
 
@@ -84,10 +84,14 @@ def gather(m: Memory, matched: int, action: int) -> None:
 
 
 @kernel
-def highest(votes: Floats) -> int:
-    """The action with the highest first sum among those whose second is not 0, or -1."""
-    best = -1
-    for action in range(votes.shape[1]):
+def highest(votes: Floats, luck: float) -> int:
+    """The action with the highest first sum among those whose second is not 0, or -1.
+
+    `luck`, from 0 to 1, says where the search begins, and so breaks ties.
+    """
+    best, actions = -1, votes.shape[1]
+    for turn in range(actions):
+        action = (int(luck * actions) + turn) % actions
         if votes[1, action] and (best < 0 or votes[0, action] > votes[0, best]):
             best = action
     return best

@@ -31,7 +31,7 @@ def act(m: Memory, message: Words, mode: int, first: bool) -> int:
         votes[0, rule["action"]] += rule["strength"] / rule["distance"]
         votes[1, rule["action"]] = 1
     if mode == TEST:
-        return highest(votes)
+        return highest(votes, 0.0)
     action = _spin(m)
     gather(m, matched, action)
     bids = distance = 0.0
@@ -49,7 +49,7 @@ def act(m: Memory, message: Words, mode: int, first: bool) -> int:
 @kernel
 def _spin(m: Memory) -> int:
     """An action by roulette, on the votes raised to the greed."""
-    chosen = best = highest(m.votes)
+    chosen = best = highest(m.votes, 0.0)
     total, top = 0.0, m.votes[0, best]
     for action in range(m.votes.shape[1]):
         if m.votes[1, action]:
@@ -82,7 +82,7 @@ def _create(m: Memory, message: Words) -> None:
         distance += rules[rule]["distance"] / count
         if rules[rule]["strength"] < rules[weakest]["strength"]:
             weakest = rule
-    imprint(m, weakest, message)
+    imprint(m, weakest, message, m.settings[0]["wildcards"])
     rules[weakest]["strength"], rules[weakest]["distance"] = strength, distance
     rules[weakest]["action"] = int(uniform(m.random) * m.votes.shape[1])
 

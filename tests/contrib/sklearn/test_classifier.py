@@ -1,0 +1,133 @@
+"""RuleClassifier on arrays, frames and public tables."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.model_selection import StratifiedKFold, cross_val_score
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from panmix_sklearn import RuleClassifier
+
+
+def fitted(X, y, **options):
+    return RuleClassifier(random_state=1, **options).fit(X, y)
+
+
+def table(data, name):
+    X = pd.read_csv(data / "tabular" / f"{name}.csv", na_values="?")
+    return X, X.pop("class")
+
+
+@pytest.fixture(scope="module")
+def loans():
+    rng = np.random.default_rng(1)
+    X = pd.DataFrame({
+        "job": rng.choice(["clerk", "cook", "nurse", "pilot"], 400),
+        "income": rng.integers(1, 10, 400) * 10.0,
+        "noise": rng.random(400),
+    })  # fmt: skip
+    X.loc[:39, "income"] = np.nan
+    return X, np.where((X.income > 45) & (X.job != "cook"), "grant", "refuse")
+
+
+@parametrize_with_checks([RuleClassifier(generations=1, max_rules=6)])
+def test_estimator_checks(estimator, check):
+    check(estimator)
+
+
+def test_the_report_names_columns_and_categories(loans):
+    granted = np.sum(loans[1] == "grant")
+    assert fitted(*loans).report().splitlines() == [
+        f"if job != cook and income > 45 then grant  ({granted} of {granted})",
+        f"else refuse  ({400 - granted} of {400 - granted})",
+    ]
+
+
+def test_unseen_categories_meet_only_inequality_and_missing_values_neither(loans):
+    new = pd.DataFrame({"job": ["poet", None, "clerk"], "income": [90, 90, None], "noise": 0.5})
+    assert fitted(*loans).predict(new).tolist() == ["grant", "refuse", "refuse"]
+
+
+@pytest.mark.parametrize(
+    "convert",
+    [
+        pd.DataFrame.convert_dtypes,
+        pd.DataFrame.to_numpy,
+        lambda X: X.astype({"job": "category"}),
+        lambda X: X.to_numpy().tolist(),
+    ],
+)
+def test_any_form_of_a_table_gives_the_same_rules(loans, convert):
+    model = fitted(convert(loans[0]), loans[1])
+    assert model.rules_ == fitted(*loans).rules_
+    assert model.score(convert(loans[0]), loans[1]) == 1
+
+
+def test_being_missing_can_be_the_reason():
+    model = fitted([[1.0], [np.nan], [3.0], [np.nan], [2.0]] * 4, [0, 1, 0, 1, 0] * 4)
+    assert model.predict([[np.nan], [99.0]]).tolist() == [1, 0]
+
+
+def test_numbers_can_be_declared_categories_and_are_the_same_as_text():
+    X = pd.DataFrame({"zip": np.arange(200) % 20})
+    model = fitted(X, X.zip == 13, categorical=["zip"])
+    assert [len(rule.conditions) for rule in model.rules_] == [1, 0]
+    for cells in (["13", "14"], [13.0, 14.0]):
+        assert model.predict(pd.DataFrame({"zip": cells})).tolist() == [True, False]
+
+
+def test_columns_that_tell_nothing_alone_are_found_together():
+    X = np.random.default_rng(1).integers(2, size=(600, 20))
+    y = X[:, 3] ^ X[:, 17]
+    assert fitted(X[:300], y[:300]).score(X[300:], y[300:]) == 1
+
+
+def test_limits_on_size_hold():
+    rng = np.random.default_rng(1)
+    model = fitted(rng.random((200, 4)), rng.integers(3, size=200), max_rules=3, max_conditions=2)
+    assert len(model.rules_) == 4 and max(len(rule.conditions) for rule in model.rules_) == 2
+
+
+def test_the_counts_are_those_of_the_rows_that_each_rule_decides():
+    rng = np.random.default_rng(2)
+    X, y = rng.normal(size=(150, 3)) * [1e-12, 1, 1e300], rng.integers(3, size=150)
+    model = fitted(X, y, max_rules=5)
+    for at, rule in enumerate(model.rules_):
+        assert tuple(np.bincount(y[model.apply(X) == at], minlength=3)) == rule.counts
+
+
+def test_text_from_the_table_cannot_steer_the_terminal():
+    X = pd.DataFrame({"a\x1b[31m": ["x\ny", "z\x07"] * 5})
+    lines = fitted(X, ["\x1b", "b"] * 5).report().split("\n")
+    assert len(lines) == 2 and all(line.isprintable() for line in lines)
+
+
+def test_bad_input_names_the_column(loans):
+    X, y = loans
+    with pytest.raises(ValueError, match="income was numeric"):
+        fitted(X, y).predict(X.assign(income="high"))
+    with pytest.raises(ValueError, match="noise contains infinity"):
+        fitted(X.assign(noise=np.inf), y)
+    with pytest.raises(ValueError, match="noise holds dates"):
+        fitted(X.assign(noise=pd.Timestamp("2020-01-01")), y)
+    with pytest.raises(ValueError, match="got 'age'"):
+        fitted(X, y, categorical=["age"])
+    with pytest.raises(ValueError, match="RuleClassifier's max_rules"):
+        fitted(X, y, max_rules=0)
+
+
+@pytest.mark.parametrize(("name", "least"), [("monks-1", 0.97), ("monks-3", 0.95)])
+def test_the_monks_problems(data, name, least):
+    model = RuleClassifier(random_state=1).fit(*table(data, f"{name}-train"))
+    assert model.score(*table(data, f"{name}-test")) >= least
+    assert len(model.rules_) <= 8
+
+
+@pytest.mark.parametrize(
+    ("name", "least"),
+    [("house-votes-84", 0.93), ("breast-cancer-wisconsin", 0.94), ("mushroom", 0.99)],
+)
+def test_public_tables(data, name, least):
+    folds = StratifiedKFold(5, shuffle=True, random_state=1)
+    scores = cross_val_score(RuleClassifier(random_state=1), *table(data, name), cv=folds)
+    assert scores.mean() >= least
