@@ -22,7 +22,7 @@ ONES = panmix.Batch(lambda x: x.sum(axis=1))
 WORKLOADS = {  # The objective, genes and population, generations, and pairs of runs.
     "small": (ONES, 30, 1000, 60),
     "scalar": (np.count_nonzero, 200, 100, 60),
-    "long": (ONES, 30, 200_000, 3),  # Long enough for the bar to appear.
+    "long": (ONES, 30, 150_000, 6),  # Long enough for the bar to appear.
 }
 
 
