@@ -5,6 +5,7 @@ import sys
 import threading
 import time
 import traceback
+from collections import namedtuple
 from contextlib import suppress
 
 import numpy as np
@@ -87,6 +88,11 @@ def test_the_objective_is_loaded_once_by_each_worker(tmp_path):
 
     assert scores(Processes(Objective(), 3), range(-50, 0)) == list(range(50, 0, -1))
     assert (tmp_path / "loads").read_text() == "+++"
+
+
+def test_a_score_may_be_of_a_local_class():
+    Costs = namedtuple("Costs", "mass sag")
+    assert scores(Processes(lambda x: Costs(x, 2), 1), [1]) == [(1, 2)]
 
 
 def test_workers_draw_different_noise():

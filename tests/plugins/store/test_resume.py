@@ -11,6 +11,7 @@ from attrs import frozen
 
 from panmix import Each, Failure, ObjectiveError, Run, Score, describe, maximize, minimize, registry
 from panmix_binary import Bits
+from panmix_operators import Generational
 from panmix_parallel import Futures, Processes
 from panmix_real import Real
 from panmix_store import Cache, Store, read_store
@@ -150,6 +151,22 @@ def test_a_smaller_budget_loses_nothing(store):
         maximize(counted, Bits(30), ga(), evaluations=n, plugins=[store]) for n in (79, 5)
     )
     assert (again.value, again.evaluations, len(counted)) == (first.value, 79, 79)
+    more = maximize(counted, Bits(30), ga(), evaluations=120, plugins=[store])
+    whole = maximize(weighted, Bits(30), ga(), evaluations=120, seed=first.seed)
+    assert (outcome(more), len(counted)) == (outcome(whole), 120)
+
+
+def test_survivors_that_are_evaluated_again_keep_each_of_their_scores(store):
+    def search(objective, plugins=(store,)):
+        algorithm = ga(replacement=Generational(elites=8), reevaluate=True)
+        return maximize(objective, Bits(3), algorithm, evaluations=150, seed=1, plugins=plugins)
+
+    def drifting():
+        calls = []
+        return lambda x: calls.append(x) or weighted(x) - len(calls) / 10
+
+    result, calls = in_pieces(search, drifting(), [35, 42])
+    assert (outcome(result), calls) == (outcome(search(drifting(), ())), 150)
 
 
 def test_when_the_run_takes_another_course_paid_evaluations_still_count(store):
@@ -260,6 +277,11 @@ def test_kills_repeat_only_the_evaluation_in_flight(script, tmp_path):
     for call in (1, 95, 431):
         assert script(FATAL=str(call)).returncode == -signal.SIGKILL
         assert read_store(tmp_path / "run.db").stop_reason is None
+    files = [tmp_path / "run.db", tmp_path / "run.db-wal"]
+    before = [file.read_bytes() for file in files]
+    with pytest.raises(ValueError, match="cannot resume"):
+        Run(Bits(7), ga(), plugins=[Store(files[0])])
+    assert [file.read_bytes() for file in files] == before
     assert script().returncode == 0
     assert len((tmp_path / "calls").read_text()) == 603
     assert_unbroken(tmp_path / "run.db")

@@ -23,7 +23,7 @@ import psutil
 from panmix_parallel._task import Raised
 from panmix_parallel._wire import receive, send
 
-_PR_SET_CHILD_SUBREAPER = 36
+_PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
 
 
 def main(descriptor: int) -> None:
@@ -58,17 +58,22 @@ def _request(control: socket) -> list[int]:
 def _raise_worker(objective: bytes, line: socket, lifeline: socket) -> None:
     """Only the worker returns, so that it ends as any Python program does."""
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-    if sys.platform == "linux":  # Orphans, even those that left the group, come to the guardian.
-        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    _prctl(_PR_SET_CHILD_SUBREAPER, 1)  # Orphans, even those that left the group, come here.
     if worker := os.fork():
         line.close()
         _guard(worker, lifeline)
         os._exit(0)
     lifeline.close()
     os.setpgid(0, 0)
+    _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     line.set_inheritable(False)
     with line, suppress(ConnectionError):
         _work(objective, line)
+
+
+def _prctl(option: int, value: int) -> None:
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(option, *map(ctypes.c_ulong, (value, 0, 0, 0)))
 
 
 def _work(objective: bytes, line: socket) -> None:

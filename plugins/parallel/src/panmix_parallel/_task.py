@@ -83,7 +83,7 @@ class Task:
                 answer = self.function(_unpack(packed))
             except self.tolerate as error:
                 return pickle.dumps(Failure(f"{type(error).__name__}: {error}"))
-            return pickle.dumps(_plain(_only(answer) if self.batched else answer))
+            return _pack_score(_only(answer) if self.batched else answer)
         except Exception as error:
             return pickle.dumps(Raised.of(error))
 
@@ -108,8 +108,10 @@ def _unpack(packed: bytes) -> Any:
     return np.ndarray(layout[1], layout[0], bytearray(content)) if layout else content
 
 
-def _plain(answer: Any) -> Any:
-    return answer.item() if isinstance(answer, np.generic) else answer
+def _pack_score(answer: Any) -> bytes:
+    if isinstance(answer, np.generic):
+        answer = answer.item()
+    return pickle.dumps(answer) if type(answer) in (float, int) else cloudpickle.dumps(answer)
 
 
 def _batch_of_one(x: Any, row: int) -> Any:

@@ -125,7 +125,8 @@ def _open_object(value: Any) -> _Opened:
     reduce = copyreg.dispatch_table.get(type(value))  # Take it apart as pickle would.
     if isinstance(recipe := reduce(value) if reduce else value.__reduce_ex__(4), str):
         return recipe, {}
-    kind, (_, arguments, state, items, pairs) = type(value), (*recipe, None, None, None)[:5]
+    kind, arguments = type(value), recipe[1]
+    state, items, pairs = (*recipe[2:], None, None, None)[:3]
     members = _dotted(state) if type(state) is dict else {".state": state}
     members[".content"] = (*(a for a in arguments if a is not kind), *(items or ()), *(pairs or ()))
     own = {} if installed(sys.modules.get(kind.__module__)) else {kind.__name__: kind}

@@ -63,10 +63,11 @@ class Journal:
     def run_ended(self, run: Search) -> None:
         troubled = run.stop_reason in ("error", "interrupted")
         with self._held, suppress(*[OSError] * troubled):
+            exact = run.between_steps and not troubled and not self._replay
             self._replay.give_up(run)
             self._facts["sessions"][-1] |= {"seconds": run.seconds, "stop_reason": run.stop_reason}
             archives = _history(run)
-            if run.between_steps and not troubled:
+            if exact:
                 archives["snapshot"] = run.snapshot().to_bytes()
             self._writer.update(
                 self._volatile(run) | {"sessions": self._facts["sessions"]}, archives
