@@ -16,7 +16,7 @@ from panmix_binary import Gray
 from panmix_hybrid import ParentScreened, Screened
 from panmix_operators import Tournament, Truncation
 from panmix_problems.truss import AREAS, weigh
-from panmix_real import SBX, Blend, Choice, Float, Int, Polynomial, Real, Space
+from panmix_real import SBX, Blend, Choice, Differential, Float, Int, Polynomial, Real, Space
 
 TARGETS = np.logspace(2, -8, 51)
 SETTINGS = [(10, 0, (2_000, 10_000, 50_000)), (20, 0, (20_000,)), (10, 0.01, (10_000,))]
@@ -164,7 +164,7 @@ def rastrigin(x):
     return ((x - 1) ** 2 + 10 - 10 * np.cos(2 * np.pi * x)).sum(axis=1)
 
 
-def screening(runs=9, budget=3000):
+def screening(runs=7, budget=3000):
     """Evaluations to reach the median value that the unscreened GA has at the budget."""
 
     def solve(f, operators, **limits):
@@ -177,7 +177,9 @@ def screening(runs=9, budget=3000):
             for seed in range(runs)
         ]
 
-    for crossover, f in itertools.product((Blend, SBX), (sphere, ellipsoid, rosenbrock)):
+    for crossover, f in itertools.product(
+        (Differential, Blend, SBX), (sphere, ellipsoid, rosenbrock)
+    ):
         plain = [crossover(), Polynomial()]
         target = np.median([result.value for result in solve(f, plain, evaluations=budget)])
         print(f"screening, {crossover.__name__}, {f.__name__} to {target:.3g}:", end="")

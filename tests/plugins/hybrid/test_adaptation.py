@@ -59,12 +59,12 @@ def test_a_carried_mutation_rate_falls_to_what_suits_the_length():
     algorithm = ga(size=60, operators=SelfAdaptive([OnePoint(), BitFlip()]))
     result = maximize(Batch(lambda x: x.sum(axis=1)), genome, algorithm, generations=80, seed=1)
     assert result.x.shape == (100,)
-    assert result.value > 85  # At the median first rate, 0.07, it would stay near 75.
+    assert result.value > 85  # At the median first rate, 0.07, it would stay below 80.
     assert np.median(genome.rates(result.population.genes)[:, 1]) < 0.02
 
 
 def test_reals_carry_rates_too():
-    algorithm = ga(operators=SelfAdaptive(Polynomial()), replacement=Truncation())
+    algorithm = ga(operators=SelfAdaptive([Blend(), Polynomial()]), replacement=Truncation())
     assert minimize(sphere, Rated(BOX), algorithm, generations=60, seed=1).value < 0.1
 
 
@@ -72,7 +72,6 @@ def test_reals_carry_rates_too():
     ("genome", "operators", "message"),
     [
         (Bits(4), [BitFlip()], "SelfAdaptive does not suit Bits"),
-        (Rated(Bits(4)), [OnePoint(), BitFlip()], "count=2"),
         (Rated(BOX), [BitFlip()], "BitFlip does not suit Real"),
         (Rated(BOX), [Differential()], "do not adapt by themselves"),
     ],

@@ -116,6 +116,11 @@ def test_the_truss(genome):
     assert result.value == pytest.approx(1593.18, rel=1e-3)
 
 
+def test_a_climb_from_outside_crosses_into_the_feasible_region():
+    for seed in range(100, 112):
+        assert minimize(Batch(weigh), Real(AREAS), evaluations=400, seed=seed).value < 1593.2
+
+
 @pytest.mark.parametrize("budget", [400, 4000])
 def test_a_mixed_space(budget):
     best = minimize(cost, SPACE, evaluations=budget, seed=1).x

@@ -72,7 +72,7 @@ class QuasiNewton(Climber):
             step = _plan(memory, place, slopes, chart)
         except np.linalg.LinAlgError:
             step = np.zeros(chart.size)
-        there = yield from _line_search(here, place, step, slopes, memory.get("prices"), chart)
+        there = yield from _line_search(memory, place, step, slopes, chart)
         if there is None:
             # Central differences follow the first setback, and a fresh model the second.
             memory["setbacks"] += 1
@@ -131,7 +131,7 @@ def _plan(memory: Memory, place: Floats, slopes: Floats, chart: Chart) -> Floats
 
     # Aim a little inside the boundary, so that rounding leaves the point feasible.
     values = memory["here"].constraints[0]
-    margin = np.abs(normals) @ np.maximum(chart.grain / 2, 1e-11)
+    margin = memory["margin"] = np.abs(normals) @ np.maximum(chart.grain / 2, 1e-11)
     walls = np.vstack([normals, np.eye(chart.size), -np.eye(chart.size)])
     # If the linearised constraints cannot all hold, ask for less of a cure.
     for room in (-values - margin, *(-np.minimum(values, k * values) for k in (1, 0.3, 0.03))):
@@ -146,19 +146,15 @@ def _plan(memory: Memory, place: Floats, slopes: Floats, chart: Chart) -> Floats
 
 
 def _line_search(
-    here: Population,
-    place: Floats,
-    step: Floats,
-    slopes: Floats,
-    prices: Floats | None,
-    chart: Chart,
+    memory: Memory, place: Floats, step: Floats, slopes: Floats, chart: Chart
 ) -> Asking[Population | None]:
     """The best point found along the step, if it gains more than rounding could."""
+    here, prices = memory["here"], memory.get("prices")
 
     def merit(values: Floats) -> float:
         if prices is None or len(values) == 1:
             return values.item(0)
-        return float(values[0] + prices @ np.maximum(values[1:], 0))
+        return float(values[0] + prices @ np.maximum(values[1:] + memory["margin"], 0))
 
     values, reach = _values(here)[0], float(np.abs(step).max())
     lowest = start = merit(values)

@@ -11,7 +11,7 @@ from attrs.validators import optional
 
 from panmix import Context, Genome, OneOf, Operator, Population, check_fit, vary
 from panmix.arrays import Floats, Genes, Indices
-from panmix.fields import as_tuple, component, number, probability, rule, whole
+from panmix.fields import as_tuple, component, number, probability, whole
 
 _BITS = 4
 _LEVELS = 1 << _BITS
@@ -104,20 +104,14 @@ class Rated:
         return self.join(getattr(self.genome, "confine", np.asarray)(own), levels)
 
 
-def _takes_rates(operators: tuple[Any, ...]) -> bool:
-    return all(
-        attrs.has(type(part)) and hasattr(part, "rate") and not hasattr(part, "learn")
-        for part in operators
-    )
-
-
 @frozen
 class SelfAdaptive:
     """Applies each operator at the rate that a `Rated` individual carries (Bäck, 1992).
 
-    A child inherits its parent's rates, each of which first moves a level up or down with the
-    probability `drift`. Rates that make good children spread with them. A family uses its first
-    member's. It calls an operator once for each level in use, so it costs up to 16 times as much.
+    The genome's `count` rates go to the last operators, and any before them keep their own. A child
+    inherits its parent's rates, each of which first moves a level up or down with the probability
+    `drift`, so that rates that make good children spread. A family uses its first member's.
+    An operator is called once for each level in use, so it costs up to 16 times as much.
 
     >>> from panmix_binary import BitFlip, Bits
     >>> genes = np.array([[[0, 0, 1, 1, 1, 1]]], bool)
@@ -127,11 +121,7 @@ class SelfAdaptive:
 
     needs: ClassVar = "rated"
     operators: tuple[Operator, ...] = field(
-        converter=as_tuple,
-        validator=[
-            component("arity", "vary"),
-            rule(_takes_rates, "attrs classes that have a `rate` and do not adapt by themselves"),
-        ],
+        converter=as_tuple, validator=component("arity", "vary")
     )
     drift: float = field(default=0.4, validator=probability)
 
@@ -140,12 +130,17 @@ class SelfAdaptive:
         return int(np.lcm.reduce([1, *(part.arity for part in self.operators)]))
 
     def check(self, ctx: Context) -> None:
-        genome = ctx.genome
-        if not isinstance(genome, Rated) or genome.count != len(self.operators):
-            wanted = f"Rated(genome, count={len(self.operators)})"
-            raise ValueError(f"SelfAdaptive needs a rate for each operator: use {wanted}")
+        genome: Any = ctx.genome
+        if not isinstance(genome, Rated):
+            raise ValueError(f"SelfAdaptive needs a Rated genome, got {type(genome).__name__}")
         for part in self.operators:
             check_fit(part, ctx.child("operators", genome.genome))
+        for part in self.operators[-genome.count :]:
+            if not (attrs.has(type(part)) and hasattr(part, "rate")) or hasattr(part, "learn"):
+                raise ValueError(
+                    f"SelfAdaptive cannot set the rate of {type(part).__name__}: it takes "
+                    "attrs classes that have a `rate` and do not adapt by themselves"
+                )
 
     def vary(self, families: Genes, ctx: Context) -> Genes:
         genome: Any = ctx.genome
@@ -153,11 +148,20 @@ class SelfAdaptive:
         u = ctx.rng.random(levels.shape)
         levels = (levels + (u < self.drift / 2) - (u > 1 - self.drift / 2)).clip(0, _LEVELS - 1)
         for slot, part in enumerate(self.operators):
-            groups, used = own.reshape(-1, part.arity, own.shape[1]), levels[:: part.arity, slot]
+            inner, groups = (
+                ctx.child(slot, genome.genome),
+                own.reshape(-1, part.arity, own.shape[1]),
+            )
+            if hasattr(ctx, "population"):
+                inner.population = attrs.evolve(
+                    ctx.population, genes=ctx.population.genes[:, : own.shape[1]]
+                )
+            if (column := genome.count + slot - len(self.operators)) < 0:
+                groups[...] = vary(part, groups, inner)
+                continue
+            used = levels[:: part.arity, column]
             for level in np.unique(used).tolist():
-                if (slot, level) not in (tuned := ctx.scratch.setdefault("tuned", {})):
-                    tuned[slot, level] = attrs.evolve(part, rate=genome.rate(level))  # type: ignore[misc]
-                inner, rows = ctx.child(slot, genome.genome), used == level
-                groups[rows] = vary(tuned[slot, level], groups[rows], inner)
+                rated = attrs.evolve(part, rate=genome.rate(level))  # type: ignore[misc]
+                groups[used == level] = vary(rated, groups[used == level], inner)
         children: Genes = genome.join(own, levels)
         return children.reshape(families.shape)

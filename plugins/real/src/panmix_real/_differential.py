@@ -25,6 +25,7 @@ class Differential:
     `greed` of the population. The `scale` of a step and the `rate` at which genes take it adapt by
     success unless they are given (JADE: Zhang and Sanderson, 2009). It works best where everyone
     breeds and each child competes with its own parent. A category is copied from another.
+    It reads four individuals for each child, and costs about five times what a mutation does.
 
     >>> from panmix_real import Real
     >>> ctx = Context(Real([(0, 9)]))

@@ -145,7 +145,8 @@ class Space(Boxed):
     """Named variables, each a `Float`, an `Int` or a `Choice`.
 
     The objective gets a dict of plain values, and a `Batch` gets a dict of columns.
-    Give the variables as keywords or as one dict.
+    Give the variables as keywords or as one dict. Decoding takes a call for each variable, so it
+    costs several times what a `Real` does.
 
     >>> space = Space(ribs=Int(1, 12), alloy=Choice(["steel", "titanium"]))
     >>> individuals(space.decode(np.array([[4.0, 1.0]])))
