@@ -13,6 +13,7 @@ from panmix import Algorithm, Genome, Operator, hookimpl
 _MODULES = {
     "diploid": "_diploids",
     "tagged": "_tagged",
+    "rated": "_numbers_rated",
     "reals": "_numbers",
     "mixed": "_numbers",
     "fixed-point": "_numbers",
