@@ -10,10 +10,11 @@ from panmix_recipes._default import default, operators_for
 
 if TYPE_CHECKING:
     from panmix_recipes._classics import plain_ga, sga
+    from panmix_recipes._dejong import r1, r2, r3, r4, r5, r6
 
-_HOMES = {"plain_ga": "_classics", "sga": "_classics"}
+_HOMES = {"plain_ga": "_classics", "sga": "_classics"} | {f"r{k}": "_dejong" for k in range(1, 7)}
 
-__all__ = ["default", "operators_for", "plain_ga", "sga"]
+__all__ = ["default", "operators_for", "plain_ga", "r1", "r2", "r3", "r4", "r5", "r6", "sga"]
 
 if not TYPE_CHECKING:
 
