@@ -106,3 +106,22 @@ def test_what_was_learned_outlives_an_interruption(path):
         xcs.train(Tiring(6), 10_000)
     xcs.save(path)
     assert XCS.load(path).test(Multiplexer(6)).performance > 0.8
+
+
+def test_steps_that_fail_leave_a_full_population_within_its_size(path):
+    class Broken:
+        length, actions = 30, 2
+
+        def reset(self, rng):
+            self.count = getattr(self, "count", 0) + 1
+            return f"{self.count:030b}"
+
+        def step(self, action):
+            raise OSError
+
+    xcs, broken = XCS(size=4, wildcards=0), Broken()
+    for _ in range(40):
+        with pytest.raises(OSError):
+            xcs.train(broken, 1)
+    xcs.save(path)
+    assert len(XCS.load(path).rules) == 4

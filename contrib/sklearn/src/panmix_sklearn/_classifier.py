@@ -105,6 +105,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             self.restarts, int(check_random_state(self.random_state).randint(2**31 - 1))
         )
 
+        listed: list[list[int]] = [*rules.tolist(), []]
         self.classes_ = classes
         self.categorical_ = np.array([column.categories is not None for column in columns])
         self.rules_ = [
@@ -113,7 +114,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 classes.tolist()[counts.argmax()],
                 tuple(map(int, counts)),
             )
-            for rule, counts in zip([*rules.tolist(), []], coverage.decide(rules), strict=True)
+            for rule, counts in zip(listed, coverage.decide(rules), strict=True)
         ]
         return self
 

@@ -118,8 +118,9 @@ class _Hunt:
         covered, prior = counts.sum(axis=1), self.totals / self.totals.sum()
         surplus = counts - covered[:, None] * prior - self.price * np.reshape(lengths, (-1, 1))
         surplus[:, self.default] = -self.totals.sum()
-        best: Floats = (surplus / (1 - prior)).max(axis=1)
-        return best / (covered + 1 + self.breadth * self.totals.sum())
+        best = (surplus / (1 - prior)).max(axis=1)
+        merit: Floats = best / (covered + 1 + self.breadth * self.totals.sum())
+        return merit
 
     def scored(self, rules: Indices) -> Population:
         merit = self.merit(self.coverage.count(rules, self.rows), np.count_nonzero(rules, axis=1))
@@ -158,7 +159,7 @@ class _Hunt:
         before = -np.inf
         while merit > before:
             before, rule = merit, np.sort(rule)[::-1]
-            for place in range(min(np.count_nonzero(rule) + 1, len(rule))):
+            for place in range(min(int(np.count_nonzero(rule)) + 1, len(rule))):
                 merits = self.additions(np.delete(rule, place))
                 if merits.max() > merit:
                     rule[place], merit = merits.argmax(), float(merits.max())

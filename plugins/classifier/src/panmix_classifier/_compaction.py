@@ -8,7 +8,7 @@ import numpy as np
 
 from panmix.arrays import Indices, Mask
 from panmix_classifier._memory import Memory
-from panmix_classifier._playing import Session, tabulate
+from panmix_classifier._playing import Training, tabulate
 from panmix_classifier._rules import Words, as_messages, matching
 from panmix_classifier._system import System
 
@@ -32,13 +32,13 @@ class _Recorder:
         return outcome
 
 
-def met(system: System, environment: Any, session: Session) -> Mask:
+def met(system: System, environment: Any, plan: Training) -> Mask:
     """The distinct messages of an environment's table, or those that a test meets."""
     if hasattr(environment, "table"):
         rng = np.random.default_rng([system.seed, system.trials, 3])
-        seen = set(map(bytes, tabulate(environment, session.trials, rng).messages))
+        seen = set(map(bytes, tabulate(environment, plan.trials, rng).messages))
     else:
-        system.test(recorder := _Recorder(environment), session.trials, steps=session.steps)
+        system.test(recorder := _Recorder(environment), plan.trials, steps=plan.steps)
         seen = recorder.seen
     return np.frombuffer(b"".join(sorted(seen)), bool).reshape(-1, environment.length)
 
@@ -76,5 +76,5 @@ def essentials(memory: Memory, messages: Words, wanted: Indices) -> list[int]:
     waiting, kept = np.lexsort((-rules["fitness"], -rules["numerosity"])).tolist(), list[int]()
     while admitted := [rule for rule in waiting if not jury.agrees.all() and jury.change(rule, 1)]:
         kept += admitted
-        waiting = [rule for rule in waiting if rule not in admitted]
+        waiting = np.setdiff1d(waiting, admitted, assume_unique=True).tolist()
     return [rule for rule in reversed(kept) if not jury.change(rule, -1)][::-1]

@@ -9,14 +9,14 @@ from attrs import field, frozen
 from attrs.validators import optional
 
 from panmix import GA, Context, Operator, Population, Replacement, Selection, check_fit
-from panmix.fields import as_tuple, component, positive, probability, whole
+from panmix.fields import Validator, as_tuple, component, positive, probability, whole
 from panmix_classifier._memory import Memory
 from panmix_classifier._strings import RuleMutation, RuleString
 from panmix_classifier._system import System
 from panmix_niching import Crowding
 from panmix_operators import OnePoint, Roulette
 
-PERIOD = optional(whole())
+PERIOD: Validator = optional(whole())
 OPERATORS = component("arity", "vary")
 
 

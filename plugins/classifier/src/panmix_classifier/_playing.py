@@ -46,7 +46,7 @@ def _count(value: Any) -> Any:
 
 
 @frozen
-class Session:
+class Training:
     """The checked arguments of `train` and `test`."""
 
     trials: int = field(converter=_count, validator=whole(1, 10**15))
@@ -83,8 +83,8 @@ def play(
     """Play a trial in each of the modes, and give the reward and the steps of each."""
     earned, steps = np.zeros(len(modes)), np.zeros(len(modes), np.intp)
     if hasattr(environment, "table") and hasattr(loop, "play"):
-        messages, *rest = tabulate(environment, len(modes), rng)
-        loop.play(memory, Tour(pack(messages), *rest, modes, earned, steps, int(limit)))
+        table = tabulate(environment, len(modes), rng)
+        loop.play(memory, Tour(pack(table.messages), *table[1:], modes, earned, steps, int(limit)))
         return earned, steps
     for trial, mode in enumerate(modes.tolist()):
         message = environment.reset(rng)

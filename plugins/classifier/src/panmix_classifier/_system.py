@@ -19,7 +19,7 @@ from panmix.fields import probability, whole
 from panmix_classifier import _storage
 from panmix_classifier._environment import Environment
 from panmix_classifier._memory import EXPLORE, TEST, Memory
-from panmix_classifier._playing import Curve, Outcome, Session, adapt, play
+from panmix_classifier._playing import Curve, Outcome, Training, adapt, play
 from panmix_classifier._rules import Rule, as_messages, pack
 from panmix_classifier._strings import RuleString
 
@@ -30,6 +30,10 @@ _MOST_POINTS = 10_000_000
 
 def _as_rules(rules: Any) -> tuple[Rule, ...]:
     return tuple(map(Rule.parse, [rules] if isinstance(rules, str | Rule) else rules))
+
+
+def _as_seed(seed: int | None) -> int:
+    return secrets.randbits(32) if seed is None else seed
 
 
 @define
@@ -58,11 +62,7 @@ class System:
     size: int | None = field(default=None, validator=optional(whole(1, 1_000_000)))
     start: tuple[Rule, ...] = field(default=(), converter=_as_rules, repr=False)
     wildcards: float | None = field(default=None, validator=optional(probability))
-    seed: int = field(
-        default=None,
-        converter=lambda seed: secrets.randbits(32) if seed is None else seed,
-        validator=whole(0, 2**64),
-    )
+    seed: int = field(default=None, converter=_as_seed, validator=whole(0, 2**64))
     _learned: _Learned = field(factory=_Learned, init=False, repr=False)
 
     def train(
@@ -73,8 +73,8 @@ class System:
         The curve has a point for `every` trials, by default about 100 points in all. What was
         learned before an exception or Ctrl-C is kept.
         """
-        session, environment = Session(trials, steps, every), adapt(environment)
-        trials, every = session.trials, session.every or max(session.trials // 100, 50)
+        plan, environment = Training(trials, steps, every), adapt(environment)
+        trials, every = plan.trials, plan.every or max(plan.trials // 100, 50)
         if trials > every * _MOST_POINTS:
             raise ValueError(f"every={every} gives over {_MOST_POINTS:,} points: raise it")
         genome, memory = self._meet(environment.length, environment.actions)
@@ -86,7 +86,7 @@ class System:
             while done < trials:
                 numbers = done + np.arange(min(trials - done, self._stretch()))
                 modes, shown = self._modes(before + numbers)
-                outcomes = play(self._loop, memory, environment, modes, session.steps, ctx.rng)
+                outcomes = play(self._loop, memory, environment, modes, plan.steps, ctx.rng)
                 for total, values in zip(sums, (shown, *outcomes), strict=True):
                     np.add.at(total, numbers // every, values * shown)
                 done += len(modes)
@@ -101,13 +101,13 @@ class System:
 
     def test(self, environment: Environment, trials: int = 1000, *, steps: int = 1000) -> Outcome:
         """Play the best actions, learning nothing. Where no rule matches, actions take turns."""
-        session, environment = Session(trials, steps), adapt(environment)
+        plan, environment = Training(trials, steps), adapt(environment)
         _, memory = self._meet(environment.length, environment.actions)
         rng, sums = np.random.default_rng([self.seed, self.trials, 1]), np.zeros(2)
-        for done in range(0, session.trials, stretch := System._stretch(self)):
-            modes = np.full(min(stretch, session.trials - done), TEST, np.intp)
-            sums += np.sum(play(self._loop, memory, environment, modes, session.steps, rng), axis=1)
-        return Outcome(*(sums / session.trials).tolist())
+        for done in range(0, plan.trials, stretch := System._stretch(self)):
+            modes = np.full(min(stretch, plan.trials - done), TEST, np.intp)
+            sums += np.sum(play(self._loop, memory, environment, modes, plan.steps, rng), axis=1)
+        return Outcome(*(sums / plan.trials).tolist())
 
     def predict(self, messages: Any) -> Indices:
         """The best action for each message, or -1 where no rule matches."""
@@ -171,7 +171,7 @@ class System:
         plain = {k: v for k, v in stored.settings.items() if not isinstance(v, str)}
         if unknown := set(stored.settings) - set(cls()._arguments()):
             raise ValueError(f"{path}: {cls.__name__} has no setting {min(unknown)!r:.40}")
-        system = cls(**plain | changes | {"start": stored.rules})
+        system = cls(start=stored.rules, **plain | changes)
         for name in sorted(stored.settings.keys() - plain.keys() - changes.keys()):
             if stored.settings[name] != system._arguments()[name]:
                 raise ValueError(

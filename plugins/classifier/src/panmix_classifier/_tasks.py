@@ -38,7 +38,8 @@ class Multiplexer(Tabulated):
         """The right action for each message."""
         bits, lines = as_messages(messages, self.length), _ADDRESS_LINES[self.length]
         address = bits[:, :lines] @ (1 << np.arange(lines)[::-1])
-        return bits[np.arange(len(bits)), lines + address].astype(np.intp)
+        addressed: Mask = bits[np.arange(len(bits)), lines + address]
+        return addressed.astype(np.intp)
 
     def solution(self) -> list[Rule]:
         """The smallest set of right rules that do not overlap: two for each address."""

@@ -8,11 +8,13 @@ from attrs import field, frozen
 from attrs.validators import optional
 
 from panmix import Operator, Replacement
-from panmix.fields import as_tuple, component, number, positive, probability
+from panmix.fields import Validator, as_tuple, component, number, positive, probability
 from panmix_classifier._economy import OPERATORS, PERIOD, Economy
 from panmix_classifier._kernels import sharing
 from panmix_classifier._strings import PartialIntersection, RuleMutation
 from panmix_operators import OnePoint, SteadyState
+
+_CHANCE: Validator = optional(probability)
 
 
 @frozen(kw_only=True, eq=False)
@@ -42,7 +44,7 @@ class ANIMAT(Economy):
     _SIZE: ClassVar = 800
 
     strength: float = field(default=0.1, validator=positive)
-    wildcards: float | None = field(default=0.33, validator=optional(probability))
+    wildcards: float | None = field(default=0.33, validator=_CHANCE)
     greed: float = field(default=4.0, validator=number(0))
     tax: float = field(default=0.1, validator=probability)
     discount: float = field(default=0.7, validator=probability)
@@ -73,7 +75,7 @@ class BOOLE(ANIMAT):
     True
     """
 
-    wildcards: float | None = field(default=None, validator=optional(probability))
+    wildcards: float | None = field(default=None, validator=_CHANCE)
     greed: float = field(default=1.0, validator=number(0))
     penalty: float = field(default=0.8, validator=probability)
     generality: float = field(default=4.0, validator=number(0))

@@ -102,7 +102,7 @@ class Maze(Tabulated):
 
     def table(self, n: int, rng: np.random.Generator) -> Table:
         inner = np.arange(self.nodes - 2)
-        following, rewards = inner[:, None] + [-1, 1], np.zeros((len(inner), 2))
+        following, rewards = np.column_stack([inner - 1, inner + 1]), np.zeros((len(inner), 2))
         following[0, 0] = following[-1, 1] = END
         rewards[0, 0], rewards[-1, 1] = self.food, self.water
         middle = len(inner) // 2

@@ -16,7 +16,7 @@ from panmix_classifier._compaction import essentials, met
 from panmix_classifier._environment import Environment
 from panmix_classifier._kernels import accuracy, niches
 from panmix_classifier._memory import EXPLOIT, EXPLORE, Memory
-from panmix_classifier._playing import Session, adapt
+from panmix_classifier._playing import Training, adapt
 from panmix_classifier._rules import pack
 from panmix_classifier._strings import RuleString
 from panmix_classifier._system import System
@@ -78,9 +78,9 @@ class XCS(System):
 
         It is judged on the messages met in `trials` trials, and may have no rule for others.
         """
-        session, environment = Session(trials, steps), adapt(environment)
+        plan, environment = Training(trials, steps), adapt(environment)
         genome, memory = self._meet(environment.length, environment.actions)
-        messages = met(self, environment, session)
+        messages = met(self, environment, plan)
         kept = essentials(memory, pack(messages), self.predict(messages))
         small = attrs.evolve(
             self,
@@ -123,3 +123,6 @@ class XCS(System):
     def _settle(self, memory: Memory) -> None:
         System._settle(self, memory)
         niches.tidy(memory)
+        if memory.clock[0]["total"] > memory.settings[0]["size"]:  # A step was broken off.
+            niches.trim(memory)
+            niches.tidy(memory)
