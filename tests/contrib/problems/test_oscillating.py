@@ -31,7 +31,7 @@ def following(dominance):
         problem.solve(generations=400, seed=seed, plugins=[ends])
         return mean(ends.shares[6:])
 
-    return median(map(share, range(9)))
+    return median(map(share, range(21)))
 
 
 def test_diploids_follow_the_capacity_and_haploids_do_not():

@@ -19,7 +19,8 @@ def _hits(families: Genes, rate: float | None, ctx: Context) -> Indices:
     """The flat places of the alleles that mutate: by default one for each individual."""
     alleles = cast("Diploid", ctx.genome).autosomes(families)
     at = sites(ctx.rng, alleles.size, 1 / np.prod(alleles.shape[1:]) if rate is None else rate)
-    return at + at // alleles.shape[-1] * (families.shape[-1] - alleles.shape[-1])
+    at += at // alleles.shape[-1] * (families.shape[-1] - alleles.shape[-1])
+    return at
 
 
 @frozen

@@ -10,7 +10,7 @@ from attrs import field, frozen
 from attrs.validators import optional
 
 from panmix import Genome
-from panmix.arrays import Genes, Indices
+from panmix.arrays import Genes, Indices, Rows
 from panmix.fields import component, flag, one_of, rule, whole
 
 LOCUS, ALLELE, MARK = range(3)
@@ -32,7 +32,8 @@ def loci(genes: Genes) -> Indices:
 def rearranged(genes: Genes, places: Indices) -> Genes:
     """For each individual, its genes at these places."""
     starts = np.arange(len(genes))[:, None] * genes.shape[1]
-    return genes.reshape(-1, 3).take(places + starts, 0)
+    moved: Genes = genes.reshape(-1, 3).take(places + starts, 0)
+    return moved
 
 
 @frozen(slots=False)
@@ -52,15 +53,10 @@ class Labelled:
         """The number of loci."""
         return int(self._plain.shape[1])
 
-    def copies(self, genes: Genes) -> Indices:
-        """Each gene's rank among the copies of its locus: 0 if it shows, -1 for an empty place."""
-        return np.zeros(genes.shape[:2], np.intp)
-
     def express(self, genes: Genes) -> Genes:
         """The genes of the wrapped genome that these spell."""
-        shown = genes[self.copies(genes) == 0].reshape(len(genes), self.length, 3)
-        plain = np.empty(shown.shape[:2], self._plain.dtype)
-        np.put_along_axis(plain, loci(shown), shown[..., ALLELE], 1)
+        plain = np.empty((len(genes), self.length), self._plain.dtype)
+        plain.reshape(-1)[self._homes(genes)] = genes[..., ALLELE].astype(plain.dtype).ravel()
         return plain
 
     def sample(self, n: int, rng: np.random.Generator) -> Genes:
@@ -73,6 +69,7 @@ class Labelled:
         return self._label(self.genome.encode(x), MARKS // 2)
 
     def confine(self, genes: Genes) -> Genes:
+        genes = np.ascontiguousarray(genes)
         if not self._complete(genes):
             raise ValueError(f"each individual needs a gene for each locus below {self.length}")
         if not np.isin(genes[..., MARK], range(MARKS)).all():
@@ -86,23 +83,18 @@ class Labelled:
             self.inscribe(genes, plain, here)
         return genes
 
-    def layers(self, genes: Genes) -> list[tuple[Genes, Indices]]:
-        """The strings spelt by the first copies, the second and so on, and where those genes are.
+    def layers(self, genes: Genes) -> list[tuple[Genes, Rows]]:
+        """The strings that the first copies spell, the second and so on, and where those lie."""
+        return [(self.express(genes), slice(None))]
 
-        A locus that has too few copies is filled with the allele that shows.
-        """
-        copies, shown, flat = self.copies(genes), self.express(genes), genes.reshape(-1, 3)
-        layers = [(shown, np.flatnonzero(copies == 0))]
-        for copy in range(1, copies.max(initial=0) + 1):
-            plain, here = shown.copy(), np.flatnonzero(copies == copy)
-            plain[here // genes.shape[1], loci(flat[here])] = flat[here, ALLELE]
-            layers.append((plain, here))
-        return layers
-
-    def inscribe(self, genes: Genes, plain: Genes, here: Indices) -> None:
+    def inscribe(self, genes: Genes, plain: Genes, here: Rows) -> None:
         """Write one of the `layers` back, in place."""
-        flat = genes.reshape(-1, 3)
-        flat[here, ALLELE] = plain[here // genes.shape[1], flat[here, LOCUS].astype(np.intp)]
+        genes.reshape(-1, 3)[here, ALLELE] = plain.take(self._homes(genes)[here])
+
+    def _homes(self, genes: Genes) -> Indices:
+        """For each gene, its place among the flattened strings of the wrapped genome."""
+        homes: Indices = loci(genes) + self.length * np.arange(len(genes))[:, None]
+        return homes.ravel()
 
     def _label(self, plain: Genes, marks: Any) -> Genes:
         genes = np.empty((*plain.shape, 3), np.result_type(plain, np.int32))
@@ -168,7 +160,26 @@ class Redundant(Labelled):
         lengths: Indices = (genes[..., LOCUS] < self.length).sum(axis=1)
         return lengths
 
+    def express(self, genes: Genes) -> Genes:
+        return self._spelt(genes, self.copies(genes))
+
+    def layers(self, genes: Genes) -> list[tuple[Genes, Rows]]:
+        """A locus that has too few copies for a layer is filled with the allele that shows."""
+        copies, homes, alleles = self.copies(genes), self._homes(genes), genes[..., ALLELE].ravel()
+        shown = self._spelt(genes, copies)
+        layers: list[tuple[Genes, Rows]] = []
+        for copy in range(copies.max(initial=0) + 1):
+            plain, here = shown.copy(), np.flatnonzero(copies == copy)
+            plain.reshape(-1)[homes[here]] = alleles[here]
+            layers.append((plain, here))
+        return layers
+
+    def _spelt(self, genes: Genes, copies: Indices) -> Genes:
+        shown = genes.reshape(-1, 3).compress(copies.ravel() == 0, axis=0)
+        return super().express(shown.reshape(len(genes), self.length, 3))
+
     def copies(self, genes: Genes) -> Indices:
+        """Each gene's rank among the copies of its locus: 0 if it shows, -1 for an empty place."""
         names, places = loci(genes), np.arange(genes.shape[1])
         if self.shows == "dominant":
             order = np.argsort(names * MARKS - genes[..., MARK], kind="stable")

@@ -72,7 +72,8 @@ def learn_tree(strings: Genes, rng: np.random.Generator) -> Tree | None:
 def _changes(strings: Genes) -> Mask:
     """Where strings differ. Letters become bits that way: linked loci differ in the same pairs."""
     if strings.dtype == bool:
-        return np.not_equal(strings, strings[0])
+        changes: Mask = strings != strings[0]
+        return changes
     shifts = range(1, min(len(strings) // 2, _MOST_COMPARISONS) + 1)
     return np.concatenate([strings != np.roll(strings, shift, 0) for shift in shifts or [0]])
 

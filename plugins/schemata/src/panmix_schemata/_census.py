@@ -89,15 +89,12 @@ class SchemaCensus:
         return np.array(self._bounds[:-1], float).reshape(-1, len(self.schemata))
 
     def __str__(self) -> str:
-        width = max(len(str(schema)) for schema in self.schemata)
+        width = max(len(str(schema)) for schema in ("schema", *self.schemata))
         lines = [f"generation  {'schema':{width}}  predicted  observed"]
-        for generation, *columns in zip(
-            self._generations, self._bounds, self._counts, strict=False
-        ):
-            for schema, bound, count in zip(self.schemata, *columns, strict=True):
-                lines.append(
-                    f"{generation:10}  {schema!s:{max(width, 6)}}  {bound:9.2f}  {count:8}"
-                )
+        for row, generation in enumerate(self._generations):
+            for column, schema in enumerate(self.schemata):
+                figures = f"{self._bounds[row][column]:9.2f}  {self._counts[row][column]:8}"
+                lines.append(f"{generation:10}  {schema!s:{width}}  {figures}")
         return "\n".join(lines)
 
 

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from functools import reduce
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from panmix import Context, Each, Genome
-from panmix.arrays import Floats
+from panmix.arrays import Floats, Genes
 from panmix.draws import blocks
 from panmix_schemata._schema import Schema, as_schema
 
@@ -73,7 +72,9 @@ def tabulate(objective: Any, genome: Genome) -> Floats:
 def _transform(table: Floats, length: int, kernel: Floats) -> Floats:
     """Apply a 2 × 2 kernel along every bit: a product takes the last few and puts them first."""
     for done in range(0, length, _BITS_AT_ONCE):
-        matrix = reduce(np.kron, [kernel] * min(_BITS_AT_ONCE, length - done))
+        matrix: Genes = kernel
+        for _ in range(1, min(_BITS_AT_ONCE, length - done)):
+            matrix = np.kron(matrix, kernel)
         table = (matrix @ table.reshape(-1, len(matrix)).T).ravel()
     return table
 
