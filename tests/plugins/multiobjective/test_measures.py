@@ -32,7 +32,7 @@ def test_thinning_keeps_the_ends_and_evens_out_a_cluster():
     t = np.random.default_rng(1).random(1000) ** 3
     kept = np.sort(t[thin(np.column_stack([t, 1 - t]), 20)])
     assert len(kept) == 20 and (kept[0], kept[-1]) == (t.min(), t.max())
-    assert np.diff(kept).max() < 3 * np.diff(kept).min()
+    assert 0.5 / 19 < np.diff(kept).min() < np.diff(kept).max() < 2.5 / 19
     assert thin(np.concatenate([PLANS, PLANS]), 9).tolist() == [0, 1, 2]
 
 

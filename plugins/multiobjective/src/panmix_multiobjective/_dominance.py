@@ -56,7 +56,8 @@ def pareto_ranks(population: Population) -> Indices:
 
 @lru_cache(maxsize=8)
 def _multipliers(objectives: int) -> Genes:
-    return np.random.default_rng(0).integers(0, 2**64, objectives, np.uint64) | np.uint64(1)
+    odd: Genes = np.random.default_rng(0).integers(0, 2**64, objectives, np.uint64) | np.uint64(1)
+    return odd
 
 
 def repeats(costs: Floats) -> Mask:

@@ -31,6 +31,7 @@ class HillValley:
     uniform or differential crossover. The best of those that a valley parts from their better
     neighbours climb, and the new summits join the population: the optima so far, best first.
     It spends a few hundred evaluations on each, in small batches, so it is slower than a GA.
+    The time for an evaluation grows with the square of the variables.
 
     >>> import panmix
     >>> from panmix_real import Real

@@ -165,8 +165,8 @@ class Inbreeding(Courtship):
 
         def dislike(heads: Indices, mates: Indices) -> Floats:
             own, other = clan[heads, None], clan[mates]
-            return np.add(
-                (own == other) != rising[own], (own == other) != rising[other], dtype=float
-            )
+            kin = own == other
+            unwilling: Floats = np.add(kin != rising[own], kin != rising[other], dtype=float)
+            return unwilling
 
         return dislike

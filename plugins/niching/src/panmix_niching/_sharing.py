@@ -48,7 +48,8 @@ class Clearing:
 
     The others rank below every winner. With `Truncation` as the replacement, a peak that has been
     found is kept, however low, as long as the population has room. Niches are found one after
-    another, which is slow. On strings, time grows with the individuals times the niches.
+    another. On strings or many variables, where an index is no help, time grows with the
+    individuals times the niches: quadratically at worst.
 
     >>> from panmix_binary import Bits
     >>> three = Population(np.array([[1, 1], [1, 1], [0, 0]], bool), np.zeros((3, 1)), np.zeros(3))
