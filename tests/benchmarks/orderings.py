@@ -38,7 +38,8 @@ def tours(options):
         cities = read_tsplib(next((DATA / "tsplib").glob(f"{row['name']}.*tsp")))
         limit, began = SECONDS.get(row["name"]), time.process_time()
         seconds = None if options.untimed else limit
-        values = [solve(cities, seed=seed, seconds=seconds).value for seed in options.seeds]
+        limits = {"generations": 10**6} if options.untimed else {"seconds": seconds}
+        values = [solve(cities, seed=seed, **limits).value for seed in options.seeds]
         gaps, each = np.array(values) / int(row["optimum"]) - 1, time.process_time() - began
         print(
             f"| {row['name']} | {seconds or '–'} | {(gaps == 0).sum()} of {len(gaps)} "
@@ -136,7 +137,7 @@ if __name__ == "__main__":
     parser.add_argument("--only", nargs="+", metavar="NAME", help="instances")
     parser.add_argument("--untimed", action="store_true", help="no limits, for a busy machine")
     parser.add_argument("--cities", type=int, default=20_000, help="for large")
-    parser.add_argument("--limits", type=float, nargs="+", default=[2, 10, 55], help="for large")
+    parser.add_argument("--limits", type=float, nargs="+", default=[1, 10, 55], help="for large")
     options = parser.parse_args()
     for name in options.sections:
         sections[name](options)

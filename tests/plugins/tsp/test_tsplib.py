@@ -108,6 +108,8 @@ def test_spellings_give_the_same_cities(read, text):
         (POINTS.replace(": TSP", ": CVRP"), "line 2: TYPE 'CVRP' is not supported"),
         (POINTS.replace("EUC_2D", "XRAY1"), "line 4: .*'XRAY1' is not supported"),
         (POINTS.replace(": 3", ": 4"), "line 5: DIMENSION is 4.* has 3"),
+        (POINTS.replace(": 3", ": 2"), "DIMENSION is 2.* has more"),
+        (EXPLICIT.format("UPPER_ROW", "1 " * 7), "needs 6 weights, got more"),
         (POINTS.replace(": 3", ": 99999999999"), "line 3: DIMENSION must be"),
         (POINTS.replace(": 3", ": 3\nDIMENSION: 3"), "line 4: DIMENSION comes a second time"),
         (POINTS.replace("4.2", "4,2"), "line 8: '4,2'.*decimal point"),

@@ -127,7 +127,7 @@ def follow(following: Genes) -> Genes:
 def _follow(following: Genes) -> Genes:
     tours = np.zeros(following.shape, following.dtype)
     for row in range(len(tours)):
-        for i in range(1, tours.shape[1]):
+        for i in range(1, following.shape[1]):
             tours[row, i] = following[row, tours[row, i - 1]]
     return tours
 

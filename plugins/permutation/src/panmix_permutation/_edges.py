@@ -12,7 +12,7 @@ from panmix.arrays import Floats, Genes, Indices, Mask
 from panmix.draws import sites
 from panmix_permutation._crossovers import Crossing
 from panmix_permutation._genome import as_orders
-from panmix_permutation._kernel import kernel
+from panmix_permutation._kernel import kernel, wide
 
 
 @frozen
@@ -101,7 +101,7 @@ def _alternate(parents: Genes, from_mate: Mask, draws: Floats) -> Genes:
             city = 0
             visit(city, 0, tour, place)
             for step in range(1, n):
-                onward = np.intp(parents[pair, child ^ from_mate[pair, child, step - 1], city])
+                onward = wide(parents[pair, child ^ from_mate[pair, child, step - 1], city])
                 if place[onward] < step:
                     onward = tour[step + int(draws[pair, child, step] * (n - step))]
                 visit(onward, step, tour, place)
@@ -120,7 +120,7 @@ def _recombine(parents: Genes, draws: Floats) -> Genes:
         for child in range(2):
             for i in range(n):
                 left[i] = count[i]
-            city = np.intp(parents[pair, child, 0])
+            city = wide(parents[pair, child, 0])
             for step in range(n):
                 draw = draws[pair, child, step]
                 if city < 0:

@@ -57,7 +57,7 @@ def _key(item: Any) -> Hashable:
     try:
         hash(item)
     except TypeError:
-        return type(item), repr(item)
+        return repr(item)
     return (item,)
 
 
@@ -144,7 +144,7 @@ class Permutation(Coding):
     [['Bern', 'Oslo', 'Rome']]
     """
 
-    traits: ClassVar = ("ordering",)
+    traits: ClassVar[tuple[str, ...]] = ("ordering",)
 
     def confine(self, genes: Genes) -> Genes:
         return as_orders(genes)

@@ -5,9 +5,15 @@ from __future__ import annotations
 import logging
 from collections.abc import Callable
 from functools import cache, cached_property, update_wrapper
+from importlib import import_module
 from typing import Any, TypeVar, cast
 
+import numpy as np
+
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+
+wide = cast("Callable[[Any], int]", np.intp)
+"""In a kernel, widens an integer, so that the kernels it goes to are compiled only once."""
 
 
 def kernel(function: _Function) -> _Function:
@@ -41,11 +47,9 @@ class _Kernel:
 
 @cache
 def _numba() -> Any:
-    import numba
-    from numba.core import event
-    from numba.extending import typeof_impl
+    numba, event = import_module("numba"), import_module("numba.core.event")
 
-    class Notice(event.Listener):
+    class Notice(event.Listener):  # type: ignore[misc, name-defined]
         def on_start(self, compiling: Any) -> None:
             if package := getattr(compiling.data["dispatcher"], "panmix_package", None):
                 _announce(package)
@@ -54,7 +58,7 @@ def _numba() -> Any:
             pass
 
     event.register("numba:compile", Notice())
-    typeof_impl.register(_Kernel, lambda lazy, _: numba.typeof(lazy.compiled))
+    numba.extending.typeof_impl.register(_Kernel, lambda lazy, _: numba.typeof(lazy.compiled))
     return numba
 
 

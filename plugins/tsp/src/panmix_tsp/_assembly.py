@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from panmix.arrays import Genes
-from panmix_permutation import kernel
+from panmix_permutation import kernel, wide
 from panmix_tsp._distances import Atlas, distance
 
 _TRIED_NEIGHBOURS = 10
@@ -67,7 +67,7 @@ def find_cycles(bench: Bench, order: Genes, directed: bool, most: int, luck: int
         unused[city] = straight if directed else straight & crossed
     found, begin = 0, luck % n
     for i in range(begin - n, begin):
-        city, top = np.intp(order[i]), 0
+        city, top = wide(order[i]), 0
         while top or unused[city] & (2 if directed else 3):
             # Steps at an even `top` follow an own edge, and record both of its ports.
             odd = top & 1
@@ -100,7 +100,7 @@ def assemble(atlas: Atlas, bench: Bench, tour: Genes, cycle: int) -> int:
     """Exchange a cycle's own edges for the mate's, join the subtours, and count the edits."""
     link, edits, owner, sizes = bench.link, bench.edits, bench.owner, bench.sizes
     cycles, first = bench.cycles, bench.starts[cycle]
-    count = np.intp(bench.starts[cycle + 1] - first)
+    count = wide(bench.starts[cycle + 1] - first)
     for k in range(count):
         edits[k] = cycles[first + k]
     for k in range(0, count, 2):
@@ -116,18 +116,18 @@ def assemble(atlas: Atlas, bench: Bench, tour: Genes, cycle: int) -> int:
         piece = 0
         while owner[piece] != smallest:
             piece += 1
-        a, c = _cheapest_join(atlas, bench, np.intp(tour[bench.cuts[piece]]))
+        a, c = _cheapest_join(atlas, bench, wide(tour[bench.cuts[piece]]))
         b, d = link[a], link[c]
         link[a], link[c], link[b], link[d] = c, a, d, b
         edits[count], edits[count + 1], edits[count + 2], edits[count + 3] = a, b, c, d
         count += 4
-        host = owner[_piece(bench.cuts, pieces, np.intp(bench.place[c >> 1]))]
+        host = owner[_piece(bench.cuts, pieces, wide(bench.place[c >> 1]))]
         for piece in range(pieces):
             if owner[piece] == smallest:
                 owner[piece] = host
         sizes[host] += sizes[smallest]
         sizes[smallest] = len(tour) + 1
-    return int(count)
+    return count
 
 
 @kernel
@@ -159,7 +159,7 @@ def _label(bench: Bench, tour: Genes, pieces: int) -> int:
             start, end = cuts[piece - 1] + 1 if piece else cuts[pieces - 1] + 1 - n, cuts[piece]
             size += end - start + 1
             entry = bench.link[2 * tour[end] + 1 if forward else 2 * tour[start]]
-            piece, forward = _piece(cuts, pieces, np.intp(place[entry >> 1])), not entry & 1
+            piece, forward = _piece(cuts, pieces, wide(place[entry >> 1])), not entry & 1
         bench.sizes[subtours] = size
         subtours += size > 0
     return subtours
@@ -178,17 +178,17 @@ def _cheapest_join(atlas: Atlas, bench: Bench, city: int) -> tuple[int, int]:
     # The nearest few nearly always reach outside. Failing that the whole list does, or anyone.
     for reach in (min(_TRIED_NEIGHBOURS, listed), listed, len(table)):
         for i in range(0, size, 1 if reach <= listed else 1 + size // 16):
-            a = np.intp(members[i] >> 1)
+            a = wide(members[i] >> 1)
             for k in range(reach):
-                c = np.intp(near[a, k]) if reach <= listed else k
+                c = wide(near[a, k]) if reach <= listed else k
                 if marks[c]:
                     continue
                 ac = distance(table, rule, a, c)
                 for leaving in range(2 * a + directed, 2 * a + 2):
-                    b = np.intp(link[leaving] >> 1)
+                    b = wide(link[leaving] >> 1)
                     partial = ac - distance(table, rule, a, b)
                     for entering in range(2 * c, 2 * c + 2 - directed):
-                        d = np.intp(link[entering] >> 1)
+                        d = wide(link[entering] >> 1)
                         cost = partial + distance(table, rule, d, b) - distance(table, rule, d, c)
                         if cost < least:
                             least, inner, outer = cost, leaving, entering

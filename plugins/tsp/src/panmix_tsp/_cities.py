@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from attrs import field, frozen
@@ -29,13 +30,15 @@ _LARGEST = 1e100
 _TSPLIB_PI = 3.141592
 
 
-def as_table(values: ArrayLike | None) -> Floats | None:
-    if values is None:
-        return None
+def as_table(values: Any) -> Floats:
     try:
-        return np.array(values, float, order="C")
+        return np.asarray(values, float)
     except (TypeError, ValueError):
         raise ValueError(f"cities need a table of numbers, got {values!r:.200}") from None
+
+
+def _copy(values: ArrayLike | None) -> Floats | None:
+    return None if values is None else as_table(values).copy()
 
 
 @frozen(eq=False, repr=False, slots=False)
@@ -53,8 +56,8 @@ class Cities:
     12.0
     """
 
-    coordinates: Floats | None = field(default=None, converter=as_table)
-    matrix: Floats | None = field(default=None, converter=as_table, kw_only=True)
+    coordinates: Floats | None = field(default=None, converter=_copy)
+    matrix: Floats | None = field(default=None, converter=_copy, kw_only=True)
     metric: str = field(default="EXACT", kw_only=True)
     name: str = field(default="", kw_only=True)
 

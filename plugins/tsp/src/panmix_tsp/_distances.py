@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from panmix.arrays import Floats, Genes
-from panmix_permutation import kernel
+from panmix_permutation import kernel, wide
 
 MATRIX, EXACT, ROUNDED, CEILED, PSEUDO, GLOBE = range(6)
 _EARTH_RADIUS = 6378.388
@@ -53,9 +53,9 @@ def _squared(points: Floats, a: int, b: int) -> float:
 @kernel
 def measure(table: Floats, rule: int, tours: Genes, lengths: Floats) -> None:
     for row in range(len(tours)):
-        total, last = 0.0, np.intp(tours[row, -1])
+        total, last = 0.0, wide(tours[row, -1])
         for i in range(tours.shape[1]):
-            city = np.intp(tours[row, i])
+            city = wide(tours[row, i])
             total += distance(table, rule, last, city)
             last = city
         lengths[row] = total

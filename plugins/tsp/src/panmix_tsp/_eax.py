@@ -12,7 +12,7 @@ from panmix import Context
 from panmix.arrays import Floats, Genes, Indices
 from panmix.draws import below, blocks
 from panmix.fields import whole
-from panmix_permutation import kernel
+from panmix_permutation import kernel, wide
 from panmix_tsp._assembly import Bench, assemble, connect, find_cycles
 from panmix_tsp._distances import Atlas, distance
 from panmix_tsp._tour import Informed, atlas_of, checked
@@ -139,7 +139,7 @@ def _weigh(
         for change in (-1, 1):
             other = link[port] if change > 0 else own[port]
             if port < other:  # Each edge has two ports, and counts once.
-                a, b = np.intp(port >> 1), np.intp(other >> 1)
+                a, b = wide(port >> 1), wide(other >> 1)
                 a, b = (a, b) if port & 1 else (b, a)
                 length = distance(table, rule, a, b)
                 added, removed = added + length * (change > 0), removed + length * (change < 0)

@@ -11,7 +11,7 @@ from panmix import Context
 from panmix.arrays import Floats, Genes
 from panmix.draws import sites
 from panmix.fields import probability, whole
-from panmix_permutation import kernel, successors, visit
+from panmix_permutation import kernel, successors, visit, wide
 from panmix_tsp._distances import distance
 from panmix_tsp._tour import Informed, atlas_of, checked
 
@@ -25,7 +25,7 @@ class GreedyCrossover(Informed):
 
     >>> from panmix_tsp import Cities, Tour
     >>> square = Cities([(0, 0), (0, 1), (1, 1), (1, 0)])
-    >>> parents = np.array([[[0, 1, 2, 3], [0, 1, 3, 2]]])
+    >>> parents = np.array([[[0, 1, 2, 3], [2, 3, 0, 1]]])
     >>> square.lengths(GreedyCrossover(rate=1).vary(parents, Context(Tour(square)))[0])
     array([4., 4.])
     """
@@ -48,7 +48,7 @@ class GreedyCrossover(Informed):
 
 @frozen
 class ModifiedGreedyCrossover(GreedyCrossover):
-    """Greedy crossover that tries harder before it takes a random edge (Jog, Suh and Gucht, 1989).
+    """Greedy crossover that tries harder before it takes a random edge (Jog et al., 1989).
 
     If the shorter edge would close the tour early it takes the longer, and failing that the
     shortest of a `pool` of random ones. `rate` is for each mating.
@@ -84,8 +84,8 @@ def _cross(
             visit(int(rng.random() * n), 0, tour, place)
             for step in range(1, n):
                 city = tour[step - 1]
-                onward = np.intp(following[pair, child, city])
-                other = np.intp(following[pair, 1 - child, city])
+                onward = wide(following[pair, child, city])
+                other = wide(following[pair, 1 - child, city])
                 if distance(table, rule, city, other) < distance(table, rule, city, onward):
                     onward, other = other, onward
                 if second_try and place[onward] < step:

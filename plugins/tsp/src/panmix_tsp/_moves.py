@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import numpy as np
-
 from panmix.arrays import Genes, Mask
-from panmix_permutation import kernel
+from panmix_permutation import kernel, wide
 from panmix_tsp._distances import Atlas, distance
 
 _SURELY = 1 - 1e-12  # A gain that could be a rounding error might be taken back for ever.
@@ -42,7 +40,7 @@ def descend(
 @kernel
 def _at(tour: Genes, i: int) -> int:
     """The city at a place that is at most one lap before the start or after the end."""
-    return int(np.intp(tour[i - len(tour) if i >= len(tour) else i]))
+    return wide(tour[i - len(tour) if i >= len(tour) else i])
 
 
 @kernel
@@ -67,7 +65,7 @@ def _two_opt(atlas: Atlas, tour: Genes, place: Genes, awake: Mask, a: int, thoro
         b = _at(tour, place[a] + way)
         ab = distance(table, rule, a, b)
         for k in range(listed + n * thorough):
-            c = np.intp(near[a, k]) if k < listed else k - listed
+            c = wide(near[a, k]) if k < listed else k - listed
             ac = distance(table, rule, a, c)
             if ac >= ab or c == a:
                 if k < listed:
@@ -78,7 +76,7 @@ def _two_opt(atlas: Atlas, tour: Genes, place: Genes, awake: Mask, a: int, thoro
                 first, count = place[b if way > 0 else c], (place[c] - place[a]) * way % n
                 if 2 * count > n:  # Reversing the rest gives the same ring.
                     first, count = first + count, n - count
-                _reverse(tour, place, np.intp(first), count)
+                _reverse(tour, place, wide(first), count)
                 awake[b] = awake[c] = awake[d] = True
                 return int(count + 1)
     return 0
@@ -99,7 +97,7 @@ def _or_opt(atlas: Atlas, tour: Genes, place: Genes, awake: Mask, a: int, longes
             cut = distance(table, rule, a, p) + distance(table, rule, q, z)
             closed = distance(table, rule, q, p)
             for k in range(near.shape[1]):
-                c = np.intp(near[a, k])
+                c = wide(near[a, k])
                 ac = distance(table, rule, a, c)
                 if ac >= cut - closed:
                     break
@@ -112,7 +110,7 @@ def _or_opt(atlas: Atlas, tour: Genes, place: Genes, awake: Mask, a: int, longes
                     if 0 < passed < n - size:  # Else the edge cd touches the run.
                         awake[p] = awake[q] = awake[z] = awake[c] = awake[d] = True
                         ahead = passed if way > 0 else n - size - passed
-                        first = np.intp(place[a if way > 0 else z])
+                        first = wide(place[a if way > 0 else z])
                         return _carry(tour, place, first, size, ahead, turn > 0)
     return 0
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from itertools import islice
 
 import numpy as np
 
@@ -17,6 +18,8 @@ _KEY = re.compile(
     r"|(NAME|TYPE|COMMENT|DIMENSION|[A-Z_]{1,40}_(?:TYPE|FORMAT))\b)",
     re.ASCII | re.IGNORECASE,
 )
+_ROW = re.compile(r"\S.*")
+_BLOCK = re.compile(r".{1,65536}\S*", re.DOTALL)
 
 
 class Sections:
@@ -73,29 +76,33 @@ class Sections:
             )
         return int(text)
 
-    def numbers(self, key: str) -> Floats:
-        """All the numbers of a section, however they are spread over lines."""
-        first, body = self._entry(key)
-        lines = enumerate(body.split("\n"), first)
-        return np.concatenate([[], *(self._parse(i, text) for i, text in lines if text)])
+    def numbers(self, key: str, most: int) -> Floats:
+        """The numbers of a section, however they are spread over lines, or at least `most`."""
+        line, body = self._entry(key)
+        parts, count = [np.empty(0)], 0
+        for block in _BLOCK.finditer(body):
+            parts.append(self._parse(line, block[0]))
+            line, count = line + block[0].count("\n"), count + len(parts[-1])
+            if count >= most:
+                break
+        return np.concatenate(parts)
 
-    def rows(self, key: str, width: int, wanted: str) -> tuple[Floats, list[int]]:
-        """The rows of a section that has `width` numbers on each line, and their lines."""
-        first, body = self._entry(key)
-        rows = {}
-        for line, text in enumerate(body.split("\n"), first):
-            if text.strip():
-                rows[line] = self._parse(line, text)
-                if len(rows[line]) != width:
-                    raise self.error(line, f"expected {wanted}, got {text.strip()!r:.60}")
+    def rows(self, key: str, most: int, width: int, wanted: str) -> tuple[Floats, list[int]]:
+        """Up to `most` rows of a section that has `width` numbers on each line, and their lines."""
+        (line, body), rows, seen = self._entry(key), {}, 0
+        for row in islice(_ROW.finditer(body), most):
+            line, seen = line + body.count("\n", seen, row.start()), row.start()
+            rows[line] = self._parse(line, row[0][:1000])
+            if len(rows[line]) != width:
+                raise self.error(line, f"expected {wanted}, got {row[0].strip()!r:.60}")
         return np.array(list(rows.values())).reshape(-1, width), list(rows)
 
     def _parse(self, line: int, text: str) -> Floats:
-        words = text.split()
-        if (numbers := _finite(words)) is None:
-            word = next(word for word in words if _finite([word]) is None)
-            advice = "; put spaces between numbers, and use a decimal point" * ("," in word)
-            raise self.error(line, f"{word!r:.40} is not a number up to 1e15{advice}")
+        if (numbers := _finite(text.split())) is None:
+            word = next(w for w in re.finditer(r"\S+", text) if _finite([w[0]]) is None)
+            advice = "; put spaces between numbers, and use a decimal point" * ("," in word[0])
+            line += text.count("\n", 0, word.start())
+            raise self.error(line, f"{word[0]!r:.40} is not a number up to 1e15{advice}")
         return numbers
 
 

@@ -100,7 +100,7 @@ def _cities(instance: Any) -> Cities:
         return instance
     if isinstance(instance, str | os.PathLike):
         return read_tsplib(instance)
-    table = np.asarray(as_table(instance))
+    table = as_table(instance)
     square = table.ndim == 2 and len(table) == table.shape[1]
     if square and (len(table) not in (2, 3) or not table.diagonal().any()):
         return Cities(matrix=table)

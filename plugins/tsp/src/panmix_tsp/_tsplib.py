@@ -32,7 +32,7 @@ def read_tsplib(path: str | os.PathLike[str]) -> Cities:
     file = Sections(path)
     if "TYPE" in file:
         file.choice("TYPE", ["TSP", "ATSP"])
-    if "FIXED_EDGES_SECTION" in file and file.numbers("FIXED_EDGES_SECTION").max(initial=0) > 0:
+    if "FIXED_EDGES_SECTION" in file and file.numbers("FIXED_EDGES_SECTION", 1).max(initial=0) > 0:
         raise file.error("FIXED_EDGES_SECTION", "fixed edges are not supported")
     metric = file.choice("EDGE_WEIGHT_TYPE", _TYPES)
     n = file.count("DIMENSION", MOST_ROWS if metric == "EXPLICIT" else MOST_POINTS)
@@ -49,9 +49,10 @@ def read_tsplib(path: str | os.PathLike[str]) -> Cities:
 
 
 def _points(file: Sections, key: str, n: int, width: int) -> Floats:
-    rows, lines = file.rows(key, 1 + width, f"a city's number and {width} coordinates")
+    rows, lines = file.rows(key, n + 1, 1 + width, f"a city's number and {width} coordinates")
     if len(rows) != n:
-        raise file.error(key, f"DIMENSION is {n}, and {key} has {len(rows)} cities")
+        got = len(rows) if len(rows) < n else "more"
+        raise file.error(key, f"DIMENSION is {n}, and {key} has {got} cities")
     order = rows[:, 0].argsort(kind="stable")
     first = 0 if np.array_equal(rows[order, 0], np.arange(n)) else 1
     if (wrong := rows[order, 0] != np.arange(first, first + n)).any():
@@ -62,13 +63,11 @@ def _points(file: Sections, key: str, n: int, width: int) -> Floats:
 
 def _matrix(file: Sections, n: int) -> Floats:
     layout = file.choice("EDGE_WEIGHT_FORMAT", ["FULL_MATRIX", *_TRIANGLES])
-    weights, diagonal = file.numbers("EDGE_WEIGHT_SECTION"), "DIAG" in layout
+    key, diagonal = "EDGE_WEIGHT_SECTION", "DIAG" in layout
     wanted = n * n if layout == "FULL_MATRIX" else n * (n - 1) // 2 + n * diagonal
-    if len(weights) != wanted:
-        raise file.error(
-            "EDGE_WEIGHT_SECTION",
-            f"{layout} of DIMENSION {n} needs {wanted:,} weights, got {len(weights):,}",
-        )
+    if len(weights := file.numbers(key, wanted + 1)) != wanted:
+        got = len(weights) if len(weights) < wanted else "more"
+        raise file.error(key, f"{layout} of DIMENSION {n} needs {wanted} weights, got {got}")
     if layout == "FULL_MATRIX":
         return weights.reshape(n, n)
     # The upper triangle by columns is the lower one by rows.
@@ -81,7 +80,7 @@ def _matrix(file: Sections, n: int) -> Floats:
 def read_tour(path: str | os.PathLike[str]) -> Indices:
     """Read the first tour of a file's TOUR_SECTION, with its cities counted from 0."""
     file = Sections(path)
-    numbers = np.append(file.numbers("TOUR_SECTION"), -1)
+    numbers = np.append(file.numbers("TOUR_SECTION", MOST_POINTS + 1), -1)
     tour = numbers[: np.argmax(numbers == -1)]
     n = file.count("DIMENSION", MOST_POINTS) if "DIMENSION" in file else max(len(tour), 1)
     if not np.array_equal(np.sort(tour), np.arange(1, n + 1)):
