@@ -74,7 +74,9 @@ def overhead(n=5000):
             report(name, lambda x, parallel=parallel: parallel(map(delayed(sphere), x)))
 
 
-def speedup(n=600):
+def speedup(n=1000):
+    """Two workers against none, for an objective that takes 10 ms of processor."""
+
     def burn(x):
         until = time.process_time() + 0.01
         while time.process_time() < until:
@@ -83,7 +85,9 @@ def speedup(n=600):
 
     alone = timed(lambda: search(burn, n))
     together = timed(lambda: search(Processes(burn, 2), n))
-    print(f"{n} evaluations of 10 ms on two workers, start included: {alone / together:.2f}×")
+    with Processes(burn, 2) as workers:
+        warm = timed(lambda: search(workers, n))
+    print(f"{alone / together:.2f}× with the workers' start, {alone / warm:.2f}× without")
 
 
 def store(n=10_000):

@@ -18,6 +18,7 @@ from panmix_parallel._remote import Outcomes
 from panmix_parallel._task import ADVICE, Task
 
 _GROUP_SECONDS = 0.1  # A dozen times the cost of a task, and little to lose.
+_SCOUTS = 8  # Sent ahead, for at most a second, to learn how long an evaluation takes.
 
 
 class _Objective(WorkerPlugin):
@@ -42,6 +43,7 @@ class Cluster:
     def __init__(self, task: Task, client: Any) -> None:
         self._client, self._plugin = client, f"panmix-{uuid.uuid4().hex}"
         self._groups: dict[Any, list[tuple[int, bytes]]] = {}
+        self._held: list[tuple[int, bytes]] = []
         self._finished: SimpleQueue[Any] = SimpleQueue()
         self._broken: BaseException | None = None
         self._seconds_each = math.inf
@@ -55,16 +57,18 @@ class Cluster:
             ) from error
 
     def submit(self, jobs: dict[int, bytes]) -> None:
-        size = int(_GROUP_SECONDS / self._seconds_each)
-        if size > 1:  # Two groups for each thread, so that none waits long for the last.
-            size = min(size, len(jobs) // (2 * sum(self._client.nthreads().values()) or 1))
-        self._send(list(jobs.items()), max(size, 1))
+        self._held += jobs.items()
+        if self._seconds_each < math.inf:
+            self._release()
+        else:
+            self._send(self._held[:_SCOUTS], 1)
+            del self._held[:_SCOUTS]
 
     def collect(self, seconds: float) -> Outcomes:
         if self._broken:
             raise RuntimeError(f"the Dask cluster failed with {self._broken!r}") from self._broken
         outcomes: Outcomes = []
-        for future in drain(self._finished, seconds):
+        for future in drain(self._finished, min(seconds, 1.0)):
             group = self._groups.pop(future)
             try:
                 answers, each = future.result()
@@ -80,12 +84,20 @@ class Cluster:
                 known = self._seconds_each if self._seconds_each < math.inf else 1e-6
                 self._seconds_each = max(each, 0.9 * known, 1e-6)
                 outcomes += zip(dict(group), map(pickle.loads, answers), strict=True)
+        self._release()
         return outcomes
 
     def close(self) -> None:
         with suppress(Exception):  # The cluster may be gone, which must not hide the result.
             self._client.cancel(list(self._groups))
             self._client.unregister_worker_plugin(self._plugin)
+
+    def _release(self) -> None:
+        jobs, self._held = self._held, []
+        size = min(int(_GROUP_SECONDS / self._seconds_each), len(jobs) // 2)
+        if size > 1:  # Two groups for each thread, so that none waits long for the last.
+            size = min(size, len(jobs) // (2 * sum(self._client.nthreads().values()) or 1))
+        self._send(jobs, max(size, 1))
 
     def _send(self, jobs: list[tuple[int, bytes]], size: int) -> None:
         for start in range(0, len(jobs), size):

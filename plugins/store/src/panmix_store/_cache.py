@@ -24,7 +24,7 @@ class Cache:
     cheapest objectives. The cache lasts for one run, and is part of its snapshots.
 
     Attributes:
-        size: How many points it holds, at about 150 bytes each, before the oldest are forgotten.
+        size: How many points it holds, at about 200 bytes each, before the oldest are forgotten.
 
     >>> import panmix
     >>> from panmix_binary import Bits
