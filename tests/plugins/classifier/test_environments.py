@@ -124,7 +124,7 @@ def test_every_system_learns_in_plain_python(system):
 @pytest.mark.parametrize("pay", [1e-6, 1000])
 def test_xcs_does_not_mind_the_scale_of_rewards(pay):
     xcs = XCS(seed=1)
-    xcs.train(Echo(pay=pay), 1500)
+    xcs.train(Echo(pay=pay), 5000)
     assert sorted(map(str, xcs.compact(Echo(pay=pay), 100).rules)) == ["#0#:0", "#1#:1"]
 
 

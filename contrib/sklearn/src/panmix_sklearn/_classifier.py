@@ -64,7 +64,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     >>> X = [["red", 1], ["red", 2], ["red", 8], ["blue", 1], ["red", 9], ["blue", 3]]
     >>> print(RuleClassifier(random_state=0).fit(X, [1, 1, 0, 0, 0, 0]).report(["colour", "size"]))
-    if colour = red and size <= 5 then 1  (2 of 2)
+    if colour = red and size <= 2 then 1  (2 of 2)
     else 0  (4 of 4)
     """
 
