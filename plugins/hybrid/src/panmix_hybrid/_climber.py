@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Generator
 from typing import Any, ClassVar, TypeAlias, TypeVar
 
@@ -11,7 +12,10 @@ from attrs.validators import optional
 
 from panmix import Context, Population, Steps
 from panmix.arrays import Genes
+from panmix.draws import blocks
 from panmix.fields import whole
+
+_BATCH_BYTES = 1 << 23
 
 T = TypeVar("T")
 Asking: TypeAlias = Generator[Genes, Population, T]
@@ -97,11 +101,13 @@ class Climber:
             memory["climbing"] = bool(going) and memory["spent"] < (self.evaluations or np.inf)
 
     def improve(self, population: Population, ctx: Context) -> Steps:
-        memories = [self.begin(population.take([row])) for row in range(len(population))]
-        yield from together([self._climb(memory, ctx) for memory in memories])
-        return Population.join(
-            population.take(np.arange(0)), *(memory["best"] for memory in memories)
-        )
+        tops, length = [population.take(np.arange(0))], math.prod(population.genes.shape[1:])
+        # A move may try as many individuals as there are genes, so only so many climb at once.
+        for rows in blocks(len(population), 8 * length**2, _BATCH_BYTES):
+            memories = [self.begin(population.take([row])) for row in range(len(population))[rows]]
+            yield from together([self._climb(memory, ctx) for memory in memories])
+            tops += (memory["best"] for memory in memories)
+        return Population.join(*tops)
 
     def _climb(self, memory: Memory, ctx: Context) -> Asking[None]:
         while memory["climbing"]:

@@ -76,6 +76,7 @@ class CMA:
     sees through ripples. The default size is 4 + 3 ln(variables). It begins at the best starting
     point, or else amid the better samples, with `sigma` as a share of the bounds' width. Above 100
     variables it learns only their scales. Categories stay those of the best first individual.
+    Its broods are small and each updates a matrix, so a child costs several times what a GA's does.
 
     >>> from panmix import minimize
     >>> from panmix_real import Real

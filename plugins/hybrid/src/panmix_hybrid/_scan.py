@@ -24,7 +24,8 @@ class AxisScan(Climber):
     Nine trials tell whether the objective is a sum of one term for each variable. If it is not,
     or has constraints, the climb ends there. Else each axis gets up to `points` trials, in turn at
     the foot of the most promising parabola and in the gap that most easily hides a better value.
-    It stops short of full precision, so follow it with `QuasiNewton`.
+    It stops short of full precision, so follow it with `QuasiNewton`. A move has a trial for each
+    variable, so its time is quadratic in them.
 
     >>> from panmix import minimize
     >>> from panmix_hybrid import Polish, Sample

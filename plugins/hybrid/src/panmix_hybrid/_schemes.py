@@ -84,7 +84,7 @@ class Polish:
     Climbing begins when the algorithm has converged, or when only a `share` of the run is left.
     The points differ, and numbers by more than `apart` of the bounds' width on some axis.
     The `climbers` work in turn, one move in each generation. The algorithm then goes on with the
-    polished points.
+    polished points. A move costs what the climber's does, which may be quadratic in the variables.
 
     >>> from panmix import maximize
     >>> from panmix_binary import Bits
