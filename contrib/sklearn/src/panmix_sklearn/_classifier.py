@@ -51,7 +51,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     Args:
         max_rules: The most rules before the default.
         max_conditions: The most conditions in a rule.
-        penalty: A condition must save penalty × √rows errors to stay.
+        penalty: A condition must save penalty × √rows errors to stay, and more in a wide table.
         categorical: Names or indices of numeric columns to take as categories. Columns of text,
             of bool and of pandas' type category always are.
         generations: Of the GA, for each rule.
@@ -99,7 +99,8 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         classes, labels = np.unique(y, return_inverse=True)
         tried = [c for at, column in enumerate(columns) for c in conditions(at, column, labels)]
         coverage = Coverage((condition.holds(columns) for condition in tried), labels)
-        price = self.penalty * math.sqrt(len(y))
+        # Among thousands of conditions, some fit well by chance alone.
+        price = self.penalty * math.sqrt(len(y)) * math.log10(max(len(tried) / 300, 10))
         search = Search(coverage, price, self.max_rules, self.max_conditions, self.generations)
         rules = search.best(
             self.restarts, int(check_random_state(self.random_state).randint(2**31 - 1))
