@@ -75,7 +75,7 @@ def overhead(n=5000):
 
 
 def speedup(n=1000):
-    """Two workers against none, for an objective that takes 10 ms of processor."""
+    """Two workers against none, for an objective that takes 10 ms."""
 
     def burn(x):
         until = time.process_time() + 0.01
@@ -83,11 +83,17 @@ def speedup(n=1000):
             pass
         return sphere(x)
 
-    alone = timed(lambda: search(burn, n))
-    together = timed(lambda: search(Processes(burn, 2), n))
-    with Processes(burn, 2) as workers:
-        warm = timed(lambda: search(workers, n))
-    print(f"{alone / together:.2f}× with the workers' start, {alone / warm:.2f}× without")
+    def wait(x):
+        time.sleep(0.01)
+        return sphere(x)
+
+    for name, f in (("computing", burn), ("waiting", wait)):
+        alone = timed(lambda f=f: search(f, n))
+        began = perf_counter()
+        with Processes(f, 2) as workers:
+            warm = timed(lambda: search(workers, n))
+        cold = perf_counter() - began
+        print(f"{name:10} {alone / cold:.2f}× with the workers' start, {alone / warm:.2f}× without")
 
 
 def store(n=10_000):
