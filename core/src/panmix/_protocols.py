@@ -118,7 +118,8 @@ class Algorithm(Protocol):
     """A search method. What it remembers between steps belongs in `ctx.state`.
 
     Optional: `eager = True`. It may then be sent only those of a batch that finished first,
-    and yields the others again if it still wants them.
+    and yields the others again if it still wants them. `finished(ctx)` tells an algorithm that
+    nests this one, between steps, that it has converged.
     """
 
     def start(self, ctx: Context, /) -> Steps:
