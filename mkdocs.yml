@@ -1,6 +1,8 @@
 site_name: panmix
 theme: readthedocs
-exclude_docs: __pycache__/
+exclude_docs: |
+  __pycache__/
+  reference/fences.py
 validation:
   omitted_files: warn
   anchors: warn
@@ -11,6 +13,7 @@ plugins:
       handlers:
         python:
           options:
+            extensions: [docs/reference/fences.py]
             inherited_members: true
             show_bases: false
             show_root_toc_entry: false

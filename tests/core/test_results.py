@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from panmix import Batch, Run, Score, demote, maximize, minimize
+from panmix import Batch, Population, Run, Score, demote, maximize, minimize
 from panmix_binary import Bits, FixedPoint
 from panmix_operators import Generational, Roulette, Truncation
 from small_runs import Counted, ga, outcome, weighted
@@ -82,6 +82,13 @@ def test_the_front_is_the_distinct_nondominated_points(objectives):
     assert sorted(map(tuple, result.front.values)) == sorted(front)
     assert result.history.best.shape == (1, objectives)
     assert result.value.tolist() == f.function(result.x[None])[0].tolist()
+
+
+def test_individuals_compare_by_violation_and_then_by_dominance():
+    scores = np.array([[2.0, 2], [2, 1], [1, 1], [9, 0], [9, 9], [0, 0]])
+    population = Population(np.arange(6), scores, np.array([1.0, 1, 1, 1, 2, 0]))
+    assert population.beats(population.take([2])).tolist() == [1, 1, 0, 0, 0, 1]
+    assert population.best(3).genes.tolist() == [5, 3, 0]
 
 
 def test_minimising_and_maximising_the_negative_agree():

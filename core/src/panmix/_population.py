@@ -7,7 +7,7 @@ import sys
 import numpy as np
 from attrs import define
 
-from panmix.arrays import Floats, Genes, Indices
+from panmix.arrays import Floats, Genes, Indices, Mask
 
 
 @define(eq=False)
@@ -61,6 +61,23 @@ class Population:
     def order(self) -> Indices:
         """Indices from best to worst: by violation, then by the first objective."""
         return np.lexsort((-self.scores[:, 0], self.violation))
+
+    def best(self, n: int = 1) -> Population:
+        """The best `n`, best first."""
+        return self.take(self.order()[:n])
+
+    def beats(self, rivals: Population) -> Mask:
+        """Who violates less than the rival in their row, or as much and dominates it.
+
+        A single rival stands in every row.
+        """
+        ahead = self.scores > rivals.scores
+        wins = (
+            ahead[:, 0]
+            if ahead.shape[1] == 1
+            else ahead.any(1) & (self.scores >= rivals.scores).all(1)
+        )
+        return np.where(self.violation == rivals.violation, wins, self.violation < rivals.violation)
 
     def fitness(self) -> Floats:
         """The first objective, with the infeasible below the feasible and the failed last."""
