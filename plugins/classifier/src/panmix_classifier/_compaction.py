@@ -52,10 +52,14 @@ class _Jury:
         self.sums = np.zeros((3, len(messages), memory.votes.shape[1]))
         self.agrees: Mask = wanted < 0
 
+    def rows(self, rule: int) -> Indices:
+        """The messages that a rule matches."""
+        care, value = self.memory.care[:, [rule]], self.memory.value[:, [rule]]
+        return np.flatnonzero(matching(care, value, self.messages))
+
     def change(self, rule: int, sign: int) -> bool:
         """Admit a rule (1) if that gains agreement, or dismiss it (-1) if that loses none."""
-        care, value, record = self.memory.care, self.memory.value, self.memory.rules[rule]
-        rows = np.flatnonzero(matching(care[:, [rule]], value[:, [rule]], self.messages))
+        rows, record = self.rows(rule), self.memory.rules[rule]
         if sign > 0 and self.agrees[rows].all():
             return False
         sums, weight = self.sums[:, rows], record["fitness"]
@@ -70,10 +74,26 @@ class _Jury:
         return accepted
 
 
+def _subsumed(memory: Memory, rule: int, proven: Indices) -> bool:
+    """Whether one of the proven rules has the same action and a wider condition."""
+    care, value, actions = memory.care[:, proven], memory.value[:, proven], memory.rules["action"]
+    within = (memory.care[:, [rule]] & care == care) & (memory.value[:, [rule]] & care == value)
+    wider = (memory.care[:, [rule]] != care).any(axis=0) & within.all(axis=0)
+    return bool((wider & (actions[proven] == actions[rule])).any())
+
+
 def essentials(memory: Memory, messages: Words, wanted: Indices) -> list[int]:
-    """Admit rules, those with most copies first, until they agree; then dismiss the needless."""
+    """Admit rules until they agree, then dismiss the needless.
+
+    Those with most copies come first, but those that an unerring rule subsumes come last.
+    """
     jury, rules = _Jury(memory, messages, wanted), memory.used
-    waiting, kept = np.lexsort((-rules["fitness"], -rules["numerosity"])).tolist(), list[int]()
+    mature = np.flatnonzero(rules["experience"] > memory.settings[0]["maturity"])
+    proven = mature[[(wanted[jury.rows(rule)] == rules["action"][rule]).all() for rule in mature]]
+    subsumed = np.zeros(len(rules), bool)
+    subsumed[proven] = [_subsumed(memory, rule, proven) for rule in proven]
+    waiting = np.lexsort((-rules["fitness"], -rules["numerosity"], subsumed)).tolist()
+    kept: list[int] = []
     while admitted := [rule for rule in waiting if not jury.agrees.all() and jury.change(rule, 1)]:
         kept += admitted
         waiting = np.setdiff1d(waiting, admitted, assume_unique=True).tolist()
