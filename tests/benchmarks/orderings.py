@@ -59,7 +59,7 @@ def best_two_opt_gain(points):
 
 
 def large(options):
-    """Random cities in a unit square, whose shortest tour is near 0.7124 √n (1 + 0.33 / n)."""
+    """Random cities in a unit square, whose shortest tour is about 0.71 √n long."""
     solve(np.eye(3)[:, :2])
     points = np.random.default_rng(1).random((options.cities, 2))
     print("| Limit, s | Wall, s | Stop | Length / √n | Best 2-opt gain | Peak MB |")

@@ -78,7 +78,8 @@ class Adjacency(Coding):
 class Recoded:
     """Applies an operator of `Permutation` to the orders that another coding stands for.
 
-    It gives the ordinal and adjacency codings their mutations.
+    It gives the ordinal and adjacency codings their mutations. Decoding and coding again cost
+    several times as much as the operator itself.
 
     >>> from panmix_permutation import Swap
     >>> Recoded(Swap(rate=1)).vary(np.array([[[0, 0]]]), Context(Ordinal(2))).tolist()

@@ -28,8 +28,9 @@ class EAX(Informed):
     A trial child takes one cycle of the edges in which its parents differ, and its subtours are
     joined by short new edges. Of up to `trials` that are shorter than the parent, the one that
     gains most for the diversity it costs is kept. Trials are not evaluations, and they make it
-    far dearer than a blind crossover. It is at its best as in `eax_ga`, where everyone breeds and
-    a child replaces its own parent. Distances may be asymmetric.
+    far dearer than a blind crossover: on random tours, which break into many subtours, up to
+    quadratic in the length. It is at its best as in `eax_ga`, where everyone breeds and a child
+    replaces its own parent. Distances may be asymmetric.
 
     >>> from panmix_tsp import Cities, Tour
     >>> square = Cities([(0, 0), (0, 1), (1, 1), (1, 0)])

@@ -31,7 +31,8 @@ def eax_ga(size: int = 300, trials: int = 30) -> GA:
     """The GA that `solve` runs, for a `Tour` (Nagata and Kobayashi, 2013).
 
     Local search makes the first population and polishes the best of each brood. Everyone breeds
-    by `EAX`, and a child replaces its own parent, which keeps the population diverse.
+    by `EAX`, and a child replaces its own parent, which keeps the population diverse. The time to
+    converge is about quadratic in the cities, and linear in the `size`.
 
     >>> eax_ga(size=100).operators
     (EAX(trials=30),)
