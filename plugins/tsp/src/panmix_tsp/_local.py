@@ -39,8 +39,8 @@ class _Descent(Informed):
             changed = (tours != population.genes[rows]).any(axis=1)
             if len(rows := rows[changed]):
                 new = yield tours[changed].astype(population.genes.dtype)
-                fitness = (population.take(rows) + new).fitness().reshape(2, -1)
-                keep[rows] = np.where(fitness[1] >= fitness[0], size + np.arange(len(rows)), rows)
+                worse = population.take(rows).beats(new)
+                keep[rows] = np.where(worse, rows, size + np.arange(len(rows)))
                 everyone.append(new)
                 size += len(rows)
         return Population.join(*everyone).take(keep)
