@@ -151,8 +151,8 @@ class _Hunt:
             genes, parents = ga.breed(population, _SIZE, ctx)
             children = self.scored(genes)
             population = (population + children).take(ga.choose(population, children, parents, ctx))
-        best = population.order()[0]
-        return self.climb(population.genes[best], float(population.scores[best, 0]))
+        best = population.best()
+        return self.climb(best.genes[0], float(best.scores[0, 0]))
 
     def climb(self, rule: Indices, merit: float) -> tuple[Indices, float]:
         """Put the best of all conditions in each place in turn, for as long as that helps."""

@@ -52,7 +52,7 @@ class _Jury:
         self.sums = np.zeros((3, len(messages), memory.votes.shape[1]))
         self.agrees: Mask = wanted < 0
 
-    def rows(self, rule: int) -> Indices:
+    def rows(self, rule: int | np.intp) -> Indices:
         """The messages that a rule matches."""
         care, value = self.memory.care[:, [rule]], self.memory.value[:, [rule]]
         return np.flatnonzero(matching(care, value, self.messages))
