@@ -52,7 +52,7 @@ class _Jury:
         self.sums = np.zeros((3, len(messages), memory.votes.shape[1]))
         self.agrees: Mask = wanted < 0
 
-    def rows(self, rule: int | np.intp) -> Indices:
+    def rows(self, rule: int) -> Indices:
         """The messages that a rule matches."""
         care, value = self.memory.care[:, [rule]], self.memory.value[:, [rule]]
         return np.flatnonzero(matching(care, value, self.messages))
@@ -89,7 +89,7 @@ def essentials(memory: Memory, messages: Words, wanted: Indices) -> list[int]:
     """
     jury, rules = _Jury(memory, messages, wanted), memory.used
     mature = np.flatnonzero(rules["experience"] > memory.settings[0]["maturity"])
-    proven = mature[[(wanted[jury.rows(rule)] == rules["action"][rule]).all() for rule in mature]]
+    proven = mature[[(wanted[jury.rows(r)] == rules["action"][r]).all() for r in mature.tolist()]]
     subsumed = np.zeros(len(rules), bool)
     subsumed[proven] = [_subsumed(memory, rule, proven) for rule in proven]
     waiting = np.lexsort((-rules["fitness"], -rules["numerosity"], subsumed)).tolist()
