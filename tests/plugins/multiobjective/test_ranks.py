@@ -114,3 +114,11 @@ def test_vector_selection_gives_each_objective_an_equal_part():
     picks = np.array([VectorSelection().select(np.zeros(3), 3, ctx) for _ in range(400)])
     assert not (picks == 1).any() and (np.ptp(picks, axis=1) == 2).all()
     assert (picks == 0).mean(axis=0) == pytest.approx([0.5] * 3, abs=0.08)
+
+
+@given(arrays(float, st.tuples(st.integers(1, 40), st.just(2)), elements=st.integers(-9, 9)))
+def test_two_objectives_are_ordered_by_front_and_crowding_distance(costs):
+    order = np.argsort(-rate(CrowdedRank(), costing(costs)))
+    leaders = costs[order[: len(np.unique(costs, axis=0))]]
+    ranks = pareto_ranks(costing(leaders)) - 1
+    assert (np.diff(ranks + 1 / (2 + crowding_distances(leaders, ranks))) > -1e-12).all()

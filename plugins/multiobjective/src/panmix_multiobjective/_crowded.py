@@ -5,9 +5,20 @@ from __future__ import annotations
 import numpy as np
 from attrs import frozen
 
-from panmix import Context
 from panmix.arrays import Floats, Indices
 from panmix_multiobjective._dominance import Standing, fronts
+
+
+def _spans(ranks: Indices) -> tuple[Indices, Indices, Indices]:
+    """Each front's size, and its first and last place once the points are sorted by front."""
+    counts = np.bincount(ranks)
+    ends = np.add.accumulate(counts)
+    return counts, ends - counts, ends - 1
+
+
+def _by_front(ranks: Indices) -> Indices:
+    small = ranks.astype(np.uint16) if len(ranks) <= 1 << 16 else ranks  # These sort by radix.
+    return small.argsort(kind="stable")
 
 
 def crowding_distances(values: Floats, ranks: Indices) -> Floats:
@@ -19,14 +30,11 @@ def crowding_distances(values: Floats, ranks: Indices) -> Floats:
     >>> crowding_distances(np.array([[0.0, 4], [1, 2], [2, 1], [4, 0]]), np.zeros(4, int))
     array([ inf, 1.25, 1.25,  inf])
     """
-    counts = np.bincount(ranks)
-    last = counts.cumsum() - 1
-    first = last - counts + 1
-    small = ranks.astype(np.uint16) if len(counts) < 1 << 16 else ranks  # These sort by radix.
+    counts, first, last = _spans(ranks)
     distances, gaps = np.zeros(len(values)), np.zeros(len(values))
     for column in values.T:
         order = column.argsort()
-        order = order.take(small.take(order).argsort(kind="stable"))
+        order = order.take(_by_front(ranks.take(order)))
         line = column.take(order)
         extent = line.take(last) - line.take(first)
         flat = extent == 0
@@ -37,6 +45,34 @@ def crowding_distances(values: Floats, ranks: Indices) -> Floats:
     return distances
 
 
+def _order_in_plane(costs: Floats) -> Indices:
+    """The same order for two objectives, copies last, from one sort of the points.
+
+    As complex numbers they sort by one objective and then the other, which puts copies together
+    and each front in line.
+    """
+    points = costs.view(complex).ravel()
+    order = points.real.argsort()
+    order = order.take(points.take(order).argsort(kind="stable"))  # Only ties are left to sort.
+    line = points.take(order)
+    new = np.empty(len(line), bool)
+    new[0], new[1:] = True, line[1:] != line[:-1]
+    order = np.minimum.reduceat(order, new.nonzero()[0])  # Of copies, the first row stays.
+    ranks = fronts(costs.take(order, 0))
+    order = order.take(grouped := _by_front(ranks))
+    counts, first, last = _spans(ranks)
+    line = points.take(order)
+    gaps = np.empty_like(line)
+    np.subtract(line[2:], line[:-2], out=gaps[1:-1])
+    gaps[first] = gaps[last] = complex(np.inf, np.inf)
+    extent = (line.take(last) - line.take(first)).repeat(counts)
+    shares = np.abs(gaps.view(float) / extent.view(float))
+    places = np.empty(len(costs))
+    places.fill(len(costs))
+    places[order] = ranks.take(grouped) + np.reciprocal(shares[::2] + shares[1::2] + 2)
+    return places.argsort()
+
+
 @frozen
 class CrowdedRank(Standing):
     """Orders by front, then by crowding distance, as NSGA-II does (Deb et al., 2002).
@@ -44,12 +80,15 @@ class CrowdedRank(Standing):
     It suits two or three objectives, with `Tournament` and `Truncation`. Copies of a point come
     after all distinct points, and the infeasible last.
 
-    >>> from panmix import Population
+    >>> from panmix import Context, Population
     >>> plans = Population(None, -np.array([[2.0, 10], [4, 6], [8, 4], [9, 5]]), np.zeros(4))
     >>> CrowdedRank().transform(None, plans, Context(None))[[1, 3]]
     array([2., 1.])
     """
 
-    def _order(self, costs: Floats, ctx: Context) -> Indices:
+    def _order(self, costs: Floats) -> Indices:
         ranks = fronts(costs)
         return (ranks + 1 / (2 + crowding_distances(costs, ranks))).argsort()
+
+    def _order_with_copies(self, costs: Floats) -> Indices:
+        return _order_in_plane(costs) if costs.shape[1] == 2 else super()._order_with_copies(costs)

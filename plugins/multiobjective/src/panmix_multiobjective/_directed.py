@@ -9,7 +9,6 @@ from functools import lru_cache
 import numpy as np
 from attrs import field, frozen
 
-from panmix import Context
 from panmix.arrays import Floats, Indices
 from panmix.draws import blocks
 from panmix.fields import whole
@@ -87,7 +86,7 @@ class DirectedRank(Standing):
     points go by penalised distance from the ideal point (Yuan et al., 2016). Time grows with the
     individuals times the directions.
 
-    >>> from panmix import Population
+    >>> from panmix import Context, Population
     >>> plans = Population(None, -np.array([[0.0, 9], [1, 8], [5, 5], [9, 0]]), np.zeros(4))
     >>> int(DirectedRank(count=3).transform(None, plans, Context(None)).argmin())
     1
@@ -95,7 +94,7 @@ class DirectedRank(Standing):
 
     count: int = field(default=100, validator=whole(1, 100_000))
 
-    def _order(self, costs: Floats, ctx: Context) -> Indices:
+    def _order(self, costs: Floats) -> Indices:
         ranks = fronts(costs)
         costs = costs - costs.min(axis=0)
         with np.errstate(over="ignore"):

@@ -110,9 +110,15 @@ class Standing(ByDominance):
     so that a generation is sorted only once.
     """
 
-    def _order(self, costs: Floats, ctx: Context) -> Indices:
+    def _order(self, costs: Floats) -> Indices:
         """Distinct feasible points, from best to worst."""
         raise NotImplementedError
+
+    def _order_with_copies(self, costs: Floats) -> Indices:
+        copies = repeats(costs)
+        distinct = (~copies).nonzero()[0]
+        leaders = distinct.take(self._order(costs.take(distinct, 0)))
+        return np.concatenate([leaders, copies.nonzero()[0]])
 
     def transform(self, fitness: Floats, population: Population, ctx: Context) -> Floats:
         n, scores, violation = len(population), population.scores, population.violation
@@ -124,12 +130,9 @@ class Standing(ByDominance):
         shuffled = ctx.rng.permutation(n)
         if (feasible := n - np.count_nonzero(violation)) < n:
             shuffled = shuffled.take(violation.take(shuffled).argsort(kind="stable"))
-        costs = costs_of(scores.take(shuffled[:feasible], 0))
         if feasible:
-            copies = repeats(costs)
-            distinct = (~copies).nonzero()[0]
-            leaders = distinct.take(self._order(costs.take(distinct, 0), ctx))
-            shuffled[:feasible] = shuffled.take(np.concatenate([leaders, copies.nonzero()[0]]))
+            costs = costs_of(scores.take(shuffled[:feasible], 0))
+            shuffled[:feasible] = shuffled.take(self._order_with_copies(costs))
         ctx.state["leaders"] = scores.take(shuffled, 0), violation.take(shuffled)
         standing = np.empty(n)
         standing[shuffled] = countdown
