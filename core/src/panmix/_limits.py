@@ -2,30 +2,23 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from attrs import evolve, field, frozen
 from attrs.validators import optional
 
-from panmix.fields import number, positive, whole
+from panmix.fields import as_count, number, positive, whole
 
 _MOST = 10**18
-
-
-def _count(value: Any) -> Any:
-    """Let 1e5 stand for 100,000."""
-    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 @frozen
 class Limits:
     """The run ends at the first of these that it meets."""
 
-    evaluations: int | None = field(converter=_count, validator=optional(whole(1, _MOST)))
-    generations: int | None = field(converter=_count, validator=optional(whole(0, _MOST)))
+    evaluations: int | None = field(converter=as_count, validator=optional(whole(1, _MOST)))
+    generations: int | None = field(converter=as_count, validator=optional(whole(0, _MOST)))
     seconds: float | None = field(validator=optional(positive))
     target: float | None = field(validator=optional(number()))
-    patience: int | None = field(converter=_count, validator=optional(whole(1, _MOST)))
+    patience: int | None = field(converter=as_count, validator=optional(whole(1, _MOST)))
 
     def or_default(self, variables: int) -> Limits:
         """These limits, with a budget if nothing but a target could end the run."""

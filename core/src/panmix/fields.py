@@ -66,6 +66,11 @@ flag = rule(lambda x: isinstance(x, bool | np.bool_), "True or False")
 function = rule(callable, "a function")
 
 
+def as_count(value: Any) -> Any:
+    """Let 1e5 stand for 100,000."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
 def as_tuple(value: Any) -> tuple[Any, ...]:
     """Take several things, or one alone, as a tuple."""
     return tuple(value) if isinstance(value, Iterable) else (value,)
