@@ -17,10 +17,17 @@ def run(capsys, tmp_path, monkeypatch):
     return answer
 
 
-@pytest.mark.parametrize("problem", ["f3", "truss", "schaffer"])
+@pytest.mark.parametrize("problem", ["f3", "f4", "truss", "schaffer"])
 def test_the_number_of_workers_does_not_change_the_answer(run, problem):
     options = problem, "--evaluations", 150, "--seed", 1
     assert run(*options, "--workers", 1) == run(*options, "--workers", 3)
+
+
+def test_each_worker_draws_noise_of_its_own(run):
+    run("f4", "--evaluations", 60, "--seed", 1, "--workers", 3, "--store", "f4.db")
+    stored = read_store("f4.db").arrays()
+    noise = stored["values"] - (stored["x"] ** 4 * range(1, 31)).sum(axis=1)
+    assert len(set(noise.round(9))) == 60
 
 
 def test_workers_give_the_answer_of_one_process(run):

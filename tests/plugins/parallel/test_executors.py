@@ -1,8 +1,11 @@
 import os
+import sys
 import threading
 import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import ExitStack
 from multiprocessing import get_context
+from subprocess import Popen
 
 import numpy as np
 import pytest
@@ -73,6 +76,26 @@ def test_dask_gives_the_result_of_one_process_and_cleans_up(client):
     )
     plugins = client.run(lambda dask_worker: list(dask_worker.plugins))
     assert "panmix" not in str(plugins)
+
+
+def test_dasks_own_commands_make_a_cluster(tmp_path):
+    """Those of the manual, on this machine alone."""
+    distributed = pytest.importorskip("distributed")
+    with ExitStack() as started:
+
+        def start(*arguments):
+            local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+            process = Popen([sys.executable, "-m", "dask", *arguments, *local], cwd=tmp_path)
+            started.enter_context(process)
+            started.callback(process.terminate)
+
+        start("scheduler", "--port", "0", "--scheduler-file", "scheduler.json")
+        options = {"scheduler_file": tmp_path / "scheduler.json", "set_as_default": False}
+        client = started.enter_context(distributed.Client(**options))
+        start("worker", client.scheduler.address, "--nworkers", "1", "--nthreads", "1")
+        client.wait_for_workers(1, timeout=60)
+        result = search(Dask(lambda x: x @ np.arange(1, 17), client))
+    assert outcome(result) == outcome(search(weighted))
 
 
 def test_dask_calls_a_noisy_objective_for_each_equal_candidate(client):

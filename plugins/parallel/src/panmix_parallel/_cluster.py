@@ -28,7 +28,7 @@ class _Objective(WorkerPlugin):
         self.pickled = pickled
 
     def setup(self, worker: Any) -> None:
-        self.task = pickle.loads(self.pickled)
+        self.task = Task.from_bytes(self.pickled)
 
 
 def _evaluate(plugin: str, parcel: bytes) -> tuple[list[bytes], float]:
@@ -103,7 +103,7 @@ class Cluster:
         for start in range(0, len(jobs), size):
             group = jobs[start : start + size]
             # As one parcel, since Dask sizes a list up by sampling it with the global generator.
-            parcel = pickle.dumps([packed for _, packed in group])
+            parcel = pickle.dumps([job for _, job in group])
             # Unless it is impure, Dask would give equal candidates of a noisy objective one value.
             future = self._client.submit(_evaluate, self._plugin, parcel, pure=False)
             self._groups[future] = group

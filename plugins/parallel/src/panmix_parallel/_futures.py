@@ -61,20 +61,19 @@ class _Portable:
     def __init__(self, task: Task) -> None:
         self._task, self._pickled = task, b""
 
-    def __call__(self, packed: bytes) -> bytes:
-        return self._task(packed)
+    def __call__(self, job: bytes) -> bytes:
+        return self._task(job)
 
     def __reduce__(self) -> tuple[Any, ...]:
         self._pickled = self._pickled or self._task.to_bytes()
         return partial, (_call, self._pickled)
 
 
-_load = lru_cache(maxsize=1)(pickle.loads)
+_load = lru_cache(maxsize=1)(Task.from_bytes)
 
 
-def _call(task: bytes, packed: bytes) -> bytes:
-    outcome: bytes = _load(task)(packed)
-    return outcome
+def _call(task: bytes, job: bytes) -> bytes:
+    return _load(task)(job)
 
 
 class _Submissions:
@@ -85,9 +84,9 @@ class _Submissions:
         self._broken: BaseException | None = None
 
     def submit(self, jobs: dict[int, bytes]) -> None:
-        for ticket, packed in jobs.items():
+        for ticket, job in jobs.items():
             try:
-                future = self._executor.submit(self._task, packed)
+                future = self._executor.submit(self._task, job)
             except BrokenExecutor as error:
                 self._broken = error
                 return

@@ -20,7 +20,7 @@ from socket import recv_fds, socket
 import numpy as np
 import psutil
 
-from panmix_parallel._task import Raised
+from panmix_parallel._task import Raised, Task
 from panmix_parallel._wire import receive, send
 
 _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
@@ -77,15 +77,15 @@ def _prctl(option: int, value: int) -> None:
 
 
 def _work(objective: bytes, line: socket) -> None:
-    np.random.seed()  # noqa: NPY002 (or every worker would draw the same noise)
+    np.random.seed()  # noqa: NPY002 (as in a new process, for what is drawn on import)
     try:
-        task = pickle.loads(objective)
+        task = Task.from_bytes(objective, alone=True)
     except BaseException as error:
         send(line, pickle.dumps(Raised.of(error)))
         return
     send(line, pickle.dumps(None))
-    while (packed := receive(line)) is not None:
-        send(line, task(packed))
+    while (job := receive(line)) is not None:
+        send(line, task(job))
 
 
 def _guard(worker: int, lifeline: socket) -> None:

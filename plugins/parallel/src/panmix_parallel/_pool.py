@@ -100,13 +100,13 @@ class Pool:
         # Work goes out only once earlier outcomes are in the run's hands, and so in its store.
         while self._idle and self._queue:
             worker = self._idle.pop()
-            worker.ticket, packed = self._queue.popleft()
+            worker.ticket, job = self._queue.popleft()
             worker.due = perf_counter() + self._timeout
             self._next_due = min(self._next_due, worker.due)
             try:
-                send(worker.line, packed)
+                send(worker.line, job)
             except ConnectionError:
-                self._queue.appendleft((worker.ticket, packed))
+                self._queue.appendleft((worker.ticket, job))
                 self._replace(worker)
         return self._listen(seconds)
 

@@ -23,7 +23,8 @@ class Processes(Remote):
 
     Attributes:
         function: Of one individual, or a `Batch`, which gets batches of one. It may be a lambda
-            or come from a notebook. Each worker has its own copy.
+            or come from a notebook. Each worker has its own copy, whose random generators
+            are seeded afresh for each evaluation, from the run's seed.
         workers: How many, up to 1,024. None is one for each core.
         timeout: Seconds after which an evaluation is killed, with every process that it started,
             and counts as a failure. So does one whose worker dies.

@@ -14,7 +14,7 @@ from attrs import Factory, define, field, fields_dict, frozen
 
 from panmix import Batch, Context, Each, ObjectiveError, fields
 from panmix.arrays import Rows
-from panmix_parallel._task import Raised, Task
+from panmix_parallel._task import SEED_BYTES, Raised, Task
 
 Outcomes = list[tuple[int, Any]]
 """Tickets, each with a score, a Failure or a Raised."""
@@ -26,7 +26,7 @@ class Crew(Protocol):
     """Those who evaluate."""
 
     def submit(self, jobs: dict[int, bytes]) -> None:
-        """Take on packed candidates, each under a ticket."""
+        """Take on jobs for the task, each under a ticket."""
 
     def collect(self, seconds: float) -> Outcomes:
         """Wait at most this long for outcomes. It may give none, sooner."""
@@ -46,24 +46,25 @@ class _Shift:
     flying: dict[int, bytes] = Factory(dict)
     error: ObjectiveError | None = None  # Kept here, as an eager run abandons the iterator.
 
-    def assign(self, candidates: list[bytes]) -> dict[int, int]:
+    def assign(self, candidates: list[bytes], rng: np.random.Generator) -> dict[int, int]:
         """Give the row for each ticket. Candidates that are in flight keep theirs."""
         known: dict[bytes, list[int]] = {}
         for ticket, packed in self.flying.items():
             known.setdefault(packed, []).append(ticket)
         rows, jobs = {}, {}
+        seeds = rng.bit_generator.random_raw(len(candidates)).tolist()
         for row, packed in enumerate(candidates):
             if tickets := known.get(packed):
                 rows[tickets.pop(0)] = row
             else:
                 self.issued += 1
-                rows[self.issued], jobs[self.issued] = row, packed
-        self.flying |= jobs
+                rows[self.issued], self.flying[self.issued] = row, packed
+                jobs[self.issued] = seeds[row].to_bytes(SEED_BYTES) + packed
         self.crew.submit(jobs)
         return rows
 
     def evaluate(self, x: Any, ctx: Context) -> Iterator[tuple[Rows, Any]]:
-        rows = {} if self.error else self.assign(self.task.pack(x))
+        rows = {} if self.error else self.assign(self.task.pack(x), ctx.rng)
         deadline = ctx.deadline if ctx.evaluations else math.inf  # A run needs one score.
         while rows and not self.error:
             if (left := deadline - perf_counter()) <= 0:

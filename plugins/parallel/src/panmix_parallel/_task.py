@@ -2,23 +2,33 @@
 
 from __future__ import annotations
 
+import gc
+import io
+import os
 import pickle
+import platform
 import reprlib
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
 import cloudpickle
 import numpy as np
-from attrs import frozen
+from attrs import Factory, evolve, frozen
 
 from panmix import Batch, Each, Failure, ObjectiveError, Score, individuals
+from panmix_parallel._noise import Seeder, seeders, with_modules
 
 ADVICE = (
     "Open files, locks and connections inside the function, not around it, "
     "and keep what it imports in modules that the workers can import too"
 )
+SEED_BYTES = 8
+
+
+def _process() -> tuple[str, int]:
+    return platform.node(), os.getpid()
 
 
 @frozen
@@ -47,11 +57,16 @@ class Raised:
 
 @frozen
 class Task:
-    """An objective that is called on packed candidates, and gives a packed outcome for each."""
+    """An objective that is called on jobs, and gives a packed outcome for each.
+
+    A job is a seed for the worker's random generators, followed by a packed candidate.
+    """
 
     function: Callable[[Any], Any]
     tolerate: tuple[type[Exception], ...]
     batched: bool
+    home: tuple[str, int] = Factory(_process)
+    seeders: Sequence[Seeder] = ()
 
     @classmethod
     def of(cls, objective: Any, tolerate: tuple[type[Exception], ...]) -> Task:
@@ -70,6 +85,16 @@ class Task:
             ) from None
         return pickled
 
+    @staticmethod
+    def from_bytes(pickled: bytes, *, alone: bool = False) -> Task:
+        """Load it in a worker. Unless it is `alone` there, others' generators are left be."""
+        reader = pickle.Unpickler(io.BytesIO(pickled))
+        task: Task = reader.load()
+        objects: Iterable[Any] = reader.memo.copy().values()  # All that the pickle held.
+        if away := task.home != _process():
+            objects = gc.get_objects() if alone else with_modules(objects)
+        return evolve(task, seeders=seeders(objects, global_too=away))
+
     def pack(self, x: Any) -> list[bytes]:
         """Each candidate of a decoded batch as bytes, by which it can also be recognised."""
         candidates = individuals(x)
@@ -77,10 +102,12 @@ class Task:
             candidates = [_batch_of_one(x, row) for row in range(len(candidates))]
         return [_pack(candidate) for candidate in candidates]
 
-    def __call__(self, packed: bytes) -> bytes:
+    def __call__(self, job: bytes) -> bytes:
         try:
+            for seeder in self.seeders:
+                seeder(int.from_bytes(job[:SEED_BYTES]))
             try:
-                answer = self.function(_unpack(packed))
+                answer = self.function(_unpack(job[SEED_BYTES:]))
             except self.tolerate as error:
                 return pickle.dumps(Failure(f"{type(error).__name__}: {error}"))
             return _pack_score(_only(answer) if self.batched else answer)
