@@ -7,7 +7,7 @@ import math
 import sqlite3
 import struct
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_type_hints
 from zlib import crc32
 
 import numpy as np
@@ -57,29 +57,40 @@ class Entry(NamedTuple):
         return unpack([self.genes if self.x is None else self.x], layouts["x"])[0]
 
 
+_TYPES = tuple(get_type_hints(Entry).values())
+
+
 def read_entries(file: sqlite3.Connection, where: str, *values: object) -> Iterator[Entry]:
     """The rows that a clause picks, each checked."""
     for row in file.execute(f"SELECT * FROM evaluations WHERE {where}", values):
+        if len(row) != len(_TYPES) or not all(map(isinstance, row, _TYPES)):
+            raise Damage(f"evaluation {row[0]} has a column of the wrong type")
         entry = Entry._make(row)
-        sound = isinstance(entry.genes, bytes) and isinstance(entry.scores, bytes)
-        if not sound or entry.checksum != crc32(entry.genes + entry.scores):
+        if entry.checksum != crc32(entry.genes + entry.scores):
             raise Damage(f"evaluation {entry.id} fails its checksum")
         yield entry
 
 
 def unpack(blobs: list[Any], layout: Layout) -> Genes:
     """Stack individuals from their bytes."""
-    flat = np.frombuffer(bytearray().join(blobs), layout["dtype"])
-    return flat.reshape(len(blobs), *layout["shape"])
+    try:
+        flat = np.frombuffer(bytearray().join(blobs), layout["dtype"])
+        return flat.reshape(len(blobs), *layout["shape"])
+    except (TypeError, ValueError) as error:
+        raise Damage(f"an evaluation does not fit the layout {layout}: {error}") from None
 
 
 def layouts_of(genome: Genome) -> dict[str, Layout | None]:
     """Those of the genes and of `x`, which has none if it is kept as JSON."""
     genes = genome.sample(1, np.random.default_rng(0))
-    return {
-        name: {"dtype": batch.dtype.str, "shape": batch.shape[1:]} if is_numeric(batch) else None
-        for name, batch in (("genes", genes), ("x", genome.decode(genes)))
-    }
+    if genes.dtype.kind in "OV":
+        raise ValueError(f"a Store needs genes that are numbers, got the dtype {genes.dtype}")
+    x = genome.decode(genes)
+    return {"genes": _layout(genes), "x": _layout(x) if is_numeric(x) else None}
+
+
+def _layout(batch: Genes) -> Layout:
+    return {"dtype": batch.dtype.str, "shape": batch.shape[1:]}
 
 
 class Scribe:
@@ -89,11 +100,9 @@ class Scribe:
         self._run, self.trials, ctx = run, trials, run.context
         self._outlook = ctx.generation, ctx.progress, ctx.budget and int(ctx.budget)
         self._genes = np.ascontiguousarray(trials.genes, layouts["genes"]["dtype"])
-        x, layout = run.genome.decode(trials.genes), layouts["x"]
+        x = run.genome.decode(trials.genes)
         self._x = individuals(x)
-        self._as_bytes = (
-            layout and is_numeric(x) and layout == {"dtype": x.dtype.str, "shape": x.shape[1:]}
-        )
+        self._as_bytes = is_numeric(x) and _layout(x) == layouts["x"]
 
     def rows(self, rows: Rows) -> list[tuple[Any, ...]]:
         """Those for the answered rows that were paid for, without their ids."""

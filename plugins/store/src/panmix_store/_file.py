@@ -27,7 +27,7 @@ CREATE TABLE IF NOT EXISTS evaluations (
 
 
 class Damage(Exception):
-    """Raised inside `reading`, for content that cannot be right."""
+    """Raised inside `reading` or `blaming`, for content that cannot be right."""
 
 
 @contextmanager
@@ -40,10 +40,17 @@ def reading(path: Path) -> Iterator[sqlite3.Connection | None]:
         raise ValueError(f"{path} is not a panmix store")
     # A kill while a store is opened or closed leaves a rollback, which only a writer can finish.
     mode = "rw" if Path(f"{path.resolve()}-journal").exists() else "ro"
+    address = f"{path.resolve().as_uri()}?mode={mode}"
+    with blaming(path), closing(sqlite3.connect(address, uri=True)) as file:
+        file.execute("BEGIN")
+        yield file if _holds_a_run(file, path) else None
+
+
+@contextmanager
+def blaming(path: Path) -> Iterator[None]:
+    """Turn what goes wrong with a store's content into an error that names the file."""
     try:
-        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode={mode}", uri=True)) as file:
-            file.execute("BEGIN")
-            yield file if _holds_a_run(file, path) else None
+        yield
     except (sqlite3.DatabaseError, Damage, KeyError, json.JSONDecodeError, UnicodeError) as error:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY):
@@ -68,11 +75,6 @@ def check_pages(file: sqlite3.Connection) -> None:
     """Read the whole file for broken structure."""
     if (verdict := file.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
         raise Damage(" ".join(verdict.split()))
-
-
-def read_facts(file: sqlite3.Connection) -> dict[str, Any]:
-    """The configuration."""
-    return {name: json.loads(text) for name, text in file.execute("SELECT * FROM facts")}
 
 
 def count_evaluations(file: sqlite3.Connection) -> int:

@@ -4,21 +4,33 @@ from __future__ import annotations
 
 import copyreg
 import random
+import re
 import sys
+from collections import deque
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property, partial
 from hashlib import sha256
+from pathlib import PurePath
+from tempfile import TemporaryDirectory
 from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
 import numpy as np
 
-from panmix_store._code import installed, open_function
+from panmix_store._code import installed, is_display, open_function
 
 _ATOMS = {type(None), bool, int, float, complex, str, bytes, range, type(...)}
 _DEEPEST = 100
 _MOST_NAMES = 200  # In a dict or list. A larger one has one digest.
+_OPAQUE = (
+    ModuleType,
+    random.Random,
+    np.random.Generator,
+    np.random.RandomState,
+    TemporaryDirectory,
+)
+_SCRATCH = re.compile(r"(?<=[/\\]tmp)[a-z0-9_]{8}(?!\w)")  # The random part of a `tempfile` name.
 _WRAPPERS: dict[type, tuple[str, ...]] = {
     partial: ("func", "args", "keywords"),
     MethodType: ("__self__", "__func__"),
@@ -34,7 +46,7 @@ def fingerprint(objective: object) -> Parts:
     """Digest a function, and all that it reaches short of installed libraries.
 
     An evaluator stands for its `function`, so workers and timeouts do not count. Nor do
-    comments, docstrings and layout.
+    comments, docstrings, layout, and what is only printed or logged.
 
     >>> WEIGHT = 3
     >>> sorted(fingerprint(lambda x: WEIGHT * x))
@@ -42,9 +54,7 @@ def fingerprint(objective: object) -> Parts:
     """
     while hasattr(objective, "evaluate") and hasattr(objective, "function"):
         objective = objective.function
-    walk = _Walk({})
-    walk.add("objective", objective, 0)
-    return walk.parts
+    return _Walk().parts("objective", "objective", objective, 0)
 
 
 def differences(old: Parts, new: Parts, ignored: Iterable[str] = ()) -> list[str]:
@@ -61,27 +71,42 @@ def _owners(name: str) -> list[str]:
 
 
 class _Walk:
-    """Members get names of their own, so that one that changes does not hide the others."""
+    """Members get names of their own, so that one that changes does not hide the others.
 
-    def __init__(self, seen: dict[int, object]) -> None:
-        self.parts: Parts = {}
-        self._seen = seen  # Holds the objects, so that their ids are not reused.
+    Nor does a log that comes to refer to a value take its name: each variable is walked by itself,
+    and within it a value is known by its shortest path.
+    """
 
-    def add(self, name: str, value: Any, depth: int) -> None:
-        if id(value) in self._seen or depth > _DEEPEST:
-            return
-        if type(value) not in _ATOMS and type(value) is not tuple:
-            self._seen[id(value)] = value
-        own, members = self._open(value, depth)
-        digest = sha256(ascii(own).encode()).hexdigest()[:16]
-        while self.parts.setdefault(name, digest) != digest:  # Another scope has the same name.
-            name += "'"
-        for key, member in members.items():
-            self.add(name + key if key.startswith(".") else key, member, depth + 1)
+    def __init__(self) -> None:
+        self._seen: dict[tuple[str, int], object] = {}  # Held, so that their ids are not reused.
 
-    def _open(self, value: Any, depth: int) -> _Opened:
+    def parts(self, name: str, variable: str, value: Any, depth: int) -> Parts:
+        parts: Parts = {}
+        queue = deque([(name, variable, value, depth)] * self._is_new(variable, value))
+        while queue:
+            name, variable, value, depth = queue.popleft()
+            own, members = self._open(variable, value, depth)
+            digest = sha256(ascii(own).encode()).hexdigest()[:16]
+            while parts.setdefault(name, digest) != digest:  # Another scope has the same name.
+                name += "'"
+            for key, member in members.items() if depth < _DEEPEST else ():
+                path, owner = (name + key, variable) if key.startswith(".") else (key, key)
+                if self._is_new(owner, member):
+                    queue.append((path, owner, member, depth + 1))
+        return parts
+
+    def _is_new(self, variable: str, value: Any) -> bool:
+        if type(value) in _ATOMS or type(value) is tuple:
+            return True
+        new = (variable, id(value)) not in self._seen
+        self._seen[variable, id(value)] = value
+        return new
+
+    def _open(self, variable: str, value: Any, depth: int) -> _Opened:
         """Give a value's own content, and its members by name. Attributes begin with a dot."""
         kind = type(value)
+        if kind is str or isinstance(value, PurePath):
+            return (kind.__name__, _SCRATCH.sub("", str(value))), {}
         if kind in _ATOMS:
             return value, {}
         if isinstance(value, np.ndarray) and not value.dtype.hasobject:
@@ -89,25 +114,21 @@ class _Walk:
         if kind is dict and len(value) <= _MOST_NAMES and all(type(k) is str for k in value):
             return "dict", _dotted(value)
         if kind in (list, tuple) and len(value) <= _MOST_NAMES:
-            items = {f".{i}": item for i, item in enumerate(value) if type(item) not in _ATOMS}
-            return [item if type(item) in _ATOMS else ... for item in value], items
+            return len(value), _dotted(dict(enumerate(value)))
         if kind in (list, tuple, dict):
-            return self._fold(value.items() if kind is dict else value, depth), {}
+            return self._fold(variable, value.items() if kind is dict else value, depth), {}
         if isinstance(value, set | frozenset):
-            return sorted(map(ascii, self._fold(value, depth))), {}
+            return sorted(map(ascii, self._fold(variable, value, depth))), {}
         with suppress(Exception):  # A lock, a file or a connection is known only by its class.
             return _open_object(value)
         return kind.__qualname__, {}
 
-    def _fold(self, items: Iterable[Any], depth: int) -> list[Any]:
+    def _fold(self, variable: str, items: Iterable[Any], depth: int) -> list[Any]:
         """What stands for items that are too many to name."""
-        digests = []
-        for item in items:
-            if type(item) not in _ATOMS:
-                (walk := _Walk(self._seen)).add("", item, depth + 1)
-                item = list(walk.parts.values())
-            digests.append(item)
-        return digests
+        return [
+            item if type(item) in _ATOMS else [*self.parts("", variable, item, depth + 1).values()]
+            for item in items
+        ]
 
 
 def _open_object(value: Any) -> _Opened:
@@ -115,7 +136,7 @@ def _open_object(value: Any) -> _Opened:
         return open_function(value)
     if isinstance(value, type):
         return _open_class(value)
-    if isinstance(value, ModuleType | random.Random | np.random.Generator | np.random.RandomState):
+    if isinstance(value, _OPAQUE) or is_display(value):
         return getattr(value, "__name__", type(value).__name__), {}
     for kind, names in _WRAPPERS.items():
         if isinstance(value, kind):
@@ -145,5 +166,5 @@ def _open_class(kind: type) -> _Opened:
     return "class", _dotted(members | {"__bases__": kind.__bases__})
 
 
-def _dotted(members: dict[str, Any]) -> dict[str, Any]:
+def _dotted(members: dict[Any, Any]) -> dict[str, Any]:
     return {f".{name}": member for name, member in members.items()}

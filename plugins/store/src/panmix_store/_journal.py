@@ -56,7 +56,8 @@ class Journal:
     def generation_ended(self, run: Search) -> None:
         # Entries still to be replayed must stay on the far side of the snapshot.
         if not self._replay and (began := perf_counter()) >= self._due:
-            self._writer.update({}, {"snapshot": run.snapshot().to_bytes(), **_history(run)})
+            archives = {"snapshot": run.snapshot().to_bytes(), **_history(run)}
+            self._writer.update(self._volatile(run), archives)
             self._due = began + _PATIENCE * (perf_counter() - began)
 
     @hookimpl(tryfirst=True)  # So that other plugins report the whole result.

@@ -13,7 +13,8 @@ from attrs import field, frozen
 from panmix import History, Snapshot
 from panmix.arrays import Genes
 from panmix_store._entries import Entry, read_entries, unpack
-from panmix_store._file import count_evaluations, read_facts, reading
+from panmix_store._facts import read_facts
+from panmix_store._file import Damage, blaming, count_evaluations, reading
 
 _PAGE = 10_000  # Rows read at a time: a reader that lingers would make the run's log grow.
 
@@ -53,7 +54,8 @@ class StoredRun:
         """Each evaluation as a flat dict, in the order they finished, for `pandas.DataFrame`."""
         objectives = self.configuration["objectives"]
         for entry in self._entries():
-            x, numbers = entry.individual(self._layouts), _numbers(entry)
+            with blaming(self.path):
+                x, numbers = entry.individual(self._layouts), _numbers(entry)
             values = numbers[:objectives] if objectives > 1 else numbers[0]
             yield {
                 "generation": entry.generation,
@@ -71,7 +73,10 @@ class StoredRun:
         The keys are `x`, `genes`, `values`, `constraints`, `feasible`, `failure`, `generation`
         and `seconds`. Values and constraints are NaN where there is a failure.
         """
-        entries, objectives = list(self._entries()), self.configuration["objectives"]
+        with blaming(self.path):
+            return self._arrays(list(self._entries()), self.configuration["objectives"])
+
+    def _arrays(self, entries: list[Entry], objectives: int) -> dict[str, Genes]:
         width = max((len(entry.scores) // 8 for entry in entries), default=objectives)
         numbers = np.full((len(entries), width), np.nan)
         scored = [row for row, entry in enumerate(entries) if entry.failure is None]
@@ -100,6 +105,8 @@ class StoredRun:
                     raise FileNotFoundError(f"{self.path} has gone")
                 last = min(start + _PAGE, self.evaluations)
                 page = list(read_entries(file, "id > ? AND id <= ?", start, last))
+            if len(page) < last - start:
+                raise ValueError(f"{self.path} is damaged: evaluations are missing")
             yield from page
 
 
@@ -131,11 +138,18 @@ def read_store(path: str | os.PathLike[str]) -> StoredRun:
             failures=file.execute("SELECT count(failure) FROM evaluations").fetchone()[0],
             stop_reason=facts["sessions"][-1]["stop_reason"],
             seed=facts["seed"],
-            history=history and History(**Snapshot.from_bytes(history[0]).state()),
+            history=history and _history(history[0]),
             configuration={name: facts[name] for name in shown},
             path=place,
             layouts=facts["layouts"],
         )
+
+
+def _history(archive: bytes) -> History:
+    try:
+        return History(**Snapshot.from_bytes(archive).state())
+    except (TypeError, ValueError):
+        raise Damage("its history cannot be read") from None
 
 
 def _numbers(entry: Entry) -> list[float]:

@@ -5,22 +5,21 @@ from __future__ import annotations
 import os
 import platform
 import sqlite3
-from contextlib import ExitStack, suppress
-from datetime import UTC, datetime
-from importlib.metadata import version
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from attrs import asdict, field, frozen
+from attrs import field, frozen
 from attrs.validators import optional
 
-from panmix import Search, Snapshot, describe, hookimpl, registry
+from panmix import Search, Snapshot, hookimpl
 from panmix.fields import rule
-from panmix_store._entries import Entry, layouts_of, read_entries
-from panmix_store._file import Damage, Writer, check_pages, count_evaluations, read_facts, reading
+from panmix_store._entries import Entry, read_entries, unpack
+from panmix_store._facts import configuration, read_facts, session
+from panmix_store._file import Damage, Writer, check_pages, count_evaluations, reading
 from panmix_store._fingerprint import Parts, differences, fingerprint
 from panmix_store._journal import Journal
+from panmix_store._lock import locked
 from panmix_store._replay import Replay
 
 
@@ -66,11 +65,11 @@ class Store:
         path = Path(self.path).expanduser().absolute()
         parts = None if run.objective is None else fingerprint(run.objective)
         with ExitStack() as held:
-            held.callback(_lock(path).release)
+            held.enter_context(locked(path))
             with reading(path) as file:
                 facts, entries = ({}, []) if file is None else self._resume(run, file, parts)
-            facts |= _configuration(run) | {"version": self.version}
-            facts["sessions"] = [*facts.get("sessions", ()), _session(run)]
+            facts |= configuration(run) | {"version": self.version}
+            facts["sessions"] = [*facts.get("sessions", ()), session(run)]
             facts["objective"] = parts or facts.get("objective")
             facts.setdefault("volatile", [])
             held.callback((writer := Writer(path)).close)
@@ -86,11 +85,12 @@ class Store:
         check_pages(file)
         facts = read_facts(file)
         archive = file.execute("SELECT evaluations, npz FROM archives WHERE name = 'snapshot'")
-        if not (saved := archive.fetchone()):
+        if [*map(type, saved := archive.fetchone() or ())] != [int, bytes]:
             raise Damage("it has no snapshot")
         entries = list(read_entries(file, "id > ?", saved[0]))
         if len(entries) != (count := count_evaluations(file)) - saved[0]:
             raise Damage("evaluations are missing")
+        unpack([entry.genes for entry in entries], facts["layouts"]["genes"])
         seconds = [entry.seconds for entry in entries[-1:]] + [facts["sessions"][-1]["seconds"]]
         try:
             run.restore(Snapshot.from_bytes(saved[1]), seconds=max(seconds))
@@ -118,46 +118,3 @@ class Store:
                 f"{', '.join(changed):.500}. {advice}. If scores are not affected, "
                 f"give the Store ignore={[*self.ignore, *changed][:20]}"
             )
-
-
-def _lock(path: Path) -> Any:
-    """SQLite would let two runs take turns. This lock does not, and a kill frees it."""
-    from filelock import FileLock, Timeout
-
-    if not path.parent.is_dir():
-        raise ValueError(f"the Store's path is in a folder that does not exist: {path}")
-    lock = FileLock(f"{path.resolve()}.lock", thread_local=False)
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        raise ValueError(
-            f"{path} is in use by another run: let that end (a Run ends with its `stop()`), "
-            "or use another file. `read_store` works meanwhile"
-        ) from None
-    return lock
-
-
-def _configuration(run: Search) -> dict[str, Any]:
-    return {
-        "genome": describe(run.genome),
-        "algorithm": describe(run.algorithm),
-        "maximize": run.context.sign > 0,
-        "objectives": int(run.context.objectives),
-        "seed": run.seed,
-        "layouts": layouts_of(run.genome),
-    }
-
-
-def _session(run: Search) -> dict[str, Any]:
-    packages = {"python": platform.python_version(), "numpy": np.__version__}
-    for name in sorted({entry.package for entry in registry.entries()}):
-        with suppress(ImportError):
-            packages[name] = version(name)
-    limits = {name: limit for name, limit in asdict(run.limits).items() if limit is not None}
-    return {
-        "started": datetime.now(UTC).isoformat(timespec="seconds"),
-        "limits": {name: np.asarray(limit).item() for name, limit in limits.items()},
-        "packages": packages,
-        "seconds": run.seconds,
-        "stop_reason": None,
-    }
