@@ -47,6 +47,16 @@ def test_the_books_generation_by_hand():
     )
 
 
+def test_the_books_crossing_sites_are_among_those_shown():
+    replacement = Pedigree(Generational(elites=0))
+    by_hand = ga(size=4, selection=BookPool(), operators=BookCuts(), replacement=replacement)
+    options = {"start": [[13], [24], [8], [19]], "generations": 1}
+    plugins = [PopulationReport(file=(file := io.StringIO()), sites=True)]
+    panmix.maximize(sum, Unsigned([5]), by_hand, plugins=plugins, **options)
+    rows = [line.split("|")[1].split()[3:5] for line in file.getvalue().splitlines()[2:6]]
+    assert rows == [["3-4", "0"], ["3-4", "0"], ["2-3", "0"], ["2-3", "0"]]
+
+
 def test_survivors_and_clones_point_at_the_row_that_has_their_string():
     clones = ga(size=8, operators=BitFlip(rate=0), replacement=Pedigree(GenerationGap(0.5)))
     rows = [

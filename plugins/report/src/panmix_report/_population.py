@@ -11,11 +11,13 @@ from attrs import field, frozen
 from attrs.validators import optional
 
 from panmix import Context, Population, Replacement, Search, Solutions, hookimpl, individuals
-from panmix.arrays import Indices
-from panmix.fields import component, rule, whole
+from panmix.arrays import Genes, Indices
+from panmix.fields import component, flag, rule, whole
 from panmix_report._columns import columns
 
 _MOST_CHARACTERS = 64
+
+_Table = dict[str, list[str]]
 
 
 @frozen
@@ -52,15 +54,18 @@ class PopulationReport:
     Attributes:
         every: Print only the generations that are a multiple of this.
         file: An open text file, or None for standard output.
+        sites: Beside the parents, show where one-point crossover cut them and how many genes then
+            mutated. Both are worked out from the strings: the sites that need the fewest mutations.
 
     >>> PopulationReport(every=10)
-    PopulationReport(every=10, file=None)
+    PopulationReport(every=10, file=None, sites=False)
     """
 
     every: int = field(default=1, validator=whole())
     file: TextIO | None = field(
         default=None, validator=optional(rule(lambda f: hasattr(f, "write"), "an open text file"))
     )
+    sites: bool = field(default=False, kw_only=True, validator=flag)
 
     @hookimpl(trylast=True)  # After any plugin that restores a saved run.
     def run_started(self, run: Search) -> None:
@@ -79,28 +84,47 @@ class _Printer:
         self._previous = new
         if old is None or new is None or run.generations % self._report.every:
             return
-        left = _half(run, old, run.generations - 1, None)
-        right = _half(run, new, run.generations, _parents(run, len(old)))
+        left = _half(run, old, run.generations - 1, {})
+        right = _half(run, new, run.generations, _descent(run, old, new, self._report.sites))
         width = max(map(len, left))
         lines = (f"{a:{width}}  |  {b}".rstrip() for a, b in zip_longest(left, right, fillvalue=""))
         print(*lines, "", sep="\n", file=self._report.file)
 
 
-def _parents(run: Search, size: int) -> list[str] | None:
+def _descent(run: Search, old: Population, new: Population, sites: bool) -> _Table:
     """For each individual, its parents' numbers, or "= k" if it is number k living on."""
-    if not isinstance(getattr(run.algorithm, "replacement", None), Pedigree):
-        return None
-    if (descent := run.context.child("replacement").scratch.get("descent")) is None:
-        return None
-    parents, keep = descent
-    return [f"= {row + 1}" if row < size else _show(parents[row - size] + 1) for row in keep]
+    noted = isinstance(getattr(run.algorithm, "replacement", None), Pedigree)
+    if not noted or not (descent := run.context.child("replacement").scratch.get("descent")):
+        return {}
+    (parents, keep), rows = descent, []
+    for place, genes in zip(keep, new.genes, strict=True):
+        if place < len(old):
+            rows.append([f"= {place + 1}", "", ""])
+        else:
+            family = parents[place - len(old)]
+            rows.append([_show(family + 1), *_crossing(*old.genes[family[[0, -1]]], genes)])
+    names = ["parents", "site", "mutations"] if sites else ["parents"]
+    return {name: [row[column] for row in rows] for column, name in enumerate(names)}
 
 
-def _half(run: Search, population: Population, number: int, parents: list[str] | None) -> list[str]:
+def _crossing(head: Genes, tail: Genes, child: Genes) -> tuple[str, str]:
+    """The sites that explain a child with the fewest mutations, and their number.
+
+    >>> _crossing(*np.array([[0, 1, 1, 0, 1], [1, 1, 0, 0, 0], [0, 1, 1, 0, 0]]))
+    ('3-4', '0')
+    """
+    early, late = (child != head).ravel(), (child != tail).ravel()
+    mutations = early.cumsum() + late.sum() - late.cumsum()  # For a cut after each gene.
+    if mutations[-1] == (fewest := mutations.min()):
+        return "none", str(fewest)
+    sites = np.flatnonzero(mutations == fewest) + 1
+    spans = np.split(sites, np.flatnonzero(np.diff(sites) > 1) + 1)
+    return ",".join(f"{s[0]}-{s[-1]}" if len(s) > 1 else str(s[0]) for s in spans), str(fewest)
+
+
+def _half(run: Search, population: Population, number: int, descent: _Table) -> list[str]:
     found = Solutions.of(population, run.genome, run.context.sign)
-    table = {"#": [str(row + 1) for row in range(len(found))]}
-    if parents is not None:
-        table["parents"] = parents
+    table = {"#": [str(row + 1) for row in range(len(found))], **descent}
     table["string"] = list(map(_show, found.genes))
     if (decoded := list(map(_show, individuals(found.x)))) != table["string"]:
         table["x"] = decoded

@@ -69,9 +69,8 @@ def _so_far(run: Search) -> tuple[Population | None, int]:
         trials.done = trials.done.copy()  # The run goes on filling in the original.
         batch = trials.population(run.context.sign)
         failures += int(np.isinf(batch.violation).sum())
-        if len(leader := batch.take(batch.order()[:1])) and leader.violation[0] < np.inf:
-            rivals = leader if best is None else best + leader
-            best = rivals.take(rivals.order()[:1])
+        if len(leader := batch.best()) and leader.violation[0] < np.inf:
+            best = leader if best is None else (best + leader).best()
     return best, failures
 
 
