@@ -102,7 +102,8 @@ def _descent(run: Search, old: Population, new: Population, sites: bool) -> _Tab
             rows.append([f"= {place + 1}", "", ""])
         else:
             family = parents[place - len(old)]
-            rows.append([_show(family + 1), *_crossing(*old.genes[family[[0, -1]]], genes)])
+            head, tail = old.genes[family[0]], old.genes[family[-1]]
+            rows.append([_show(family + 1), *_crossing(head, tail, genes)])
     names = ["parents", "site", "mutations"] if sites else ["parents"]
     return {name: [row[column] for row in rows] for column, name in enumerate(names)}
 

@@ -7,7 +7,7 @@ import random
 import re
 import sys
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
 from hashlib import sha256
@@ -23,6 +23,7 @@ from panmix_store._code import installed, is_display, open_function
 _ATOMS = {type(None), bool, int, float, complex, str, bytes, range, type(...)}
 _DEEPEST = 100
 _MOST_NAMES = 200  # In a dict or list. A larger one has one digest.
+_MOST_SETTINGS = 8  # In a list of plain values. Likewise.
 _OPAQUE = (
     ModuleType,
     random.Random,
@@ -113,7 +114,7 @@ class _Walk:
             return (value.dtype.str, value.shape, sha256(value.tobytes()).hexdigest()), {}
         if kind is dict and len(value) <= _MOST_NAMES and all(type(k) is str for k in value):
             return "dict", _dotted(value)
-        if kind in (list, tuple) and len(value) <= _MOST_NAMES:
+        if kind in (list, tuple) and len(value) <= _MOST_NAMES and not _is_data(value):
             return len(value), _dotted(dict(enumerate(value)))
         if kind in (list, tuple, dict):
             return self._fold(variable, value.items() if kind is dict else value, depth), {}
@@ -129,6 +130,10 @@ class _Walk:
             item if type(item) in _ATOMS else [*self.parts("", variable, item, depth + 1).values()]
             for item in items
         ]
+
+
+def _is_data(items: Sequence[Any]) -> bool:
+    return len(items) > _MOST_SETTINGS and _ATOMS.issuperset(map(type, items))
 
 
 def _open_object(value: Any) -> _Opened:

@@ -85,15 +85,16 @@ class Store:
         check_pages(file)
         facts = read_facts(file)
         archive = file.execute("SELECT evaluations, npz FROM archives WHERE name = 'snapshot'")
-        if [*map(type, saved := archive.fetchone() or ())] != [int, bytes]:
+        covered, npz = archive.fetchone() or (None, None)
+        if not isinstance(covered, int) or not isinstance(npz, bytes):
             raise Damage("it has no snapshot")
-        entries = list(read_entries(file, "id > ?", saved[0]))
-        if len(entries) != (count := count_evaluations(file)) - saved[0]:
+        entries = list(read_entries(file, "id > ?", covered))
+        if len(entries) != (count := count_evaluations(file)) - covered:
             raise Damage("evaluations are missing")
-        unpack([entry.genes for entry in entries], facts["layouts"]["genes"])
+        unpack([entry.genes for entry in entries], facts["layouts"]["genes"])  # Or it is damaged.
         seconds = [entry.seconds for entry in entries[-1:]] + [facts["sessions"][-1]["seconds"]]
         try:
-            run.restore(Snapshot.from_bytes(saved[1]), seconds=max(seconds))
+            run.restore(Snapshot.from_bytes(npz), seconds=max(seconds))
         except ValueError as error:
             raise ValueError(
                 f"cannot resume {self.path}: {error}. For a new run, use another file"
