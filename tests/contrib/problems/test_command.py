@@ -64,6 +64,8 @@ def test_components_are_taken_by_name(run, arguments, evaluations):
         (["truss", "--operator", "bit-flip(0.1"], "cannot read"),
         (["truss", "--operator", "bit-flip(open('x', 'w'))"], "no component is called 'open'"),
         (["truss", "--operator", "bit-flip(().__class__)"], "neither a literal nor a component"),
+        (["truss", "--operator", "bit-flip({[1]: 2})"], "neither a literal nor a component"),
+        (["truss", "--operator", f"bit-flip({'-' * 9000}1)"], "nested too deeply"),
         (["\x1b[2J"], r"\x1b[2J"),
     ],
 )

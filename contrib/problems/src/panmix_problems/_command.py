@@ -114,7 +114,8 @@ def _with_workers(problem: Any, options: argparse.Namespace) -> Any:
     objective = problem.objective
     if isinstance(problem, Unsteady) or not (callable(objective) or isinstance(objective, Batch)):
         raise ValueError(
-            f"{options.problem} takes no --workers: its scores depend on more than the candidate"
+            f"{options.problem} takes no --workers: it scores a whole generation at once, by "
+            "rivals, samples or conditions that change from one to the next"
         )
     return attrs.evolve(problem, objective=Processes(objective, options.workers))
 

@@ -32,7 +32,9 @@ def build(kind: str, text: str, **known: Any) -> Any:
     try:
         call = ast.parse(f"_({source}" if bracket else "_()", mode="eval").body
     except SyntaxError as error:
-        raise ValueError(f"cannot read {text!r}: {error.msg}") from None
+        raise ValueError(f"cannot read {text!r:.200}: {error.msg}") from None
+    except (MemoryError, RecursionError):
+        raise ValueError(f"cannot read {text!r:.200}: it is nested too deeply") from None
     if not isinstance(call, ast.Call) or not isinstance(call.func, ast.Name):
         raise ValueError(f"cannot read {text!r}: write NAME or NAME(ARGUMENT=VALUE, ...)")
     return _call(name, factory, call, known)
@@ -61,7 +63,7 @@ def _value(node: ast.expr, known: dict[str, Any]) -> Any:
             return _call(name, _part(name), node, known)
     try:
         return ast.literal_eval(node)
-    except ValueError:
+    except (TypeError, ValueError):
         raise ValueError(f"{ast.unparse(node)} is neither a literal nor a component") from None
 
 

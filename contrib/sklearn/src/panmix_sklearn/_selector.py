@@ -78,7 +78,7 @@ class FeatureSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):  # type
         """Search. Ctrl-C is raised again once the best subset so far has been kept."""
         _check_count("evaluations", self.evaluations, _MOST_EVALUATIONS)
         if self.max_features is not None:
-            _check_count("max_features", self.max_features, 10**18)
+            _check_count("max_features", self.max_features)
         if isinstance(self.scoring, list | tuple | set | dict):
             raise ValueError(f"FeatureSelector's scoring must be one score, got {self.scoring!r}")
         scorer = check_scoring(self.estimator, self.scoring)
@@ -122,11 +122,10 @@ class FeatureSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):  # type
         return tags
 
 
-def _check_count(name: str, value: Any, most: int) -> None:
+def _check_count(name: str, value: Any, most: float = np.inf) -> None:
     if not isinstance(value, Integral) or isinstance(value, bool) or not 1 <= int(value) <= most:
-        raise ValueError(
-            f"FeatureSelector's {name} must be a whole number from 1 to {most:,}, got {value!r}"
-        )
+        span = "of at least 1" if most == np.inf else f"from 1 to {most:,}"
+        raise ValueError(f"FeatureSelector's {name} must be a whole number {span}, got {value!r}")
 
 
 @frozen(eq=False)
