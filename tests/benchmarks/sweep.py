@@ -95,9 +95,10 @@ def exercise(entry, size, length):
         genome = genome or Bits(length)
         f = component(len) if entry.kind == "evaluators" else len
         options = {"evaluations": budget, "plugins": [component] * (entry.kind == "observers")}
-        began = time.perf_counter()
-        budget = panmix.minimize(f, genome, host(genome, size, 1), **options).evaluations
-        timed.seconds = time.perf_counter() - began
+        with f if hasattr(f, "__enter__") else contextlib.nullcontext():  # Workers start here.
+            began = time.perf_counter()
+            budget = panmix.minimize(f, genome, host(genome, size, 1), **options).evaluations
+            timed.seconds = time.perf_counter() - began
     else:
         slot = SLOTS.get(entry.kind)
         algorithm = host(genome, size, objectives, **{slot: timed}) if slot else timed
