@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from panmix_problems.flowshop import flowshop, read_flowshop
-from panmix_problems.qap import qap, read_qap
+from panmix_problems.qap import Assignment, qap, read_qap
 from panmix_problems.tsp import tsp
 from panmix_tsp import eax_ga
 
@@ -94,3 +94,11 @@ def test_layouts_of_a_flow_shop(file, text):
 def test_a_damaged_file_names_the_line_or_the_cause(file, read, text, cause):
     with pytest.raises(ValueError, match=cause):
         read(file(text))
+
+
+def test_an_assignment_takes_narrow_integers_and_only_whole_orders():
+    task = Assignment(*np.random.default_rng(1).integers(9, size=(2, 200, 200)))
+    assert task.costs(np.arange(200, dtype=np.int16)[None]) == (task.flows * task.distances).sum()
+    for places in (np.arange(3), np.zeros(200, int)):
+        with pytest.raises(ValueError, match=r"200 places|once each"):
+            task.costs(places[None])

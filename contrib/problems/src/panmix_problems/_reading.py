@@ -11,7 +11,12 @@ import numpy as np
 from panmix.arrays import Floats
 
 MOST_BYTES = 1 << 25
-_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
+_MOST_WORDS = 2_500_000
+_NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?", re.ASCII)
+_COMMENT = re.compile(r"#.*")
+# A comma between digits may be a decimal or a thousands mark, so it does not split.
+_SEPARATOR = re.compile(r",(?:(?!\d)|(?<!\d,))")
+_ROW = re.compile(r"\S.*")
 
 
 def lines(path: str | os.PathLike[str]) -> Iterator[tuple[int, list[str]]]:
@@ -22,10 +27,13 @@ def lines(path: str | os.PathLike[str]) -> Iterator[tuple[int, list[str]]]:
         raise ValueError(f"{path} is over the limit of {MOST_BYTES >> 20} MiB")
     if "\0" in text:
         raise ValueError(f"{path} is not UTF-8 text: save it as such")
-    for number, line in enumerate(text.split("\n"), 1):
-        # A comma between digits may be a decimal or a thousands mark, so it does not split.
-        if words := re.sub(r'[;"]|,(?!\d)|(?<!\d),', " ", line.partition("#")[0]).split():
-            yield number, words
+    text = _SEPARATOR.sub(" ", _COMMENT.sub("", text)).replace(";", " ").replace('"', " ")
+    line, seen = 1, 0
+    for row in _ROW.finditer(text):
+        line, seen = line + text.count("\n", seen, row.start()), row.start()
+        if len(words := row[0].split(maxsplit=_MOST_WORDS)) > _MOST_WORDS:
+            raise ValueError(f"{path}, line {line}: over the limit of {_MOST_WORDS:,} words")
+        yield line, words
 
 
 def is_number(word: str) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from itertools import islice
 
 import numpy as np
 from attrs import frozen
@@ -50,20 +51,22 @@ def read_flowshop(path: str | os.PathLike[str]) -> FlowShop:
     Lines of text are skipped. So are the machines' numbers in the layout of OR-Library, which has
     a line of `machine time` pairs for each job.
     """
-    rows = [
+    rows = (
         (line, numbers(path, line, words)) for line, words in lines(path) if is_number(words[0])
-    ]
-    if not rows:
+    )
+    if (first := next(rows, None)) is None:
         raise ValueError(f"{path} has no line that starts with the numbers of jobs and machines")
-    (line, head), *body = rows
+    line, head = first
     counts = head[:2]
     if len(counts) < 2 or counts.min() < 1 or (counts % 1).any() or counts.prod() > MOST_TIMES:
         raise ValueError(
             f"{path}, line {line}: expected `jobs machines`, for up to a million times"
         )
     jobs, machines = map(int, counts)
-    paired = len(body) == jobs and all(
-        len(row) == 2 * machines and np.array_equal(row[::2], range(machines)) for _, row in body
+    body = list(islice(rows, max(jobs, machines) + 1))
+    paired = len(body) >= jobs and all(
+        len(row) == 2 * machines and np.array_equal(row[::2], range(machines))
+        for _, row in body[:jobs]
     )
     if paired:
         body = [(line, row[1::2]) for line, row in body]

@@ -35,6 +35,13 @@ class Knapsack:
         worth = self.values / np.maximum(self.weights, 1e-200)
         return np.argsort(-worth, kind="stable")
 
+    def totals(self, packed: Mask) -> Floats:
+        """The value of each row's items."""
+        totals = np.empty(len(packed))
+        for rows in blocks(len(packed), self.values.nbytes, 1 << 19):
+            totals[rows] = (packed[rows] * self.values).sum(axis=1)
+        return totals
+
     def repair(self, wanted: Mask) -> Mask:
         """Pack the wanted items that fit, best value for weight first, then any others that do.
 
@@ -146,7 +153,7 @@ def knapsack(path: str | os.PathLike[str]) -> Problem:
         }
 
     return Problem(
-        objective=Batch(lambda x: (x * sack.values).sum(axis=1)),
+        objective=Batch(sack.totals),
         genome=genome,
         maximize=True,
         evaluations=100_000,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from itertools import dropwhile
 
 import numpy as np
 from attrs import frozen
@@ -10,7 +11,7 @@ from attrs import frozen
 from panmix import Batch
 from panmix.arrays import Floats, Indices
 from panmix.draws import blocks
-from panmix_permutation import Permutation
+from panmix_permutation import Permutation, as_orders
 from panmix_problems import Problem
 from panmix_problems._reading import is_number, lines, numbers
 
@@ -31,7 +32,11 @@ class Assignment:
         >>> task.costs(np.array([[0, 1], [1, 0]]))
         array([2., 7.])
         """
-        costs = np.empty(len(places))
+        if places.shape[1:] != self.flows.shape[:1]:
+            raise ValueError(
+                f"an assignment needs {len(self.flows)} places, got {places.shape[1:]}"
+            )
+        places, costs = as_orders(places).astype(np.intp, copy=False), np.empty(len(places))
         for rows in blocks(len(places), self.flows.nbytes):
             apart = self.distances.take(
                 places[rows, :, None] * len(self.flows) + places[rows, None]
@@ -45,22 +50,24 @@ def read_qap(path: str | os.PathLike[str]) -> Assignment:
 
     Lines of text above them are skipped, and so is a best known cost beside n.
     """
-    rows = list(lines(path))
-    first = next((i for i, (_, words) in enumerate(rows) if is_number(words[0])), None)
-    if first is None:
+    rows = dropwhile(lambda row: not is_number(row[1][0]), lines(path))
+    if (first := next(rows, None)) is None:
         raise ValueError(f"{path} has no line that starts with the number of facilities")
-    head, *rest = (numbers(path, *row) for row in rows[first:])
+    head = numbers(path, *first)
     if not (1 <= head[0] <= MOST_FACILITIES and head[0].is_integer()):
         raise ValueError(
-            f"{path}, line {rows[first][0]}: expected 1 to {MOST_FACILITIES:,} facilities, "
+            f"{path}, line {first[0]}: expected 1 to {MOST_FACILITIES:,} facilities, "
             f"got {head[0]:g}"
         )
-    n, entries = int(head[0]), np.concatenate([head[1:] if len(head) > 3 else [], *rest])
+    n, entries = int(head[0]), head[1:].tolist() if len(head) > 3 else []
+    wanted = f"{n} facilities need two matrices, {2 * n * n:,} numbers"
+    for line, words in rows:
+        if len(entries) + len(words) > 2 * n * n:
+            raise ValueError(f"{path}, line {line}: {wanted}, got more")
+        entries += numbers(path, line, words).tolist()
     if len(entries) != 2 * n * n:
-        raise ValueError(
-            f"{path}: {n} facilities need two matrices, {2 * n * n:,} numbers, got {len(entries):,}"
-        )
-    return Assignment(*entries.reshape(2, n, n))
+        raise ValueError(f"{path}: {wanted}, got {len(entries):,}")
+    return Assignment(*np.reshape(entries, (2, n, n)))
 
 
 def qap(path: str | os.PathLike[str]) -> Problem:
