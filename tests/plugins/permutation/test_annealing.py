@@ -27,3 +27,15 @@ def test_a_worse_child_wins_by_the_rule_at_any_scale(loss, progress, temperature
         scored([0] * n), scored([-loss] * n), np.arange(n)[:, None], ctx
     )
     assert (keep >= n).mean() == pytest.approx(np.exp(-1 / temperature), rel=0.1)
+
+
+def test_with_no_known_end_it_is_cool_while_it_gains_and_heated_when_it_stalls():
+    n, ctx = 100, Context(None, seed=1)
+
+    def worse_children_win(generation, best):
+        ctx.generation = generation
+        old, new, parents = scored([best] * n), scored([best - 1] * n), np.arange(n)[:, None]
+        return (Annealing(heat=1, cooled=0).replace(old, new, parents, ctx) >= n).any()
+
+    moments = [(2, 0), (21, 0), (22, 0), (23, 1)]
+    assert [worse_children_win(*moment) for moment in moments] == [False, False, True, False]

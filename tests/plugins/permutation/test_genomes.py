@@ -101,3 +101,23 @@ def test_bad_items_are_refused(items):
 def test_a_function_that_breaks_the_coding_is_caught(coding):
     with pytest.raises(ValueError, match="must"):
         minimize(sum, coding(5), ga(Mutation(lambda x, rng: x * 0 + 2)), generations=1)
+
+
+@pytest.mark.parametrize("genome", [Permutation(30), Permutation(range(1, 31))])
+@pytest.mark.parametrize("stray", [0, -1, 30])
+def test_an_operator_of_ones_own_cannot_give_the_objective_a_false_order(genome, stray):
+    class Careless:
+        arity = 1
+
+        def vary(self, families, ctx):
+            families[..., 1] = stray
+            return families
+
+    ga = GA(selection=Tournament(), operators=Careless(), replacement=Truncation())
+    with pytest.raises(ValueError, match=r"(?s)0 to 29 once each.*mend the operator"):
+        minimize(sum, genome, ga, generations=1, seed=1)
+
+
+def test_huge_integers_stay_themselves():
+    items = [2**63 + 1, -1, 2**63 + 2]
+    assert Permutation(items).decode(np.array([[0, 1, 2]])).tolist() == [items]

@@ -222,3 +222,9 @@ def test_genes_out_of_range_never_reach_a_kernel(operator, stray):
 def test_bad_cuts_are_refused(cuts):
     with pytest.raises(ValueError, match="0 <= start <= stop <= 3"):
         pmx([[[0, 1, 2], [2, 1, 0]]], cuts)
+
+
+@pytest.mark.parametrize("operator", CROSSOVERS, ids=str)
+def test_a_family_of_one_never_reaches_a_kernel(operator):
+    with pytest.raises(ValueError, match=r"\(pairs, 2, n\)"):
+        operator.vary(np.array([[[1, 2, 0]]]), Context(None))

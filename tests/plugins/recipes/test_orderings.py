@@ -46,3 +46,9 @@ def test_the_least_orderings(n, limit):
 def test_a_larger_budget_gets_more_lineages():
     small, large = (default(Permutation(N), evaluations=budget) for budget in (1000, 1_000_000))
     assert small.size < large.size
+
+
+@pytest.mark.parametrize("limit", [{"generations": 100}, {"patience": 20}])
+def test_a_short_run_with_no_budget_finds_the_ring(limit):
+    result = minimize(Batch(around), Permutation(N), seed=1, **limit)
+    assert result.value == pytest.approx(around(np.arange(N)[None])[0])

@@ -14,7 +14,7 @@ from panmix.arrays import Floats, Indices
 from panmix.fields import number, whole
 
 _MEMORY = 1000  # The typical loss is a mean over about this many.
-_FIRST_CYCLE = 200  # Generations, when the run has no known end. Each cycle doubles it.
+_STALL = 20  # Generations with no new best, after which a run with no known end is heated.
 
 
 @frozen
@@ -23,9 +23,10 @@ class Annealing:
 
     A child that is worse by d wins with the probability exp(-d / T). T is `heat` times the
     typical d, so the objective's scale does not matter, and over the run it falls to `cooled`
-    times that. With no heat, a child must be at least as good. Lineages never take each other
-    over, so pair it with `Everyone`. There are as many `children` as parents unless a number is
-    given; of several that beat one parent, the one that does so by most wins.
+    times that. A run with no known end stays cool while it gains, and is heated when it stalls.
+    With no heat, a child must be at least as good. Lineages never take each other over, so pair
+    it with `Everyone`. There are as many `children` as parents unless a number is given; of
+    several that beat one parent, the one that does so by most wins.
 
     >>> old = Population(np.eye(2), np.array([[1.0], [9.0]]), np.zeros(2))
     >>> new = Population(np.eye(2), np.array([[5.0], [5.0]]), np.zeros(2))
@@ -48,19 +49,30 @@ class Annealing:
         fitness = ctx.fitness(population + children) / 4  # So that no difference overflows.
         margin = fitness[size:] - fitness[own]
         if self.heat:
-            margin += self._temperature(-margin, ctx) * ctx.rng.standard_exponential(len(own))
+            temperature = self._temperature(-margin, _progress(population, ctx), ctx)
+            margin += temperature * ctx.rng.standard_exponential(len(own))
         ranked = margin.argsort(kind="stable")
         winners = ranked[margin[ranked] >= 0]
         keep = np.arange(size)
         keep.put(own[winners], size + winners)  # The last one put in a place stays.
         return keep
 
-    def _temperature(self, losses: Floats, ctx: Context) -> float:
+    def _temperature(self, losses: Floats, progress: float, ctx: Context) -> float:
         """The typical loss is a geometric mean, which a few huge penalties do not sway."""
         count, mean = ctx.state.get("losses", (0, 0.0))
         if len(logs := np.log(losses[losses > 0])):
             count = max(min(count + len(logs), _MEMORY), len(logs))
             mean += (float(logs.sum()) - len(logs) * mean) / count
             ctx.state["losses"] = count, mean
-        progress = ctx.progress or math.log2(1 + ctx.generation / _FIRST_CYCLE) % 1
         return float(min(self.heat * self.cooled**progress * math.exp(mean), 1e300) * bool(count))
+
+
+def _progress(population: Population, ctx: Context) -> float:
+    """How far the cooling has got. With no known end, each round of it is twice the last."""
+    if ctx.progress or ctx.generation <= 1:
+        return ctx.progress
+    best, state = population.best(), ctx.state
+    if "best" not in state or best.beats(state["best"])[0]:
+        state["best"], state["found"] = best, ctx.generation
+    stalled = (ctx.generation - state["found"]) / _STALL
+    return math.log2(stalled) % 1 if stalled >= 1 else 1.0

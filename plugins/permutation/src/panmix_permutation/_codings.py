@@ -20,6 +20,7 @@ def successors(tours: Genes) -> Genes:
     >>> successors(np.array([0, 2, 3, 1])).tolist()
     [2, 0, 3, 1]
     """
+    tours = as_orders(tours)
     following = np.empty(tours.shape, tours.dtype)
     np.put_along_axis(following, tours, np.roll(tours, -1, axis=-1), axis=-1)
     return following

@@ -12,7 +12,7 @@ from panmix import Context
 from panmix.arrays import Genes, Indices
 from panmix.draws import below, sites
 from panmix.fields import probability
-from panmix_permutation._genome import as_orders
+from panmix_permutation._genome import as_orders, check_pairs
 from panmix_permutation._kernel import kernel
 
 
@@ -22,7 +22,7 @@ def pmx(families: ArrayLike, cuts: ArrayLike) -> Genes:
     >>> pmx([[[0, 1, 2, 3, 4], [4, 3, 0, 2, 1]]], [(1, 3)]).tolist()
     [[[2, 3, 0, 1, 4], [4, 1, 2, 0, 3]]]
     """
-    children = _pairs(families)
+    children = as_orders(families).copy()
     _match(_unsigned(children), _sections(cuts, children))
     return children
 
@@ -33,7 +33,7 @@ def ox(families: ArrayLike, cuts: ArrayLike) -> Genes:
     >>> ox([[[0, 1, 2, 3, 4], [4, 3, 0, 2, 1]]], [(1, 3)]).tolist()
     [[[2, 3, 0, 4, 1], [0, 1, 2, 4, 3]]]
     """
-    children = _pairs(families)
+    children = as_orders(families).copy()
     _slide(_unsigned(children), _sections(cuts, children))
     return children
 
@@ -44,16 +44,9 @@ def cx(families: ArrayLike) -> Genes:
     >>> cx([[[0, 1, 2, 3], [1, 0, 3, 2]]]).tolist()
     [[[0, 1, 3, 2], [1, 0, 2, 3]]]
     """
-    children = _pairs(families)
+    children = as_orders(families).copy()
     _cycle(_unsigned(children), np.arange(len(children)))
     return children
-
-
-def _pairs(families: ArrayLike) -> Genes:
-    pairs = as_orders(families).copy()
-    if pairs.ndim != 3 or pairs.shape[1] != 2:
-        raise ValueError(f"families must have the shape (pairs, 2, n), got {pairs.shape}")
-    return pairs
 
 
 def _sections(cuts: ArrayLike, pairs: Genes) -> Indices:
@@ -65,7 +58,7 @@ def _sections(cuts: ArrayLike, pairs: Genes) -> Indices:
 
 def _unsigned(families: Genes) -> Genes:
     """A view whose genes are safe as indices, and quick, since none can count from the end."""
-    view = families.view(f"u{families.itemsize}")
+    view = check_pairs(families).view(f"u{families.itemsize}")
     if families.dtype.kind not in "iu" or view.max(initial=0) >= families.shape[2]:
         raise ValueError(f"genes must be orderings of the integers below {families.shape[2]}")
     return view
@@ -136,24 +129,24 @@ class CX(Crossing):
 
 @kernel
 def _match(families: Genes, cuts: Indices) -> None:
+    """The exchanges chain into a renaming of the items, for one child, and its inverse."""
     n = families.shape[2]
-    in_a, in_b = np.zeros(n, families.dtype), np.zeros(n, families.dtype)
-    from_a, from_b = np.empty(n, families.dtype), np.empty(n, families.dtype)
+    for_a, for_b = np.empty(n, families.dtype), np.empty(n, families.dtype)
     for pair in range(len(families)):
-        start, stop = cuts[pair, 0], cuts[pair, 1]
+        start, stop = np.uint64(cuts[pair, 0]), np.uint64(cuts[pair, 1])
         if start == stop:
             continue
         a, b = families[pair, 0], families[pair, 1]
-        for i in range(n):
-            in_a[a[i]], in_b[b[i]] = i, i
-        section = range(np.uint64(start), np.uint64(stop))
-        for i in section:
-            from_a[i], from_b[i] = a[i], b[i]
-        for i in section:  # The wanted item comes here, and this one goes where that was.
-            j, k = in_a[from_b[i]], in_b[from_a[i]]
-            in_a[a[i]], in_b[b[i]] = j, k
-            a[j], b[k] = a[i], b[i]
-            a[i], b[i] = from_b[i], from_a[i]
+        for item in range(n):
+            for_a[item] = for_b[item] = item
+        for i in range(start, stop):
+            first, last = for_b[b[i]], for_a[a[i]]  # The ends of the two chains that this joins.
+            for_a[first], for_b[last] = last, first
+            a[i], b[i] = b[i], a[i]
+        for i in range(start):
+            a[i], b[i] = for_a[a[i]], for_b[b[i]]
+        for i in range(stop, np.uint64(n)):
+            a[i], b[i] = for_a[a[i]], for_b[b[i]]
 
 
 @kernel

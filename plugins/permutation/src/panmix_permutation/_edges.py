@@ -11,7 +11,7 @@ from panmix import Context
 from panmix.arrays import Floats, Genes, Indices, Mask
 from panmix.draws import sites
 from panmix_permutation._crossovers import Crossing
-from panmix_permutation._genome import as_orders
+from panmix_permutation._genome import as_orders, check_pairs
 from panmix_permutation._kernel import kernel, wide
 
 
@@ -30,7 +30,7 @@ class EdgeRecombination(Crossing):
 
     def vary(self, families: Genes, ctx: Context) -> Genes:
         rows = sites(ctx.rng, len(families), self.rate)
-        parents = as_orders(families[rows])
+        parents = as_orders(check_pairs(families)[rows])
         families[rows] = _recombine(parents, ctx.rng.random(parents.shape))
         return families
 
@@ -41,7 +41,7 @@ class _Alternation(Crossing):
 
     def vary(self, families: Genes, ctx: Context) -> Genes:
         rows = sites(ctx.rng, len(families), self.rate)
-        parents = as_orders(families[rows])
+        parents = as_orders(check_pairs(families)[rows])
         from_mate = self._turns(ctx.rng, parents.shape)
         families[rows] = _alternate(parents, from_mate, ctx.rng.random(parents.shape))
         return families

@@ -10,8 +10,9 @@ import numpy as np
 from attrs import field, frozen
 from numpy.typing import ArrayLike
 
-from panmix.arrays import Genes
+from panmix.arrays import Genes, Indices
 from panmix.fields import rule
+from panmix_permutation._kernel import kernel
 
 _MOST_ITEMS = 10_000_000
 
@@ -34,6 +35,13 @@ def as_orders(orders: ArrayLike) -> Genes:
         row = rows[wrong.any(axis=1).argmax()]
         raise ValueError(f"an ordering must hold 0 to {n - 1} once each, got {row!s:.200}")
     return np.ascontiguousarray(given, given.dtype if given.dtype.kind == "i" else np.intp)
+
+
+def check_pairs(families: Genes) -> Genes:
+    """Refuse all but the shape (pairs, 2, n), which the kernels of crossovers take on trust."""
+    if families.ndim != 3 or families.shape[1] != 2:
+        raise ValueError(f"families must have the shape (pairs, 2, n), got {families.shape}")
+    return families
 
 
 def _items(items: int | Iterable[Hashable]) -> int | tuple[Hashable, ...]:
@@ -90,8 +98,11 @@ class Coding:
     def _table(self) -> Genes:
         if not isinstance(self.items, tuple):
             return np.arange(self.items)
-        plain = {type(item) for item in self.items} in ({int}, {float}, {str})
-        return np.array(self.items) if plain else np.fromiter(self.items, object)
+        if {type(item) for item in self.items} in ({int}, {float}, {str}):
+            plain = np.array(self.items)
+            if tuple(plain.tolist()) == self.items:  # Huge integers would turn into floats.
+                return plain
+        return np.fromiter(self.items, object)
 
     @property
     def _dtype(self) -> type:
@@ -110,8 +121,14 @@ class Coding:
         return self.from_orders(rng.permuted(orders, axis=1, out=orders).astype(self._dtype))
 
     def decode(self, genes: Genes) -> Genes:
-        orders = self.to_orders(genes)
-        return self._table.take(orders) if isinstance(self.items, tuple) else orders.astype(np.intp)
+        coded = self.to_orders(genes)
+        orders = np.empty(coded.shape, np.intp)
+        if (row := _widen(coded, orders)) >= 0:
+            raise ValueError(
+                f"an ordering must hold 0 to {self.length - 1} once each, got "
+                f"{coded[row]!s:.200}: mend the operator that made it"
+            )
+        return self._table.take(orders) if isinstance(self.items, tuple) else orders
 
     def encode(self, x: Any) -> Genes:
         if isinstance(self.items, tuple):
@@ -148,3 +165,29 @@ class Permutation(Coding):
 
     def confine(self, genes: Genes) -> Genes:
         return as_orders(genes)
+
+
+@kernel
+def _widen(genes: Genes, orders: Indices) -> int:
+    """Copy the rows, and give the first that is no ordering, or -1.
+
+    A sum of hashes tells at no more cost than the copy. It is too weak a proof for a kernel's
+    indices, since one wrong row in 2³² passes.
+    """
+    n, wanted = genes.shape[1], 0
+    for i in range(n):
+        wanted += _hash(i)
+    for row in range(len(genes)):
+        total = np.uint32(0)
+        for i in range(n):
+            orders[row, i] = genes[row, i]
+            total = np.uint32(total + _hash(genes[row, i]))
+        if total != np.uint32(wanted):
+            return row
+    return -1
+
+
+@kernel
+def _hash(item: int) -> Any:
+    mixed = np.uint32(np.uint32(item) * np.uint32(0x9E3779B1))
+    return np.uint32(mixed ^ np.uint32(mixed >> np.uint32(15)))

@@ -12,6 +12,8 @@ from panmix_permutation import OX, PMX, Annealing, Insertion, Recoded, Reversal,
 # One for problems of position, one for those of precedence, and two for those of adjacency.
 _MOVES = Swap(1), Insertion(1, near=True), Reversal(1), Reversal(1, near=True)
 _SWEEPS = 15  # A lineage settles in about this many tries of each pair of places.
+_HEAT = 0.15
+_MOST_CHILDREN = 64
 
 
 def _for(genome: Any, operator: Operator) -> list[Operator]:
@@ -23,17 +25,19 @@ def operators(genome: Any) -> list[Operator]:
 
 
 def algorithm(genome: Any, evaluations: int | None) -> Algorithm:
-    """As many annealed lineages as the budget can settle, or one that is kept cooler."""
-    budget = evaluations or 200_000
-    lineages = budget / (_SWEEPS * genome.length**2)
-    size = min(max(int(lineages), 1), 16)
+    """As many annealed lineages as the budget can settle, or one that is kept cooler.
+
+    A run with no budget may be short, so it gets one lineage and the largest broods.
+    """
+    size, heat, children = 1, _HEAT, _MOST_CHILDREN
+    if evaluations:
+        lineages = evaluations / (_SWEEPS * genome.length**2)
+        size = min(max(int(lineages), 1), 16)
+        heat = round(_HEAT * min(1.5 * lineages, 1) ** 0.3, 4)
+        children = min(max(evaluations // 6000, size, 8), _MOST_CHILDREN)
     return GA(
         size=size,
         selection=Everyone(),
         operators=_for(genome, Adaptive(_MOVES, fading=0.005)),
-        replacement=Annealing(
-            heat=round(0.15 * min(1.5 * lineages, 1) ** 0.3, 4),
-            cooled=0.15,
-            children=min(max(budget // 6000, size, 8), 64),
-        ),
+        replacement=Annealing(heat=heat, cooled=0.15, children=children),
     )
