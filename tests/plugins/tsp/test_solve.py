@@ -4,8 +4,8 @@ from itertools import permutations
 import numpy as np
 import pytest
 
-from panmix import hookimpl
-from panmix_tsp import Cities, eax_ga, solve
+from panmix import Context, hookimpl
+from panmix_tsp import EAX, Cities, GreedyCrossover, Tour, eax_ga, solve
 
 POINTS = np.random.default_rng(1).random((60, 2))
 
@@ -122,3 +122,21 @@ def test_bad_seconds_are_refused(seconds):
 def test_only_a_whole_tour_has_a_length(tour):
     with pytest.raises(ValueError, match=r"3 cities|0 to 2 once each"):
         Cities(POINTS[:3]).length(tour)
+
+
+def test_many_cities_at_each_of_a_few_places():
+    crowded = solve(np.repeat(POINTS[:8], 50, axis=0), seed=1)
+    assert crowded.value == pytest.approx(solve(POINTS[:8], seed=1).value)
+
+
+def test_checked_distances_cannot_be_edited():
+    for table in (Cities(POINTS).coordinates, Cities(matrix=np.ones((3, 3))).matrix):
+        with pytest.raises(ValueError, match="read-only"):
+            table[0, 1] = np.nan
+    assert POINTS.flags.writeable
+
+
+@pytest.mark.parametrize("operator", [EAX(), GreedyCrossover()], ids=str)
+def test_a_family_of_one_never_reaches_a_kernel(operator):
+    with pytest.raises(ValueError, match=r"\(pairs, 2, n\)"):
+        operator.vary(np.array([[[0, 1, 2]]]), Context(Tour(Cities(POINTS[:3]))))

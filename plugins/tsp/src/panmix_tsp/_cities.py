@@ -41,9 +41,15 @@ def _copy(values: ArrayLike | None) -> Floats | None:
     return None if values is None else as_table(values).copy()
 
 
+def _locked(table: Floats) -> Floats:
+    """An edit would get past the checks, and leave what was worked out from the table stale."""
+    table.flags.writeable = False
+    return table
+
+
 @frozen(eq=False, repr=False, slots=False)
 class Cities:
-    """Cities, numbered from 0, and the distances between them.
+    """Cities, numbered from 0, and the distances between them. The arrays are read-only.
 
     Attributes:
         coordinates: (n, 2) or (n, 3), for up to 200,000 cities. Beside a matrix, only for plots.
@@ -66,10 +72,11 @@ class Cities:
             raise ValueError(f"the metric must be one of {list(METRICS)}, got {self.metric!r:.200}")
         if self.matrix is not None:
             _check_matrix(self.matrix)
+            _locked(self.matrix)
         elif self.coordinates is None:
             raise ValueError("Cities needs coordinates or a matrix")
         if self.coordinates is not None:
-            _check_points(self.coordinates)
+            _check_points(_locked(self.coordinates))
             if len(self.coordinates) != len(self):
                 raise ValueError(f"{len(self)} cities have {len(self.coordinates)} coordinates")
 
@@ -115,11 +122,12 @@ class Cities:
             return self.matrix
         given = np.asarray(self.coordinates)
         if self.metric != "GEO":
-            return np.pad(given, [(0, 0), (0, 3 - given.shape[1])])
+            return _locked(np.pad(given, [(0, 0), (0, 3 - given.shape[1])]))
         minutes, degrees = np.modf(given[:, :2].T)
         north, east = _TSPLIB_PI * (degrees + 5 * minutes / 3) / 180
         across = np.cos(north)
-        return np.column_stack([across * np.cos(east), across * np.sin(east), np.sin(north)])
+        on_sphere = across * np.cos(east), across * np.sin(east), np.sin(north)
+        return _locked(np.column_stack(on_sphere))
 
 
 def _check_points(points: Floats) -> None:

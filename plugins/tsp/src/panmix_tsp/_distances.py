@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from panmix.arrays import Floats, Genes
+from panmix.draws import blocks
 from panmix_permutation import kernel, wide
 
 MATRIX, EXACT, ROUNDED, CEILED, PSEUDO, GLOBE = range(6)
@@ -34,7 +35,8 @@ class Atlas(NamedTuple):
 def distance(table: Floats, rule: int, a: int, b: int) -> float:
     if rule == MATRIX:
         return float(table[a, b])
-    squared = _squared(table, a, b)
+    x, y, z = table[a, 0] - table[b, 0], table[a, 1] - table[b, 1], table[a, 2] - table[b, 2]
+    squared = x * x + y * y + z * z
     if rule == ROUNDED:
         return float(np.floor(math.sqrt(squared) + 0.5))
     if rule == EXACT:
@@ -42,12 +44,6 @@ def distance(table: Floats, rule: int, a: int, b: int) -> float:
     if rule == GLOBE:  # The arc over a chord of the unit sphere.
         return float(np.floor(2 * _EARTH_RADIUS * math.asin(min(math.sqrt(squared) / 2, 1)) + 1))
     return float(np.ceil(math.sqrt(squared / 10 if rule == PSEUDO else squared)))
-
-
-@kernel
-def _squared(points: Floats, a: int, b: int) -> float:
-    x, y, z = points[a, 0] - points[b, 0], points[a, 1] - points[b, 1], points[a, 2] - points[b, 2]
-    return float(x * x + y * y + z * z)
 
 
 @kernel
@@ -63,35 +59,19 @@ def measure(table: Floats, rule: int, tours: Genes, lengths: Floats) -> None:
 
 def neighbours(table: Floats, rule: int, count: int) -> Genes:
     """The `count` closest others of each city."""
-    near = np.empty((len(table), count), np.int32)
+    n = len(table)
+    near = np.empty((n, count), np.int32)
     if rule == MATRIX:
         for city, row in enumerate(table):
             others = np.argpartition(row, count)[: count + 1]
             others = np.sort(others[others != city][:count])
             near[city] = others[row[others].argsort(kind="stable")]
     elif count:
-        along = table[:, table.std(axis=0).argmax()]
-        order = along.argsort(kind="stable")
-        _sweep(table[order], along[order], near, np.empty(count))
-        near[order] = order[near]
+        from scipy.spatial import KDTree
+
+        # A tiny fourth coordinate parts cities that coincide, so that each is its own closest.
+        tree = KDTree(np.column_stack([table, np.arange(n) * 1e-150]))
+        for part in blocks(n, 16 * count, 1 << 20):
+            cities = tree.indices[part]  # In the tree's order, its nodes stay in the cache.
+            near[cities] = tree.query(tree.data[cities], count + 1)[1][:, 1:]
     return near
-
-
-@kernel
-def _sweep(points: Floats, along: Floats, near: Genes, gaps: Floats) -> None:
-    """Look both ways along the sorted axis, until the step on it alone is too long."""
-    n = len(points)
-    for city in range(n):
-        gaps[:] = np.inf
-        for offset in range(1, n):
-            hopeful = False
-            for other in (city - offset, city + offset):
-                if 0 <= other < n and (along[other] - along[city]) ** 2 < gaps[-1]:
-                    hopeful, gap, k = True, _squared(points, city, other), len(gaps) - 1
-                    if gap < gaps[k]:
-                        while k and gap < gaps[k - 1]:
-                            gaps[k], near[city, k] = gaps[k - 1], near[city, k - 1]
-                            k -= 1
-                        gaps[k], near[city, k] = gap, other
-            if not hopeful:
-                break

@@ -12,7 +12,7 @@ from panmix import Context
 from panmix.arrays import Floats, Genes, Indices
 from panmix.draws import below, blocks
 from panmix.fields import whole
-from panmix_permutation import kernel, wide
+from panmix_permutation import check_pairs, kernel, wide
 from panmix_tsp._assembly import Bench, assemble, connect, find_cycles
 from panmix_tsp._distances import Atlas, distance
 from panmix_tsp._tour import Informed, atlas_of, checked
@@ -44,7 +44,7 @@ class EAX(Informed):
 
     def vary(self, families: Genes, ctx: Context) -> Genes:
         atlas, rng = atlas_of(ctx), ctx.rng
-        tours = checked(families, atlas)
+        tours = checked(check_pairs(families), atlas)
         pairs, _, n = tours.shape
         if n < 3:
             return families
@@ -98,9 +98,8 @@ def _cross(
             for i in range(n):
                 bench.place[tour[i]] = i
             best, kept = 0.0, 0
-            for cycle in range(
-                find_cycles(bench, order, atlas.directed, trials, luck[pair, child])
-            ):
+            cycles = find_cycles(bench, order, atlas.directed, trials, luck[pair, child])
+            for cycle in range(cycles):
                 count = assemble(atlas, bench, tour, cycle)
                 gain, loss = _weigh(atlas, bench, count, salt, tally, entropy, False)
                 if gain / max(loss, 1e-9) > best:

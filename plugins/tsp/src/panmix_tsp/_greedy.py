@@ -11,7 +11,7 @@ from panmix import Context
 from panmix.arrays import Floats, Genes
 from panmix.draws import sites
 from panmix.fields import probability, whole
-from panmix_permutation import kernel, successors, visit, wide
+from panmix_permutation import check_pairs, kernel, successors, visit, wide
 from panmix_tsp._distances import distance
 from panmix_tsp._tour import Informed, atlas_of, checked
 
@@ -35,7 +35,7 @@ class GreedyCrossover(Informed):
 
     def vary(self, families: Genes, ctx: Context) -> Genes:
         atlas, rows = atlas_of(ctx), sites(ctx.rng, len(families), self.rate)
-        tours = checked(families[rows], atlas)
+        tours = checked(check_pairs(families)[rows], atlas)
         _cross(atlas.table, atlas.rule, successors(tours), *self._fallback, ctx.rng, tours)
         families[rows] = tours
         return families

@@ -48,15 +48,16 @@ class _Descent(Informed):
     def _descend(self, atlas: Atlas, tour: Genes, deadline: float) -> None:
         """Look at near cities while that helps, then at all, until a whole pass finds nothing."""
         place, awake = np.empty_like(tour), np.ones(len(tour), bool)
-        thorough, now = False, perf_counter()
+        thorough, settled, now = False, False, perf_counter()
         while True:
-            began, whole_pass = now, awake.all()
-            moved = descend(atlas, tour, place, awake, self.longest, thorough)
-            now = perf_counter()
-            if (thorough and whole_pass and not moved) or now + 2 * (now - began) > deadline:
+            settled &= not descend(atlas, tour, place, awake, self.longest, thorough)
+            began, now = now, perf_counter()
+            if now + 2 * (now - began) > deadline:
                 return
             if not awake.any():
-                awake[:] = thorough = True
+                if settled:
+                    return
+                awake[:] = thorough = settled = True
 
 
 @frozen

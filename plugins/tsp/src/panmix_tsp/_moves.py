@@ -28,6 +28,8 @@ def descend(
                 steps = 0
                 if not atlas.directed:
                     steps = _two_opt(atlas, tour, place, awake, city, thorough)
+                if steps < 0:
+                    work, steps = work - steps, 0
                 if longest and not steps:
                     steps = _or_opt(atlas, tour, place, awake, city, longest)
                 awake[city] = steps > 0
@@ -58,14 +60,16 @@ def _two_opt(atlas: Atlas, tour: Genes, place: Genes, awake: Mask, a: int, thoro
     """Change edges ab and cd for ac and bd if that is shorter, and give the steps it took.
 
     In any such move one city gets a shorter edge, so only those nearer than b need be tried as c.
+    With no move, it gives minus the number of cities that it tried beyond the list.
     """
     table, rule, _, near = atlas
-    n, listed = len(tour), near.shape[1]
+    n, listed, beyond = len(tour), near.shape[1], 0
     for way in (1, -1):
         b = _at(tour, place[a] + way)
         ab = distance(table, rule, a, b)
         for k in range(listed + n * thorough):
             c = wide(near[a, k]) if k < listed else k - listed
+            beyond += k >= listed
             ac = distance(table, rule, a, c)
             if ac >= ab or c == a:
                 if k < listed:
@@ -78,8 +82,8 @@ def _two_opt(atlas: Atlas, tour: Genes, place: Genes, awake: Mask, a: int, thoro
                     first, count = first + count, n - count
                 _reverse(tour, place, wide(first), count)
                 awake[b] = awake[c] = awake[d] = True
-                return int(count + 1)
-    return 0
+                return int(count + 1 + beyond)
+    return -beyond
 
 
 @kernel

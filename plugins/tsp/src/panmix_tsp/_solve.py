@@ -113,7 +113,8 @@ def _rehearse(cities: Cities) -> None:
     few = Cities(np.eye(3)) if cities.matrix is None else Cities(matrix=np.ones((3, 3)))
     ctx = Context(Tour(few, greedy=True), seed=0)
     tours = EAX().vary(ctx.genome.sample(2, ctx.rng)[None], ctx)[0]
-    next(OrOpt().improve(Population(tours, -few.lengths(tours)[:, None], np.zeros(2)), ctx), None)
+    scores = -few.lengths(ctx.genome.decode(tours))[:, None]
+    next(OrOpt().improve(Population(tours, scores, np.zeros(2)), ctx), None)
 
 
 def _size(n: int, seconds: float | None) -> int:
@@ -121,7 +122,9 @@ def _size(n: int, seconds: float | None) -> int:
     if seconds is not None and not (isinstance(seconds, Real) and 0 < seconds < math.inf):
         raise ValueError(f"seconds must be a finite number above 0, or None, got {seconds!r:.200}")
     each = 1e-5 * n + 1e-9 * n**2.25  # About the seconds that an individual takes to converge.
-    return 2 * round(min(max((seconds or _SECONDS) / each, 8), 300) / 2)
+    seconds = seconds or _SECONDS
+    fewest = 8 if seconds > 2e-5 * n else 2  # Sampling the tours must not take all the time.
+    return 2 * round(min(max(seconds / each, fewest), 300) / 2)
 
 
 @define
