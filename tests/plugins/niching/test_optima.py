@@ -3,7 +3,8 @@ import pytest
 
 import panmix
 from panmix import Batch, Score
-from panmix_binary import Bits, Gray
+from panmix.testing import check_component
+from panmix_binary import Bits, Gray, Letters, Unsigned
 from panmix_niching import HillValley, find_optima
 from panmix_real import Choice, Float, Int, Real, Space
 
@@ -105,9 +106,65 @@ def test_ctrl_c_keeps_the_optima_so_far():
 
 
 def test_what_it_cannot_search_is_refused():
-    with pytest.raises(ValueError, match=r"need numbers within bounds.*got Bits"):
-        find_optima(sum, Bits(8))
+    with pytest.raises(ValueError, match=r"need numbers within bounds.*got Unsigned"):
+        find_optima(sum, Unsigned(8))
     with pytest.raises(ValueError, match="at most 300 variables"):
         find_optima(sum, Real([(0, 1)] * 301))
     with pytest.raises(ValueError, match="one objective"):
         panmix.minimize(lambda x: x, SQUARE, HillValley(), objectives=2)
+
+
+def test_optima_that_differ_in_two_categories_are_told_apart():
+    space = Space(a=Choice([0, 1]), b=Choice([0, 1]), x=Float(-1, 1))
+    found = find(lambda p: (p["a"] != p["b"]) + p["x"] ** 2, space)
+    assert sorted(found.x["a"]) == sorted(found.x["b"]) == [0, 1]
+
+
+def noisy(f, deviation):
+    rng = np.random.default_rng(1)
+    return lambda x: f(x) + rng.normal(0, deviation, len(x))
+
+
+@pytest.mark.parametrize("deviation", [1e-6, 0.3])
+def test_noise_makes_no_false_optima(deviation):
+    found = find(noisy(himmelblau, deviation), WIDE, 6000)
+    assert np.array(sorted(found.x.tolist())) == pytest.approx(np.array(MINIMA), abs=0.3)
+    assert found.values == pytest.approx(himmelblau(found.x), abs=deviation)
+
+
+@pytest.mark.parametrize("genome", [WIDE, Bits(12)])
+def test_pure_noise_has_one_optimum(genome):
+    assert len(find(noisy(lambda x: 0, 1), genome)) == 1
+
+
+def extremes(x):
+    return -abs(x[:, :12].sum(axis=1) - 6)
+
+
+@pytest.mark.parametrize(
+    ("f", "genome", "count"),
+    [
+        pytest.param(extremes, Bits(12), 2, id="two ends"),
+        pytest.param(extremes, Bits(30), 2, id="idle bits"),
+        pytest.param(noisy(extremes, 0.3), Bits(12), 2, id="noise"),
+        pytest.param(lambda x: (x != np.roll(x, 1, 1)).sum(axis=1), Bits(16), 2, id="plateaus"),
+        pytest.param(lambda x: 0 * x[:, 0], Bits(1), 1, id="flat"),
+        pytest.param(lambda x: -np.ptp(x, axis=1), Letters(2, 4), 2, id="letters"),
+        pytest.param(
+            lambda x: Score(-x.sum(axis=1), x.sum(axis=1) - 2), Bits(5), 10, id="two of five"
+        ),
+    ],
+)
+def test_strings_give_each_optimum_once(f, genome, count):
+    assert len(find(f, genome)) == count
+
+
+def test_the_optima_of_a_rugged_table_are_exactly_its_local_ones():
+    table, weights = np.random.default_rng(1).random(128), 1 << np.arange(7)
+    local = np.flatnonzero(table < table[np.arange(128)[:, None] ^ weights].min(axis=1))
+    found = find(lambda x: table[x @ weights], Bits(7), 8000)
+    assert (found.x @ weights).tolist() == sorted(local, key=table.__getitem__)
+
+
+def test_strings_conform():
+    check_component(HillValley(), Letters(5, 3))

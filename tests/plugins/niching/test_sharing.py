@@ -73,6 +73,8 @@ def test_distance_by_objectives_survives_failures():
 def test_bad_distances_are_refused():
     with pytest.raises(ValueError, match=r"distance must be one of .* got 'hamming'"):
         Sharing(distance="hamming")
+    with pytest.raises(ValueError, match="a function of two individuals"):
+        Sharing(distance=lambda a: 1)
     with pytest.raises(ValueError, match="0 or more"):
         distance(LINE, [1], [2], lambda a, b: np.nan)
 
@@ -115,3 +117,14 @@ def test_clearing_keeps_every_peak():
     waves = Batch(lambda x: x[:, 0] / 9 - np.sin(np.pi * x[:, 0] / 2) ** 2)
     x = panmix.minimize(waves, LINE, ga, generations=40, seed=1).population.x
     assert np.abs(x - [1, 3, 5, 7, 9]).min(axis=0).max() < 0.1
+
+
+@pytest.mark.parametrize(("variables", "radius"), [(1, 0.002), (3, 0.08), (12, 0.25)])
+def test_clearing_in_blocks_is_clearing_one_by_one(variables, radius):
+    x = np.random.default_rng(1).random((600, variables))
+    close, winners = np.sqrt(((x[:, None] - x) ** 2).mean(axis=2)) < radius, []
+    for row in range(len(x)):
+        if not close[row, winners].any():
+            winners.append(row)
+    fitness = shaped(Clearing(radius), Real([(0, 1)] * variables), x, np.arange(600, 0, -1))
+    assert np.flatnonzero(fitness).tolist() == winners

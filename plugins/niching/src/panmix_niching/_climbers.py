@@ -2,26 +2,53 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Generator
 from typing import TypeAlias, TypeVar
 
 import numpy as np
+from attrs import evolve
 
 from panmix import Context, Population
 from panmix.arrays import Floats, Genes, Indices, Mask
+from panmix.draws import below
 from panmix_niching._cube import Cube
 
 T = TypeVar("T")
 Asking: TypeAlias = Generator[Genes, Population, T]
 
+_MOST_CLIMBERS = 64
 _SUCCESS = 2 / 11  # The share of successes at which a step's length is right.
 
 
-def beats(a: Population, b: Population, margin: Floats | float = 0.0) -> Mask:
-    """Row by row, whether `a` violates less than `b`, or as little with a higher score."""
-    higher = a.scores[:, 0] - margin > b.scores[:, 0]
-    wins: Mask = np.where(a.violation == b.violation, higher, a.violation < b.violation)
-    return wins
+def left(ctx: Context) -> float:
+    """How many evaluations remain."""
+    return ctx.budget - ctx.evaluations if ctx.budget else math.inf
+
+
+def team_for(cost: int, ctx: Context) -> int:
+    """How many climb at once: more in each generation, as far as the budget allows."""
+    return max(int(min(2 ** min(ctx.generation, 30), _MOST_CLIMBERS, left(ctx) / cost)), 1)
+
+
+def clears(a: Population, b: Population, margin: Floats | float) -> Mask:
+    """Row by row, whether `a` would beat `b` with a score that is less by `margin`."""
+    return evolve(a, scores=(a.scores.T - margin).T).beats(b)
+
+
+def accept(best: Population, rows: Indices, trials: Population, won: Mask) -> None:
+    """Put the trials that have won in their rows of `best`."""
+    moved = rows[won]
+    best.genes[moved], best.scores[moved] = trials.genes[won], trials.scores[won]
+    best.violation[moved] = trials.violation[won]
+    if best.constraints is not None and trials.constraints is not None:
+        best.constraints[moved] = trials.constraints[won]
+
+
+def parents(optima: int, count: int, rng: np.random.Generator) -> Indices:
+    """Three for each child, from the best few or from many: the number is drawn log-uniformly."""
+    among = np.ceil(optima ** rng.random((count, 1))).clip(min(optima, 2))
+    return below(rng, among, (count, 3)).T
 
 
 def _angles(points: Floats) -> Floats:
@@ -74,7 +101,7 @@ class Climbers:
         Give those who had not arrived when only `spare` evaluations were left.
         """
         while len(rows := rows[(self.strides(rows) > ends[rows]).any(axis=1)]):
-            if ctx.budget and ctx.budget - ctx.evaluations - len(rows) < spare:
+            if left(ctx) - len(rows) < spare:
                 break
             yield from self._try(rows, ctx.rng)
         return rows
@@ -88,20 +115,12 @@ class Climbers:
         trials = yield self._cube.genes(points[owners, kinds])
         order = trials.order()
         rows, first = np.unique(rows[owners[order]], return_index=True)
-        moved = rows[self._accept(rows, trials.take(order[first]))]
+        leaders = trials.take(order[first])
+        accept(self.best, rows, leaders, won := leaders.beats(self.best.take(rows)))
+        moved = rows[won]
         self._angles[moved] = _angles(self._cube.points(self.best.genes[moved]))
         self._shapes[moved] = self._first_shapes[moved] / 10
         return moved
-
-    def _accept(self, rows: Indices, trials: Population) -> Mask:
-        best = self.best
-        won = beats(trials, best.take(rows))
-        moved = rows[won]
-        best.genes[moved], best.scores[moved] = trials.genes[won], trials.scores[won]
-        best.violation[moved] = trials.violation[won]
-        if best.constraints is not None and trials.constraints is not None:
-            best.constraints[moved] = trials.constraints[won]
-        return won
 
     def _try(self, rows: Indices, rng: np.random.Generator) -> Asking[None]:
         d, shapes = self._cube.axes, self._shapes[rows]
@@ -109,7 +128,7 @@ class Climbers:
         angles = self._angles[rows] + (shapes @ normal[:, :, None])[:, :, 0]
         trials = yield self._cube.genes(_points(angles))
         blocked = (trials.violation > 0) & (self.best.violation[rows] == 0)
-        won = self._accept(rows, trials)
+        accept(self.best, rows, trials, won := trials.beats(self.best.take(rows)))
 
         self._successes[rows] += ~blocked * (won - self._successes[rows]) / 12
         surplus = (self._successes[rows] - _SUCCESS) / (1 - _SUCCESS)

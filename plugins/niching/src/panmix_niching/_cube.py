@@ -15,6 +15,7 @@ class Cube:
     Attributes:
         axes: How many there are.
         steps: Along each axis, the distance between two values, or 0 for a real variable.
+        unordered: Which axes are categories.
     """
 
     def __init__(self, genome: Any) -> None:
@@ -28,7 +29,7 @@ class Cube:
         self._free = np.flatnonzero(width) if width.any() else variables[:1]
         self._origin = (self._low - step / 2)[self._free]
         self._side = np.where(width, width + step, 1)[self._free]
-        self._unordered = unordered[self._free]
+        self.unordered = unordered[self._free]
         self.axes, self.steps = len(self._free), step[self._free] / self._side
 
     def points(self, genes: Genes) -> Floats:
@@ -51,7 +52,7 @@ class Cube:
         """
         moves = [np.empty((0, self.axes))]
         for axis in np.flatnonzero(self.steps):
-            reach = round(1 / self.steps[axis]) - 1 if self._unordered[axis] else 1
+            reach = round(1 / self.steps[axis]) - 1 if self.unordered[axis] else 1
             lengths = np.r_[-reach:0, 1 : reach + 1] * self.steps[axis]
             moves.append(np.outer(lengths, np.arange(self.axes) == axis))
         return np.concatenate(moves)

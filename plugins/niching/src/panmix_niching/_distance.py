@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import math
 from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
@@ -19,8 +20,19 @@ _KINDS = ("phenotype", "genotype", "objectives")
 _LABELS = {"letters", "ordering", "ordinal", "adjacency"}  # Their integers have no size.
 _SURVEY = 2000
 
+
+def _takes_two(function: Any) -> bool:
+    try:
+        inspect.signature(function).bind("a", "b")
+    except TypeError:
+        return False
+    except ValueError:  # Some built-in functions do not tell.
+        return True
+    return True
+
+
 is_distance = rule(
-    lambda value: callable(value) or (isinstance(value, str) and value in _KINDS),
+    lambda value: _takes_two(value) or (isinstance(value, str) and value in _KINDS),
     f"one of {', '.join(map(repr, _KINDS))}, or a function of two individuals",
 )
 

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from scipy.spatial import KDTree
 
 _LEAF = 64
+_MANY_AXES = 10
+_BLUR = 1e-6  # Rounding in a matrix product hides smaller distances.
 _BLOCK_BYTES = 1 << 21
 
 
@@ -47,16 +49,18 @@ class Points:
         n = len(self.rows)
         return self.between(these, np.broadcast_to(np.arange(n), (len(these), n)))
 
-    def near(self, row: int, radius: float) -> Indices:
-        """The rows closer than `radius` to this one, in order."""
-        return np.flatnonzero(self._to_all(np.array([row]))[0] < radius)
+    def near(self, these: Indices, radius: float) -> tuple[Indices, Indices]:
+        """The pairs closer than `radius`, in order: a place in `these`, and a row."""
+        close = np.flatnonzero(self._to_all(these) < radius)
+        places, rows = np.divmod(close, len(self.rows))
+        return places, rows
 
 
 def _all_pairs(these: Floats, those: Floats) -> Floats:
     """Straight-line distances. With many variables, a matrix product is the faster way."""
     from scipy.spatial.distance import cdist
 
-    if these.shape[1] < 10 or len(those) <= 4 * _LEAF:
+    if these.shape[1] < _MANY_AXES or len(those) <= 4 * _LEAF:
         return cdist(these, those)
     squares: Floats = (-2 * these) @ those.T
     squares += np.einsum("ij,ij->i", these, these)[:, None]
@@ -92,11 +96,15 @@ class Euclidean(Points):
             for part in blocks(len(own), 8 * len(others), 8 * _BLOCK_BYTES):
                 yield members[part], _all_pairs(own[part] - centre, others)
 
-    def near(self, row: int, radius: float) -> Indices:
-        found = self._tree.query_ball_point(
-            self.rows[row], np.nextafter(radius, 0), return_sorted=True
-        )
-        return np.array(found, np.intp)
+    def _to_all(self, these: Indices) -> Floats:
+        return _all_pairs(self.rows[these], self.rows)
+
+    def near(self, these: Indices, radius: float) -> tuple[Indices, Indices]:
+        if len(self.rows) <= 4 * _LEAF or (self.rows.shape[1] >= _MANY_AXES and radius > _BLUR):
+            return super().near(these, radius)
+        reach = np.nextafter(radius, 0)
+        found: Any = self._tree.query_ball_point(self.rows[these], reach, return_sorted=True)
+        return np.arange(len(these)).repeat([len(rows) for rows in found]), np.concatenate(found)
 
 
 class Hamming(Points):

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import numpy as np
 from attrs import field, frozen
 
 from panmix import Context, Population, demote
-from panmix.arrays import Floats
+from panmix.arrays import Floats, Indices
 from panmix.fields import positive, whole
 from panmix_niching._distance import Distance, is_distance, locate
+from panmix_niching._points import Points
 from panmix_operators import nonnegative
+
+_MOST_PAIRS = 1 << 16
 
 
 @frozen
@@ -18,8 +23,8 @@ class Sharing:
 
     A neighbour at the distance d counts 1 - (d / radius) ** power: a triangle for the power 1.
     Under proportional selection each peak then holds individuals in proportion to its height.
-    Negative fitness is first measured from the lowest. Time grows with the pairs of neighbours,
-    so quadratically for a fixed radius, and memory linearly.
+    Negative fitness is first measured from the lowest. Every pair of neighbours counts, so for a
+    fixed radius time grows quadratically, and memory linearly.
 
     >>> from panmix_binary import Bits
     >>> three = Population(np.array([[1, 1], [1, 1], [0, 0]], bool), np.zeros((3, 1)), np.zeros(3))
@@ -65,12 +70,27 @@ class Clearing:
         order = ctx.rng.permutation(len(fitness))
         order = order[np.argsort(-fitness[order], kind="stable")]
         points = locate(population.take(order), self.distance, ctx)
-        claimed, cleared = np.zeros(len(order), bool), np.zeros(len(order))
-        for best in range(len(order)):
-            if not claimed[best]:
-                niche = points.near(best, self.radius)
-                niche = niche[~claimed[niche]]
-                claimed[niche] = True
-                cleared[order[niche[self.winners :]]] = 1
+        cleared = np.zeros(len(order))
+        for niche in _shared_niches(points, self.radius):
+            cleared[order[niche[self.winners :]]] = 1
         cleared[population.violation == np.inf] = 2  # A failure wins no niche.
         return demote(fitness, cleared)
+
+
+def _shared_niches(points: Points, radius: float) -> Iterator[Indices]:
+    """In turn, the first free row claims the free ones around it. Loners' niches are left out.
+
+    Several rows look around at once: twice as many as last time were still free at their turn.
+    """
+    free, count = np.ones(n := len(points.rows), bool), 1
+    while len(heads := free.nonzero()[0][:count]):
+        places, rows = points.near(heads, radius)
+        edges, used = places.searchsorted(np.arange(len(heads) + 1)), len(heads)
+        for place in np.flatnonzero(np.diff(edges) > 1).tolist():
+            if not free[heads[place]]:
+                used -= 1
+                continue
+            niche = rows[edges[place] : edges[place + 1]]
+            yield (niche := niche[free[niche]])
+            free[niche] = False
+        free[heads], count = False, min(2 * used, _MOST_PAIRS // n + 16)
