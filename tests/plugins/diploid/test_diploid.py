@@ -188,3 +188,31 @@ def test_a_users_function_cannot_invent_an_allele():
     algorithm = ga(operators=[Mutation(lambda x, rng: x + 2)])
     with pytest.raises(ValueError, match=r"are \[-1, 0, 1\]"):
         panmix.maximize(sum, Triallelic(Bits(4)), algorithm, generations=1)
+
+
+class Pupil:
+    """A crossover that notes what it made and what it is told."""
+
+    arity = 2
+
+    def __init__(self):
+        self.lessons = 0
+
+    def vary(self, families, ctx):
+        assert ctx.population.genes.shape[1:] == families.shape[2:]
+        ctx.state["given"] = families.reshape(-1, families.shape[2]).copy()
+        ctx.state["made"] = Uniform().vary(families, ctx.child(0)).copy()
+        return ctx.state["made"]
+
+    def learn(self, population, children, parents, ctx):
+        n, self.lessons = len(children), self.lessons + 1
+        assert (children.genes == ctx.state["made"].reshape(-1, children.genes.shape[1])[:n]).all()
+        assert (population.genes[parents[:, 0]] == ctx.state["given"][:n]).all()
+
+
+@pytest.mark.parametrize(("scheme", "lessons"), [(Triallelic, 6), (EvolvingDominance, 12)])
+@pytest.mark.parametrize("size", [8, 9])
+def test_the_wrapped_crossover_hears_how_its_gametes_did(scheme, lessons, size):
+    algorithm = ga(size=size, operators=[Meiosis(pupil := Pupil(), chromosomes=2)])
+    panmix.maximize(sum, scheme(Bits(30), sexes=True), algorithm, generations=3, seed=1)
+    assert pupil.lessons == lessons

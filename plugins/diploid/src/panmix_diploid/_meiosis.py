@@ -7,13 +7,15 @@ from itertools import pairwise
 from typing import Any, ClassVar, cast
 
 import numpy as np
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 from attrs.validators import deep_iterable, min_len
 
-from panmix import Context, Operator, check_fit, vary
+from panmix import Context, Operator, Population, check_fit, teach, vary
 from panmix.arrays import Genes, Indices, Mask
 from panmix.fields import as_tuple, component, rule, whole
 from panmix_diploid._genomes import Diploid
+
+_HOMOLOGUES, _MAP = slice(2), slice(2, 3)
 
 
 def segregate(cells: Genes, turned: Mask) -> Genes:
@@ -64,6 +66,12 @@ class Chromosome:
     def confine(self, genes: Genes) -> Genes:
         return self.diploid.confine(genes)
 
+    def strands(self, population: Population, rows: slice) -> Population:
+        """These rows of each individual's genes as individuals, with their carrier's score."""
+        genes = population.genes[:, rows, self.loci]
+        carriers = population.take(np.arange(len(genes)).repeat(genes.shape[1]))
+        return evolve(carriers, genes=genes.reshape(-1, genes.shape[2]))
+
 
 @frozen
 class Meiosis:
@@ -71,8 +79,8 @@ class Meiosis:
 
     `crossover` is any crossover of strings. `chromosomes` divides the string, evenly into that
     many or into those lengths; each then crosses over and segregates on its own (Holland, 1975).
-    Two children share out the four gametes. A crossover that adapts is not taught, since a gamete
-    has no score. With sexes, one child is of each sex, whatever the parents are.
+    Two children share out the four gametes. With sexes, one child is of each sex, whatever the
+    parents are. To a crossover that adapts, a gamete or a homologue has its carrier's score.
 
     >>> from panmix_binary import Bits
     >>> from panmix_diploid import Triallelic
@@ -102,13 +110,15 @@ class Meiosis:
         genome, cells = cast("Diploid", ctx.genome), families.reshape(-1, *families.shape[2:])
         if "chromosomes" not in ctx.scratch:
             ctx.scratch["chromosomes"] = list(self._divide(genome))
+        turned = ctx.scratch["turned"] = []
         for slot, chromosome in enumerate(ctx.scratch["chromosomes"]):
             homologues = cells[:, :2, chromosome.loci]
-            self._cross(homologues, ctx.child(slot, genome=chromosome))
-            segregate(homologues, ctx.rng.random(len(cells)) < 0.5)
+            self._cross(homologues, _HOMOLOGUES, ctx.child(slot, genome=chromosome), ctx)
+            turned.append(ctx.rng.random(len(cells)) < 0.5)
+            segregate(homologues, turned[-1])
             if genome.rows > 2:
                 maps = families[:, :, 2, chromosome.loci]
-                self._cross(maps, ctx.child(f"map {slot}", genome=chromosome))
+                self._cross(maps, _MAP, ctx.child(f"map {slot}", genome=chromosome), ctx)
         fertilise(families)
         if genome.sexes:  # The father's X goes to one child and his Y to the other.
             families[..., -1] = 0
@@ -116,8 +126,28 @@ class Meiosis:
             families[:, 1, 1, -1] = ~son_first
         return families
 
-    def _cross(self, pairs: Genes, ctx: Context) -> None:
-        pairs[...] = vary(self.crossover, np.ascontiguousarray(pairs), ctx)
+    def learn(
+        self, population: Population, children: Population, parents: Indices, ctx: Context
+    ) -> None:
+        if not hasattr(self.crossover, "learn") or len(children) < 2:
+            return
+        # Gamete 2c + k came from the cell c. A last child without its sibling is left out.
+        cell, k = np.divmod(np.arange(len(children) // 2 * 4), 2)
+        origins = 2 * parents[cell, :1] + np.column_stack([k, 1 - k])
+        for slot, chromosome in enumerate(ctx.scratch["chromosomes"]):
+            child = cell - cell % 2 + (k ^ ctx.scratch["turned"][slot][cell])
+            gametes = chromosome.strands(children, _HOMOLOGUES).take(2 * child + cell % 2)
+            homologues = chromosome.strands(population, _HOMOLOGUES)
+            teach(self.crossover, homologues, gametes, origins, ctx.child(slot))
+            if chromosome.diploid.rows > 2:
+                old, new = chromosome.strands(population, _MAP), chromosome.strands(children, _MAP)
+                teach(self.crossover, old, new, parents[:, :2], ctx.child(f"map {slot}"))
+
+    def _cross(self, pairs: Genes, rows: slice, slot: Context, ctx: Context) -> None:
+        if hasattr(self.crossover, "learn") and hasattr(ctx, "population"):
+            slot.population = cast("Chromosome", slot.genome).strands(ctx.population, rows)
+            slot.fitness = Population.fitness
+        pairs[...] = vary(self.crossover, np.ascontiguousarray(pairs), slot)
 
     def _divide(self, genome: Diploid) -> Iterator[Chromosome]:
         sizes, length = self.chromosomes, genome.length
