@@ -1,7 +1,7 @@
 """The default for bit strings beside pymoo's GA; diploids beside haploids; the Walsh transform.
 
 Usage: python tests/benchmarks/bit_strings.py [SECTION ...]
-Sections: answers, knapsacks, pymoo, cost, large, oscillating, walsh.
+Sections: answers, knapsacks, noise, pymoo, cost, large, oscillating, walsh.
 Needs ioh and pymoo, and PANMIX_DATA for the knapsacks.
 """
 
@@ -99,6 +99,33 @@ def knapsacks():
             )
 
 
+def under_noise(f, deviation, algorithm, budget, seed):
+    """The true value of a run's answer. The optimum is a random string, not all ones."""
+    rng = np.random.default_rng([seed, 2])
+    key = rng.random(100) < 0.5
+    noisy = panmix.Batch(lambda x: f(x ^ key) + rng.normal(0, deviation, len(x)))
+    best = panmix.maximize(noisy, Bits(100), algorithm, evaluations=budget, seed=seed).x
+    return f(best[None] ^ key)[0]
+
+
+def noise():
+    functions = {"OneMax": partial(np.sum, axis=1), "Trap-5": trap(0)[0]}
+    cases = (
+        ("OneMax", 1, 1000),
+        ("OneMax", 3, 10_000),
+        ("OneMax", 10, 10_000),
+        ("Trap-5", 0.3, 50_000),
+    )
+    for name, deviation, budget in cases:
+        for label, algorithm in ("default", None), ("plain GA", plain_ga(Bits(100), budget)):
+            runs = [
+                under_noise(functions[name], deviation, algorithm, budget, s) for s in SEEDS[:20]
+            ]
+            print(
+                f"{name}, noise {deviation}, {budget:,} evaluations, {label}: {np.mean(runs):.1f}"
+            )
+
+
 def pymoo_best(f, length, seed, target=np.inf, constraints=0):
     """pymoo's GA as its manual sets it up for bits. Gives the best value and the evaluations."""
     from pymoo.algorithms.soo.nonconvex.ga import GA
@@ -181,6 +208,6 @@ def walsh():
 
 
 if __name__ == "__main__":
-    sections = cost, large, walsh, answers, knapsacks, oscillating, pymoo
+    sections = cost, large, walsh, answers, knapsacks, noise, oscillating, pymoo
     for name in sys.argv[1:] or [section.__name__ for section in sections]:
         globals()[name]()

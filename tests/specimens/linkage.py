@@ -13,6 +13,7 @@ def on_redundant(operator):
 
 
 SPECIMENS = {
+    "algorithms/if-noisy": lambda n: Specimen(linkage.IfNoisy(ga(), linkage.Pyramid()), Bits(n)),
     "algorithms/pyramid": lambda n: Specimen(linkage.Pyramid(), Bits(n)),
     "algorithms/relay": lambda n: Specimen(linkage.Relay([linkage.Pyramid(), ga()]), Bits(n)),
     "fitnesses/adaptive-penalty": lambda n: Specimen(linkage.AdaptivePenalty(), Bits(n)),

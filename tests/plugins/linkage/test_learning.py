@@ -7,10 +7,18 @@ import panmix
 from panmix import Batch, Context, Population, Score
 from panmix.testing import check_component
 from panmix_binary import Bits, Letters
-from panmix_linkage import AdaptivePenalty, BalancedFlip, Linkage, Pyramid, Relay, linked_groups
+from panmix_linkage import (
+    AdaptivePenalty,
+    BalancedFlip,
+    IfNoisy,
+    Linkage,
+    Pyramid,
+    Relay,
+    linked_groups,
+)
 from panmix_linkage._tree import learn_tree
 from panmix_operators import Truncation
-from panmix_real import Real
+from panmix_real import Gaussian, Real
 from small_runs import Counted, ga, outcome
 
 BLOCKS = np.random.default_rng(3).permutation(40).reshape(8, 5)
@@ -152,6 +160,28 @@ def test_a_relay_hands_on_the_best():
 def test_a_relay_needs_a_weight_for_each():
     with pytest.raises(ValueError, match="a weight for each of its 1"):
         Relay([Pyramid()], weights=[1, 2])
+
+
+@pytest.mark.parametrize(
+    ("repeat", "noisy"), [([0, 0], False), ([1e-9, 0], False), ([np.nan, 0], False), ([0, 1], True)]
+)
+def test_only_scores_that_really_change_count_as_noise(repeat, noisy):
+    first, sizes = Creeper(0), []
+
+    def f(x):
+        sizes.append(len(x))
+        return x[:, 0] + (repeat if len(sizes) == 2 else 0)
+
+    otherwise = ga(size=10, operators=[Gaussian()])
+    panmix.maximize(Batch(f), Real([(0, 9)]), IfNoisy(first, otherwise), generations=3, seed=1)
+    assert sizes[:2] == [10, 2] and bool(first.handed) == noisy
+
+
+def test_wide_batches_narrow_where_changes_clash():
+    sizes = []
+    f = Batch(lambda x: sizes.append(len(x)) or -abs(x.sum(axis=1) - 150))
+    panmix.maximize(f, Bits(300), Pyramid(batch=200), evaluations=300, seed=1)
+    assert [size for size in sizes if size > 1][:2] == [200, 50]
 
 
 def test_balanced_flips_favour_neither_bit():

@@ -11,7 +11,7 @@ from panmix_binary import Bits, Gray, Letters
 from panmix_diploid import EvolvingDominance, Triallelic
 from panmix_linkage import Redundant, Tagged
 from panmix_real import Real
-from panmix_recipes import default
+from panmix_recipes import default, plain_ga
 from panmix_store import Cache
 from small_runs import Counted
 
@@ -133,3 +133,16 @@ def test_the_default_loads_no_heavy_library():
         "sys.exit(bool({'numba', 'scipy'} & set(sys.modules)))"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_heavy_noise_is_no_worse_than_for_a_plain_ga():
+    key, rng = np.random.default_rng(1).random(100) < 0.5, np.random.default_rng(2)
+    f = Batch(lambda x: (x == key).sum(axis=1) + rng.normal(0, 10, len(x)))
+
+    def right(algorithm):
+        runs = [
+            panmix.maximize(f, Bits(100), algorithm, evaluations=8000, seed=s) for s in range(5)
+        ]
+        return np.mean([(run.x == key).sum() for run in runs])
+
+    assert right(None) > right(plain_ga(Bits(100), 8000)) - 3

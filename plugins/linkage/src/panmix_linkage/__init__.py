@@ -5,13 +5,14 @@ from panmix_linkage._balance import AdaptivePenalty, BalancedFlip
 from panmix_linkage._copies import Deletion, Duplication
 from panmix_linkage._crossovers import AdaptiveCut, TaggedCrossover, TaggedPMX
 from panmix_linkage._groups import Linkage, linked_groups
+from panmix_linkage._noise import IfNoisy
 from panmix_linkage._pyramid import Pyramid
 from panmix_linkage._relay import Relay
 from panmix_linkage._reordering import Inversion, Translocation, invert
 from panmix_linkage._tagged import Redundant, Tagged
 
 __all__ = [
-    "AdaptiveCut", "AdaptivePenalty", "BalancedFlip", "Deletion", "Duplication", "Inversion",
-    "Linkage", "MarkMutation", "OnAlleles", "Pyramid", "Redundant", "Relay", "Tagged",
+    "AdaptiveCut", "AdaptivePenalty", "BalancedFlip", "Deletion", "Duplication", "IfNoisy",
+    "Inversion", "Linkage", "MarkMutation", "OnAlleles", "Pyramid", "Redundant", "Relay", "Tagged",
     "TaggedCrossover", "TaggedPMX", "Translocation", "invert", "linked_groups",
 ]  # fmt: skip

@@ -31,10 +31,6 @@ def standings(population: Population) -> list[Standing]:
     return list(zip(violations, scores, strict=True))
 
 
-def best_of(population: Population, n: int = 1) -> Population:
-    return population.take(population.order()[:n])
-
-
 def climbing(string: Genes, letters: int, rng: np.random.Generator) -> Moves:
     """Every change of one locus, in random order. Of a large alphabet, a sample is tried."""
     shifts = 1 + rng.choice(letters - 1, min(letters - 1, _MOST_ALTERNATIVES), replace=False)
@@ -56,10 +52,11 @@ def mixing(string: Genes, tree: Tree, donors: Genes, rng: np.random.Generator) -
 
 def try_moves(
     one: Population, moves: Moves, width: int
-) -> Generator[Genes, Population, tuple[Population, Indices]]:
+) -> Generator[Genes, Population, tuple[Population, Indices, bool]]:
     """Try the next `width` moves side by side, and then together those that did no harm.
 
-    Gives a string no worse than `one`, and the queue with the gains that it could not take.
+    Gives a string no worse than `one`, the queue with the gains that it could not take, and
+    whether any harmless moves clashed.
     """
     now, later = moves.queue[:width], moves.queue[width:]
     string, given = one.genes[0], moves.donors[now[:, 1]]
@@ -67,12 +64,12 @@ def try_moves(
     if not (real := changes.any(axis=1)).all():
         now, given, changes = now[real], given[real], changes[real]
         if not len(now):
-            return one, later
+            return one, later, False
     tried = yield np.where(changes, given, string)
     (before,), after = standings(one), standings(tried)
     harmless = [row for row, standing in enumerate(after) if standing >= before]
     if not harmless:
-        return one, later
+        return one, later, False
     harmless.sort(key=after.__getitem__, reverse=True)
     best, taken = tried.take(harmless[:1]), harmless[:1]
     if len(apart := _apart(changes, harmless)) > 1:
@@ -83,7 +80,7 @@ def try_moves(
         if _adds_up(standings(together)[0], before, [after[row] for row in apart]):
             best, taken = together, apart
     again = [row for row in harmless if after[row] > before and row not in taken]
-    return best, np.concatenate([now[again], later]) if again else later
+    return best, np.concatenate([now[again], later]) if again else later, taken != harmless
 
 
 def _apart(changes: Mask, rows: list[int]) -> list[int]:

@@ -10,11 +10,12 @@ from attrs import field, frozen
 from panmix import Context, Population, Steps, populate
 from panmix.arrays import Genes
 from panmix.fields import whole
-from panmix_linkage._mixing import Moves, best_of, climbing, mixing, standings, try_moves
+from panmix_linkage._mixing import Moves, climbing, mixing, standings, try_moves
 from panmix_linkage._tree import Tree, learn_tree
 
 _MOST_STRINGS = 1000  # On a level; the oldest make room.
 _MOST_LEVELS = 32
+_NARROW = 16
 _SHOWN = 10
 _CLIMBING = -1
 
@@ -29,7 +30,8 @@ class Pyramid:
     it for deceptive problems without noise. A tree is quadratic in its loci, at most 2,000.
 
     Attributes:
-        batch: How many changes are evaluated side by side. Raise it for many workers.
+        batch: The most changes that are evaluated side by side. Raise it for many workers.
+            While changes clash with one another, batches narrow to 16.
         generation: About how many make a generation, whose population is the ten best strings.
 
     >>> import panmix
@@ -47,10 +49,11 @@ class Pyramid:
 
     def start(self, ctx: Context) -> Steps:
         first = yield from populate(max(len(ctx.starts), 1), ctx)
-        first = best_of(first, len(first))
+        first = first.best(len(first))
         record = standings(first)[0]
         ctx.state.update(pyramid=[], waiting=first, one=None, record=record, second_passes=(1, 1))
-        return best_of(first, _SHOWN)
+        ctx.state["width"] = self.batch
+        return first.best(_SHOWN)
 
     def step(self, population: Population, ctx: Context) -> Steps:
         state, tried = ctx.state, 0
@@ -61,10 +64,12 @@ class Pyramid:
             tree, donors, queue = state["moves"]  # A snapshot gives plain tuples back.
             if len(queue):
                 moves = Moves(Tree(*tree), donors, queue)
-                state["one"], rest = yield from try_moves(state["one"], moves, self.batch)
+                width = state["width"]
+                state["one"], rest, clashed = yield from try_moves(state["one"], moves, width)
                 state["moves"] = tree, donors, rest
                 state["record"] = max(state["record"], *standings(state["one"]))
-                tried += min(len(queue), self.batch)
+                tried += min(len(queue), width)
+                state["width"] = min(max(width // 4 if clashed else width + 8, _NARROW), self.batch)
             elif not _plan(ctx):
                 population, state["one"] = _admit(state["one"], population), None
         if standings(state["one"])[0] > max(standings(population)):
@@ -76,7 +81,7 @@ def _newcomer(population: Population, ctx: Context) -> Steps:
     """A best string that came from another algorithm, a starting point, or a random string."""
     waiting: Population = ctx.state["waiting"]
     if max(standings(population)) > ctx.state["record"]:
-        return best_of(population)
+        return population.best()
     if len(waiting):
         ctx.state["waiting"] = waiting.take(np.arange(1, len(waiting)))
         return waiting.take([0])
@@ -130,4 +135,4 @@ def _admit(one: Population, population: Population) -> Population:
     """The best few, with this one among them if it is new and good enough."""
     if (population.genes == one.genes).all(axis=1).any():
         return population
-    return best_of(one + population, _SHOWN)
+    return (one + population).best(_SHOWN)

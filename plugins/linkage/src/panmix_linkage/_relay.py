@@ -10,7 +10,7 @@ from attrs.validators import deep_iterable, min_len
 
 from panmix import Algorithm, Context, Population, Steps
 from panmix.fields import as_tuple, component, positive
-from panmix_linkage._mixing import best_of, standings
+from panmix_linkage._mixing import standings
 
 
 @frozen
@@ -50,7 +50,7 @@ class Relay:
         for slot, algorithm in enumerate(self.algorithms):
             teams.append((yield from algorithm.start(ctx.child(slot))))
         population, count = Population.join(*teams), len(teams)
-        ctx.state.update(teams=teams, best=best_of(population), owed=[True] * count, leader=0)
+        ctx.state.update(teams=teams, best=population.best(), owed=[True] * count, leader=0)
         ctx.state.update(wins=np.zeros(count), turns=np.zeros(count), steps=0)
         return population
 
@@ -61,7 +61,7 @@ class Relay:
             slot = int((state["turns"] / (state["wins"] + (self.weights or 1))).argmin())
         team = teams[slot]
         if state["owed"][slot] and standings(state["best"])[0] > max(standings(team)):
-            team = state["best"] + best_of(team, len(team) - 1)
+            team = state["best"] + team.best(len(team) - 1)
         teams[slot] = yield from self.algorithms[slot].step(team, ctx.child(slot))
         won = _improves(teams[slot], ctx)
         state["owed"][slot], state["leader"] = False, slot if won else None
@@ -76,5 +76,5 @@ class Relay:
 def _improves(population: Population, ctx: Context) -> bool:
     """Take note of a new best, which is then owed to every algorithm."""
     if improves := max(standings(population)) > standings(ctx.state["best"])[0]:
-        ctx.state.update(best=best_of(population), owed=[True] * len(ctx.state["teams"]))
+        ctx.state.update(best=population.best(), owed=[True] * len(ctx.state["teams"]))
     return improves

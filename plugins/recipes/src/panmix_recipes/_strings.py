@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 from panmix import GA, Algorithm, Operator
 from panmix_binary import BitFlip, LetterMutation
-from panmix_linkage import AdaptivePenalty, BalancedFlip, Pyramid, Relay
-from panmix_operators import Tournament, Truncation, Uniform
+from panmix_linkage import AdaptivePenalty, BalancedFlip, IfNoisy, Pyramid, Relay
+from panmix_operators import Generational, Tournament, Truncation, Uniform
 
 _GENERATION = 48
 
@@ -17,6 +18,23 @@ def operators(genome: Any) -> list[Operator]:
 
 
 def algorithm(genome: Any, evaluations: int | None) -> Algorithm:
+    return IfNoisy(_for_noise(genome, evaluations), otherwise=_for_exact_scores(genome))
+
+
+def _for_noise(genome: Any, evaluations: int | None) -> Algorithm:
+    """A GA in which no lucky score lives on, with half the turns left for linkage learning."""
+    size = min(max(round(math.sqrt(evaluations or 10_000) / 2), 16), _GENERATION)
+    ga = GA(
+        size=size,
+        fitness=[AdaptivePenalty()],
+        selection=Tournament(size=4),
+        operators=[Uniform(rate=1.0), operators(genome)[1]],
+        replacement=Generational(elites=0),
+    )
+    return Relay([ga, Pyramid(generation=size)])
+
+
+def _for_exact_scores(genome: Any) -> Algorithm:
     """Linkage learning, for deception, in a relay with a small GA, for constraints and plateaus.
 
     Neither has a setting that depends on the budget. While neither gains, four turns in five go
