@@ -51,3 +51,9 @@ def test_thinning_keeps_the_ends_and_evens_out_a_cluster():
 def test_bad_arguments_are_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+@pytest.mark.parametrize("values", [object(), [[1, 2], [3]]])
+def test_what_is_no_table_is_refused_with_the_fix(values):
+    with pytest.raises(ValueError, match=r"such as result\.front\.values"):
+        compromise(values)

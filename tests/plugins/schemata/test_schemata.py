@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import panmix
-from panmix import Batch
+from panmix import Batch, Mutation
 from panmix_binary import BitFlip, Bits
 from panmix_diploid import Triallelic
 from panmix_operators import OnePoint, Roulette
@@ -130,7 +130,7 @@ def test_there_is_no_bound_for_negative_scores():
 def test_an_observer_refuses_a_genome_first(observer, genome, message):
     f = Counted()
     with pytest.raises(ValueError, match=message):
-        panmix.maximize(f, genome, plugins=[observer])
+        panmix.maximize(f, genome, ga(operators=[Mutation(lambda x, rng: x)]), plugins=[observer])
     assert not len(f)
 
 
@@ -144,3 +144,14 @@ def test_without_mutation_alleles_are_lost_for_good():
     assert census.lost == sorted(census.lost)
     assert (census.lost[0], census.lost[-1]) == (0, 20)
     assert sum(census.converged) > sum(census.lost)
+
+
+def test_strings_may_be_spaced_as_schemata_are():
+    assert Schema("1 * 12").matches(["1 0 12", "1 0 2"]).tolist() == [True, False]
+    assert Schema("1*0").matches(np.array([["1", "1", "0"]])).all()
+
+
+@pytest.mark.parametrize("strings", [["100", "10"], ["abc"], np.array([["a", "b", "c"]])])
+def test_letters_and_ragged_strings_are_refused(strings):
+    with pytest.raises(ValueError, match="equally long rows of whole numbers"):
+        Schema("1*0").matches(strings)

@@ -30,6 +30,7 @@ def crowding_distances(values: Floats, ranks: Indices) -> Floats:
     >>> crowding_distances(np.array([[0.0, 4], [1, 2], [2, 1], [4, 0]]), np.zeros(4, int))
     array([ inf, 1.25, 1.25,  inf])
     """
+    values, ranks = np.asarray(values, float), np.asarray(ranks)
     counts, first, last = _spans(ranks)
     distances, gaps = np.zeros(len(values)), np.zeros(len(values))
     for column in values.T:

@@ -13,7 +13,12 @@ _MOST_EXACT = 6  # The time for a hypervolume grows exponentially with the objec
 
 
 def _table(name: str, values: ArrayLike, columns: int | None = None) -> Floats:
-    table = np.array(values, float)
+    try:
+        table = np.array(values, float)
+    except (TypeError, ValueError):
+        raise ValueError(
+            f"{name} must be a table of numbers, such as result.front.values, got {values!r:.200}"
+        ) from None
     if table.ndim != 2 or not table.size or table.shape[1] != (columns or table.shape[1]):
         each = f"{columns} numbers" if columns else "a column for each objective"
         raise ValueError(f"{name} must have rows with {each}, got the shape {np.shape(values)}")

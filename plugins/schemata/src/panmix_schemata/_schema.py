@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import cached_property
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,10 @@ from panmix.arrays import Genes, Indices, Mask
 Pattern = tuple[int | None, ...]
 
 
+def _symbols(text: str) -> Iterable[str]:
+    return words if len(words := text.split()) > 1 else text.strip()
+
+
 def read_pattern(pattern: str | Iterable[Any], wild: str) -> Pattern:
     """Whole numbers and None, from characters, from words between spaces, or from a sequence."""
     if not isinstance(pattern, Iterable):
@@ -22,7 +27,7 @@ def read_pattern(pattern: str | Iterable[Any], wild: str) -> Pattern:
             f"a schema is text or a sequence, such as '1{wild}0', got {pattern!r:.200}"
         )
     if isinstance(pattern, str):
-        pattern = words if len(words := pattern.split()) > 1 else pattern.strip()
+        pattern = _symbols(pattern)
     symbols = [wild if symbol is None else str(symbol) for symbol in pattern]
     symbols = [{"True": "1", "False": "0"}.get(symbol, symbol) for symbol in symbols]
     if odd := [symbol for symbol in symbols if symbol != wild and not symbol.isdecimal()]:
@@ -33,19 +38,26 @@ def read_pattern(pattern: str | Iterable[Any], wild: str) -> Pattern:
 
 
 def read_strings(strings: ArrayLike | Iterable[str], length: int | None = None) -> Genes:
-    """A table with a row for each string. Text stands for its digits."""
+    """A table with a row for each string. Text stands for its digits, or its spaced numbers."""
     rows: Any = [strings] if isinstance(strings, str) else strings
-    if not isinstance(rows, np.ndarray) or rows.dtype.kind == "U":
-        rows = [list(map(int, row)) if isinstance(row, str) else row for row in rows]
-    table = np.atleast_2d(rows)
-    if table.ndim != 2 or length not in (None, table.shape[1]):
+    try:
+        if not isinstance(rows, np.ndarray) or rows.dtype.kind == "U":
+            rows = [list(_symbols(row)) if isinstance(row, str) else row for row in rows]
+        table = np.atleast_2d(rows)
+        table = table if table.dtype.kind in "biuf" else table.astype(np.intp)
+    except (TypeError, ValueError):
+        raise ValueError(
+            "strings must be equally long rows of whole numbers (for letters, give the genes), "
+            f"got {strings!r:.200}"
+        ) from None
+    if table.ndim != 2 or not table.shape[1] or length not in (None, table.shape[1]):
         raise ValueError(f"each string needs {length or 'a row of'} genes, got {table.shape[1:]}")
     return table
 
 
 def check_probabilities(**given: float) -> None:
     for name, value in given.items():
-        if not 0 <= value <= 1:
+        if not isinstance(value, Real) or not 0 <= float(value) <= 1:
             raise ValueError(f"{name} must be a probability from 0 to 1, got {value!r}")
 
 
