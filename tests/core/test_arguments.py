@@ -26,7 +26,7 @@ from small_runs import Counted, ga
         ({"start": [1, 0, 2, 0]}, "start does not fit Bits.*0 or 1"),
         ({"start": 7}, "start does not fit Bits"),
         ({"plugins": [object()]}, "marked @panmix.hookimpl"),
-        ({"genome": [(0, 1)]}, "genome must be an instance.*sample"),
+        ({"genome": [(0, 1)]}, "the run's genome must be a genome, such as Real"),
         ({"genome": Letters(4, 3)}, "BitFlip does not suit Letters"),
         ({"genome": Bits(10**8), "algorithm": ga(size=1000)}, "over 8 GiB"),
         ({"algorithm": "sga"}, "algorithm must be"),

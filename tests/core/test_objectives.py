@@ -122,6 +122,28 @@ def test_a_batch_may_reuse_its_output_array():
     assert outcome(maximize(reusing, Bits(10), ga(), **options)) == outcome(plain)
 
 
+@pytest.mark.parametrize("wrap", [lambda out: out[:1], lambda out: Score(out[0], out[1:])])
+def test_a_function_may_reuse_its_output_array(wrap):
+    out = np.empty(2)
+
+    def reusing(x):
+        out[:] = weighted(x), 4 - x.sum()
+        return wrap(out)
+
+    fresh = solve(lambda x: wrap(np.array([weighted(x), 4 - x.sum()])))
+    assert outcome(solve(reusing)) == outcome(fresh)
+
+
+def test_masked_values_are_failures():
+    result = solve(Batch(lambda x: np.ma.sqrt(x.sum(axis=1) - 5)))
+    assert (result.value, result.failures > 0) == (0, True)
+
+
+def test_a_population_of_failures_is_drawn_afresh():
+    rare = Counted(lambda x: 1 if x[:7].all() else np.nan)
+    assert minimize(rare, Bits(10), ga(size=2, operators=[]), evaluations=999, seed=1).value == 1
+
+
 def test_bits_arrive_as_bool_so_arithmetic_is_right_at_any_length():
     result = maximize(sum, Bits(700), ga(), evaluations=1, start=[1] * 700)
     assert (result.x.dtype, result.value, (2 * ~result.x - 1).min()) == (bool, 700, -1)

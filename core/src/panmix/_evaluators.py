@@ -13,7 +13,7 @@ from attrs import field, frozen
 from panmix import fields
 from panmix._context import Context
 from panmix._protocols import Genome
-from panmix._scores import Failure
+from panmix._scores import Failure, kept
 from panmix.arrays import Genes, Rows
 
 
@@ -103,7 +103,8 @@ class Each:
         finished: list[Any] = []
         for candidate in individuals(x):
             try:
-                finished.append(function(candidate))
+                answer = function(candidate)
+                finished.append(answer if isinstance(answer, float) else kept(answer))
             except self.tolerate as error:
                 finished.append(Failure(f"{type(error).__name__}: {error}"))
             except BaseException as error:

@@ -82,13 +82,12 @@ class GA:
             check_fit(part, ctx)
 
     def start(self, ctx: Context) -> Steps:
-        population = yield from populate(self.size, ctx)
-        if self.improver is not None:
-            population = yield from self.improver.improve(population, ctx.child("improver"))
-        return population
+        return self._afresh(self.size, ctx)
 
     def step(self, population: Population, ctx: Context) -> Steps:
         size = len(population)
+        if population.violation.item(0) == np.inf and population.violation.min() == np.inf:
+            return (yield from self._afresh(size, ctx))  # Failures have nothing to pass on.
         genes, parents = self.breed(population, self.offspring(size), ctx)
         children = yield genes
         if self.improver is not None:
@@ -129,6 +128,12 @@ class GA:
         self._chain.learn(population, children, parents, ctx.child("operators"))
         slot = ctx.child("replacement")
         return np.asarray(self.replacement.replace(population, children, parents, slot), np.intp)
+
+    def _afresh(self, size: int, ctx: Context) -> Steps:
+        population = yield from populate(size, ctx)
+        if self.improver is not None:
+            population = yield from self.improver.improve(population, ctx.child("improver"))
+        return population
 
     def _rate(self, ctx: Context, population: Population) -> Floats:
         rated, generation, known = ctx.scratch.get("rated", (None, None, None))

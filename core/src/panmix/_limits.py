@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import ClassVar
+
 from attrs import evolve, field, frozen
 from attrs.validators import optional
 
@@ -14,6 +16,7 @@ _MOST = 10**18
 class Limits:
     """The run ends at the first of these that it meets."""
 
+    _subject: ClassVar = "the run"
     evaluations: int | None = field(converter=as_count, validator=optional(whole(1, _MOST)))
     generations: int | None = field(converter=as_count, validator=optional(whole(0, _MOST)))
     seconds: float | None = field(validator=optional(positive))

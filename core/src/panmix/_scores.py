@@ -7,10 +7,15 @@ from numbers import Number
 from typing import Any
 
 import numpy as np
-from attrs import frozen
+from attrs import field, frozen
 from numpy.typing import ArrayLike
 
 from panmix.arrays import Floats
+
+
+def kept(answer: Any) -> Any:
+    """An answer that stays as it is, even if the objective fills the same array again."""
+    return answer.copy() if isinstance(answer, (np.ndarray, list)) else answer
 
 
 @frozen(eq=False)
@@ -23,8 +28,8 @@ class Score:
     Score(objectives=12.5, constraints=[-3.0, 0.2])
     """
 
-    objectives: ArrayLike
-    constraints: ArrayLike = ()
+    objectives: ArrayLike = field(converter=kept)
+    constraints: ArrayLike = field(default=(), converter=kept)
 
 
 @frozen
@@ -100,7 +105,8 @@ def _numbers(answers: Any) -> Floats | None:
     if type(answers) is np.ndarray and answers.dtype.kind in "fiub":
         return answers
     try:
-        array = np.asarray(answers)
+        masked = hasattr(answers, "filled")
+        array = np.asarray(answers.astype(float).filled(np.nan) if masked else answers)
         # numpy would read None as NaN, and text as the number that it spells.
         if array.dtype.kind in "fiub" or all(isinstance(item, Number) for item in array.flat):
             return array.astype(float, casting="unsafe" if array.dtype.hasobject else "same_kind")

@@ -6,7 +6,7 @@ import os
 from collections.abc import Mapping, Sized
 from itertools import takewhile
 from operator import eq
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pluggy
@@ -19,14 +19,19 @@ from panmix._evaluators import individuals
 from panmix._limits import Limits
 from panmix._protocols import Algorithm, Genome
 from panmix.arrays import Genes
-from panmix.fields import component, flag, whole
+from panmix.fields import component, flag, rule, whole
+
+
+def _is_genome(value: object) -> bool:
+    return hasattr(value, "sample") and hasattr(value, "decode") and not isinstance(value, type)
 
 
 @frozen
 class Setup:
     """What a run was asked to do."""
 
-    genome: Genome = field(validator=component("sample", "decode"))
+    _subject: ClassVar = "the run"
+    genome: Genome = field(validator=rule(_is_genome, "a genome, such as Real(bounds) or Bits(n)"))
     algorithm: Algorithm | None = field(validator=optional(component("start", "step")))
     maximize: bool = field(validator=flag)
     objectives: int = field(validator=whole(1, 1000))

@@ -22,7 +22,7 @@ def rule(holds: Callable[[Any], object], wanted: str) -> Validator:
 
     def validate(instance: Any, attribute: Any, value: Any) -> None:
         if not holds(value):
-            name = f"{type(instance).__name__}'s {attribute.alias}"
+            name = f"{getattr(instance, '_subject', type(instance).__name__)}'s {attribute.alias}"
             raise ValueError(f"{name} must be {wanted}, got {value!r:.200}")
 
     return validate
