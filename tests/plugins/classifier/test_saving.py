@@ -1,26 +1,14 @@
 """Saved rule sets, and repeatability."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 from panmix_classifier import ANIMAT, BOOLE, SCS, XCS, Maze, MessageSystem, Multiplexer
 from panmix_operators import Tournament
 
-FORMAT_1 = """\
-panmix rules 1
-system = "XCS"
-length = 3
-actions = 2
-trials = 500
-time = 500
-scale = 1.0
-size = 40
-seed = 7
-rule numerosity prediction error fitness experience niche bred
-01#:1 12 1.0 0.0 0.9 80 14.5 490
-00#:0 9 1.0 0.0 0.8 75 11.0 480
-end
-"""
+FORMAT_1 = Path(__file__).with_name("format-1.txt").read_text()
 
 
 def state(system):

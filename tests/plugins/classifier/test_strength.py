@@ -164,3 +164,31 @@ def test_discovery_uses_the_components_that_it_is_given():
 def test_bad_settings_are_refused_before_any_trial(settings, cause):
     with pytest.raises(ValueError, match=cause):
         SCS(**settings).train(SIX, 1)
+
+
+class Toll:
+    """An environment's table, with `cost` taken from each reward times `worth`."""
+
+    reset = step = None
+
+    def __init__(self, world, worth, cost):
+        self.world, self.worth, self.cost = world, worth, cost
+        self.length, self.actions = world.length, world.actions
+
+    def table(self, n, rng):
+        table = self.world.table(n, rng)
+        return table._replace(rewards=table.rewards * self.worth - self.cost)
+
+
+@pytest.mark.parametrize("system", [SCS, MessageSystem, BOOLE])
+def test_fines_for_wrong_answers_teach_as_rewards_for_right_ones_do(system):
+    assert system(seed=1).train(Toll(SIX, 1, 1), 15_000, every=2500).performance[-1] > -0.2
+
+
+def test_a_cost_for_each_step_teaches_the_way_out(tmp_path):
+    animat, woods = ANIMAT(seed=1), Toll(Woods(), 0, 1)
+    assert animat.train(woods, 4000, every=500).steps[-1] < 2 * Woods().best
+    animat.save(tmp_path / "rules.txt")
+    loaded = ANIMAT.load(tmp_path / "rules.txt")
+    assert loaded.train(woods, 100).steps.tolist() == animat.train(woods, 100).steps.tolist()
+    assert strengths(loaded) == strengths(animat)

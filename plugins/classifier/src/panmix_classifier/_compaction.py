@@ -8,8 +8,9 @@ import numpy as np
 
 from panmix.arrays import Indices, Mask
 from panmix_classifier._memory import Memory
-from panmix_classifier._playing import Training, tabulate
+from panmix_classifier._playing import Training, checked, tabulate
 from panmix_classifier._rules import Words, as_messages, matching
+from panmix_classifier._strings import RuleString
 from panmix_classifier._system import System
 
 
@@ -28,19 +29,19 @@ class _Recorder:
     def step(self, action: int) -> Any:
         self.seen.add(as_messages([self.message], self.length).tobytes())
         outcome = self.environment.step(action)
-        self.message = outcome[0]
+        self.message = checked(outcome)[0]
         return outcome
 
 
-def met(system: System, environment: Any, plan: Training) -> Mask:
+def met(system: System, genome: RuleString, environment: Any, plan: Training) -> Mask:
     """The distinct messages of an environment's table, or those that a test meets."""
-    if hasattr(environment, "table"):
+    if callable(getattr(environment, "table", None)):
         rng = np.random.default_rng([system.seed, system.trials, 3])
-        seen = set(map(bytes, tabulate(environment, plan.trials, rng).messages))
+        seen = set(map(bytes, tabulate(environment, genome, plan.trials, rng).messages))
     else:
         system.test(recorder := _Recorder(environment), plan.trials, steps=plan.steps)
         seen = recorder.seen
-    return np.frombuffer(b"".join(sorted(seen)), bool).reshape(-1, environment.length)
+    return np.frombuffer(b"".join(sorted(seen)), bool).reshape(-1, genome.length)
 
 
 class _Jury:

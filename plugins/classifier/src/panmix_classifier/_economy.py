@@ -9,13 +9,15 @@ from attrs import field, frozen
 from attrs.validators import optional
 
 from panmix import GA, Context, Operator, Population, Replacement, Selection, check_fit
-from panmix.fields import Validator, as_tuple, component, positive, probability, whole
+from panmix.fields import Validator, as_tuple, component, number, positive, probability, whole
+from panmix_classifier._environment import MOST_REWARD
 from panmix_classifier._memory import Memory
 from panmix_classifier._strings import RuleMutation, RuleString
 from panmix_classifier._system import System
 from panmix_niching import Crowding
 from panmix_operators import OnePoint, Roulette
 
+AMOUNT = number(0, MOST_REWARD)
 PERIOD: Validator = optional(whole())
 OPERATORS = component("arity", "vary")
 
@@ -37,9 +39,11 @@ class Economy(System):
     """
 
     _RECORD: ClassVar[dict[str, type]] = {"strength": float}
+    _SCRATCH: ClassVar[dict[str, type]] = {}
+    """What else the loop notes of each rule, within a step."""
     _SIZE: ClassVar = 100
 
-    strength: float = field(default=10.0, validator=positive)
+    strength: float = field(default=10.0, validator=[positive, AMOUNT])
     bid: float = field(default=0.1, validator=probability)
     period: int | None = field(default=5000, validator=PERIOD)
     selection: Selection = field(default=Roulette(), validator=component("select"))
@@ -53,16 +57,13 @@ class Economy(System):
     )
     dowry: float | None = field(default=None, validator=optional(probability))
 
-    def _usual_size(self, length: int) -> int:
+    def _usual_size(self, genome: RuleString) -> int:
         return len(self.start) or self._SIZE
 
     def _begin(self, genome: RuleString, size: int, settings: dict[str, Any]) -> Memory:
         if self.period:
             check_fit(self._ga(size), Context(genome))
-        action = ("action", np.int16, (genome.length,) if genome.posts else ())
-        memory = Memory.empty(
-            size, genome.length, genome.actions, [*self._RECORD.items(), action], settings
-        )
+        memory = Memory.empty(size, genome, self._RECORD | self._SCRATCH, settings)
         others = genome.sample(size - len(self.start), np.random.default_rng([self.seed, 0, 2]))
         memory.write(np.concatenate([genome.encode(self.start), others]), genome.length)
         for name in self._RECORD:
@@ -93,10 +94,11 @@ class Economy(System):
         if self.dowry is not None:
             born["strength"] *= self.dowry
             rules["strength"] *= (1 - self.dowry) ** np.bincount(kin[:, 0], minlength=size)
-        children = Population(genome.confine(genes), born["strength"][:, None], np.zeros(len(born)))
+        children = Population(genes, born["strength"][:, None], np.zeros(len(born)))
         keep = ga.choose(parents, children, kin, ctx)
         if len(keep) != size:
             name = type(self.replacement).__name__
             raise ValueError(f"the replacement must keep {size} rules, and {name} kept {len(keep)}")
+        kept = genome.confine(np.concatenate([parents.genes, genes]).take(keep, 0))
         rules[:] = np.concatenate([rules, born]).take(keep)
-        memory.write(np.concatenate([parents.genes, genes]).take(keep, 0), genome.length)
+        memory.write(kept, genome.length)

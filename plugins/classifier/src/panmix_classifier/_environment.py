@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import cached_property
+from numbers import Real
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -14,6 +15,8 @@ from panmix.fields import Bounds, as_bounds, one_of, whole
 from panmix_classifier._rules import as_messages
 
 END = -1
+MOST_REWARD = 1e100
+"""Sums and products of larger rewards could overflow."""
 
 
 class Environment(Protocol):
@@ -38,6 +41,14 @@ class Environment(Protocol):
         """Give (message, reward, done). A fourth item, if true, breaks off an unfinished trial."""
 
 
+def as_reward(reward: Any) -> float:
+    if not isinstance(reward, Real | np.bool_) or not abs(float(reward)) <= MOST_REWARD:
+        raise ValueError(
+            f"a reward must be a finite number within ±{MOST_REWARD:g}, got {reward!r:.200}"
+        )
+    return float(reward)
+
+
 class Table(NamedTuple):
     """Trials in a world of finitely many states.
 
@@ -55,28 +66,24 @@ class Table(NamedTuple):
 
     def checked(self, length: int, actions: int, trials: int) -> Table:
         """The same as arrays that a compiled loop can follow without leaving them."""
-        messages, rewards = (
-            as_messages(self.messages, length),
-            np.array(self.rewards, float, order="C"),
-        )
-        following, starts = (np.array(part, np.intp, order="C") for part in self[2:])
+        messages = as_messages(self.messages, length)
+        rewards = np.array(self.rewards, float, order="C")
+        following, starts = np.asarray(self.following), np.asarray(self.starts)
         shape = (len(messages), actions)
         if rewards.shape != shape or following.shape != shape or starts.shape != (trials,):
             raise ValueError(
                 f"a Table needs rewards and following of the shape {shape} and {trials} starts, "
                 f"got {rewards.shape}, {following.shape} and {starts.shape}"
             )
-        if (
-            following.min() < END
-            or starts.min() < 0
-            or max(following.max(), starts.max()) >= shape[0]
-        ):
-            raise ValueError(
-                f"a Table's states count from 0 to {shape[0] - 1}, and -1 ends a trial"
-            )
-        if not np.isfinite(rewards).all():
-            raise ValueError("a Table's rewards must be finite")
-        return Table(messages, rewards, following, starts)
+        for states, least in ((starts, 0), (following, END)):
+            if states.dtype.kind not in "iu" or states.min() < least or states.max() >= shape[0]:
+                raise ValueError(
+                    f"a Table's states count from 0 to {shape[0] - 1} as integers, "
+                    "and -1 ends a trial"
+                )
+        if not np.abs(rewards).max() <= MOST_REWARD:
+            raise ValueError(f"a Table's rewards must be finite, within ±{MOST_REWARD:g}")
+        return Table(messages, rewards, following.astype(np.intp, "C"), starts.astype(np.intp))
 
 
 class Tabulated:

@@ -8,11 +8,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from panmix.arrays import Floats, Genes, Indices
-from panmix_classifier._rules import Words, masks, unmask
+from panmix_classifier._rules import Words, masks, pack, unmask, unpack
+from panmix_classifier._strings import RuleString
 
 TEST, EXPLOIT, EXPLORE = range(3)
 """The modes of a trial: do the best without learning, do the best and learn, or try things."""
 
+ONGOING, CUT, DONE = range(3)
+"""How a step ends: the trial goes on, is broken off, or is finished."""
+
+PLACE = np.dtype([("trial", np.int64), ("burst", np.int64)])
 _COUNTERS = ("count", "dead", "trials", "time", "acting", "acted", "winner", "total")
 _CLOCK = np.dtype(
     [(name, np.int64) for name in _COUNTERS]
@@ -25,6 +30,7 @@ class Memory(NamedTuple):
 
     Attributes:
         care, value: The conditions, as from `masks`.
+        posts: (rules, words). The message that each rule posts, or no rows if they post none.
         rules: A record for each rule: its action, and what the system has learned of it.
         settings, clock: One record each.
         random: The state of the loop's own generator.
@@ -35,6 +41,7 @@ class Memory(NamedTuple):
 
     care: Words
     value: Words
+    posts: Words
     rules: Genes
     settings: Genes
     clock: Genes
@@ -47,15 +54,16 @@ class Memory(NamedTuple):
 
     @staticmethod
     def empty(
-        room: int, length: int, actions: int, record: Any, settings: Mapping[str, Any]
+        room: int, genome: RuleString, record: Mapping[str, type], settings: Mapping[str, Any]
     ) -> Memory:
-        words = -(-length // 64)
+        words = -(-genome.length // 64)
         care, value = np.zeros((2, words, room), np.uint64)
         matched, acting, acted = np.zeros((3, room), np.intp)
         return Memory(
             care,
             value,
-            np.zeros(room, np.dtype(record, align=True)),
+            np.zeros((room * genome.posts, words), np.uint64),
+            np.zeros(room, np.dtype([*record.items(), ("action", np.int16)], align=True)),
             np.array([tuple(settings.values())], [(name, float) for name in settings]),
             np.zeros(1, _CLOCK),
             np.zeros(1, np.uint64),
@@ -63,7 +71,7 @@ class Memory(NamedTuple):
             acting,
             acted,
             np.zeros((2, words), np.uint64),
-            np.zeros((2, actions)),
+            np.zeros((2, genome.actions)),
         )
 
     @property
@@ -75,23 +83,31 @@ class Memory(NamedTuple):
         """The rules in use, as `RuleString` codes them."""
         count = len(self.used)
         trits = unmask(self.care[:, :count], self.value[:, :count], length)
-        return np.column_stack([self.used["action"], trits])
+        consequents = unpack(self.posts, length) if len(self.posts) else self.used["action"]
+        return np.column_stack([consequents, trits])
 
     def write(self, genes: Genes, length: int) -> None:
         """Put these rules in use, leaving the rest of their records as they are."""
         count = self.clock["count"] = len(genes)
         self.care[:, :count], self.value[:, :count] = masks(genes[:, -length:])
-        self.used["action"] = genes[:, :-length].reshape(self.used["action"].shape)
+        if len(self.posts):  # A message's last bits name its action.
+            actions = self.votes.shape[1]
+            tails = genes[:, length - (actions - 1).bit_length() : length]
+            self.posts[:] = pack(genes[:, :length] == 1)
+            self.used["action"] = tails @ (1 << np.arange(tails.shape[1]))[::-1] % actions
+        else:
+            self.used["action"] = genes[:, 0]
 
 
 class Tour(NamedTuple):
-    """A `Table` with packed messages, and for each trial its mode and how it went."""
+    """A `Table` with packed messages, each trial's state, mode and outcome, and a `PLACE`."""
 
     messages: Words
     rewards: Floats
     following: Indices
-    starts: Indices
+    states: Indices
     modes: Indices
     earned: Floats
     steps: Indices
     limit: int
+    place: Genes

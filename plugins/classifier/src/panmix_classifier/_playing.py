@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import math
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -11,11 +10,15 @@ from attrs import field, frozen
 from attrs.validators import optional
 
 from panmix.arrays import Floats, Indices
-from panmix.fields import whole
-from panmix_classifier._environment import Table
+from panmix.fields import as_count, whole
+from panmix_classifier._environment import Table, as_reward
 from panmix_classifier._gym import Gym
-from panmix_classifier._memory import TEST, Memory, Tour
+from panmix_classifier._memory import CUT, DONE, ONGOING, PLACE, TEST, Memory, Tour
 from panmix_classifier._rules import as_messages, pack
+from panmix_classifier._strings import RuleString
+
+_BURST = 1 << 25
+"""How many words of conditions a compiled loop may match before it hands back."""
 
 
 @frozen(eq=False)
@@ -41,17 +44,15 @@ class Outcome:
     steps: float
 
 
-def _count(value: Any) -> Any:
-    return int(value) if isinstance(value, float) and value.is_integer() else value
-
-
 @frozen
 class Training:
     """The checked arguments of `train` and `test`."""
 
-    trials: int = field(converter=_count, validator=whole(1, 10**15))
-    steps: int = field(converter=_count, validator=whole())
-    every: int | None = field(default=None, converter=_count, validator=optional(whole(1, 10**15)))
+    trials: int = field(converter=as_count, validator=whole(1, 10**15))
+    steps: int = field(converter=as_count, validator=whole())
+    every: int | None = field(
+        default=None, converter=as_count, validator=optional(whole(1, 10**15))
+    )
 
 
 def adapt(environment: Any) -> Any:
@@ -68,44 +69,54 @@ def adapt(environment: Any) -> Any:
     return environment
 
 
-def tabulate(environment: Any, n: int, rng: np.random.Generator) -> Table:
-    return Table(*environment.table(n, rng)).checked(environment.length, environment.actions, n)
+def tabulate(environment: Any, genome: RuleString, n: int, rng: np.random.Generator) -> Table:
+    table = environment.table(n, rng)
+    if not isinstance(table, tuple | list) or len(table) != len(Table._fields):
+        raise ValueError(f"an environment's `table` must return a Table, got {table!r:.200}")
+    return Table(*table).checked(genome.length, genome.actions, n)
 
 
 def play(
     loop: Any,
+    genome: RuleString,
     memory: Memory,
     environment: Any,
     modes: Indices,
     limit: int,
     rng: np.random.Generator,
 ) -> tuple[Floats, Indices]:
-    """Play a trial in each of the modes, and give the reward and the steps of each."""
+    """Play a trial in each of the modes, and give the reward and the steps of each.
+
+    All is checked against the genome, since an environment's own sizes could change.
+    """
     earned, steps = np.zeros(len(modes)), np.zeros(len(modes), np.intp)
-    if hasattr(environment, "table") and hasattr(loop, "play"):
-        table = tabulate(environment, len(modes), rng)
-        loop.play(memory, Tour(pack(table.messages), *table[1:], modes, earned, steps, int(limit)))
+    if callable(getattr(environment, "table", None)):
+        messages, *moves = tabulate(environment, genome, len(modes), rng)
+        place = np.zeros(1, PLACE)
+        tour = Tour._make([pack(messages), *moves, modes, earned, steps, int(limit), place])
+        while place["trial"] < len(modes):
+            place["burst"] = 1 + _BURST // max(memory.care.size, 256)
+            loop.play(memory, tour)
         return earned, steps
     for trial, mode in enumerate(modes.tolist()):
         message = environment.reset(rng)
         for step in range(limit):
-            words = pack(as_messages([message], environment.length))[0]
+            words = pack(as_messages([message], genome.length))[0]
             action = loop.act(memory, words, mode, step == 0)
-            action = action if action >= 0 else (trial + step) % environment.actions
-            message, reward, done, cut = _checked(environment.step(action))
+            action = action if action >= 0 else (trial + step) % genome.actions
+            message, reward, done, cut = checked(environment.step(action))
+            end = DONE if done else CUT if cut or step + 1 == limit else ONGOING
             if mode != TEST:
-                loop.learn(memory, reward, done, mode)
+                loop.learn(memory, reward, end, mode)
             earned[trial] += reward
-            if done or cut:
+            if end != ONGOING:
                 break
         steps[trial] = step + 1
     return earned, steps
 
 
-def _checked(outcome: Any) -> tuple[Any, float, bool, bool]:
+def checked(outcome: Any) -> tuple[Any, float, bool, bool]:
     if not isinstance(outcome, tuple | list) or len(outcome) not in (3, 4):
         raise ValueError(f"`step` must return (message, reward, done), got {outcome!r:.200}")
     message, reward, done, *cut = outcome
-    if not isinstance(reward, Real | np.bool_) or not math.isfinite(reward):
-        raise ValueError(f"a reward must be a finite number, got {reward!r:.200}")
-    return message, float(reward), bool(done), any(cut)
+    return message, as_reward(reward), bool(done), any(cut)

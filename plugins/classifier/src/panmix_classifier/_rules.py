@@ -21,7 +21,8 @@ MOST_ACTIONS = 10_000
 
 
 def _spelled(pattern: str) -> Any:
-    return lambda text: isinstance(text, str) and re.fullmatch(pattern, text)
+    matches = re.compile(pattern).fullmatch
+    return lambda text: isinstance(text, str) and matches(text)
 
 
 @frozen(repr=False)
@@ -76,6 +77,12 @@ def to_trits(text: str) -> Genes:
 
 def to_text(trits: Genes) -> str:
     return np.frombuffer(SYMBOLS.encode(), np.uint8).take(trits).tobytes().decode()
+
+
+def to_texts(rows: Genes) -> list[str]:
+    """Each row as text."""
+    text, width = to_text(rows), rows.shape[1]
+    return [text[at : at + width] for at in range(0, len(text), width)]
 
 
 def as_messages(messages: Any, length: int) -> Mask:

@@ -7,7 +7,7 @@ from typing import ClassVar
 from attrs import field, frozen
 
 from panmix.fields import flag, number, probability
-from panmix_classifier._economy import Economy
+from panmix_classifier._economy import AMOUNT, Economy
 from panmix_classifier._kernels import auction
 
 
@@ -24,7 +24,7 @@ class Market(Economy):
     """
 
     specificity: float = field(default=0.75, validator=probability)
-    noise: float = field(default=0.075, validator=number(0))
+    noise: float = field(default=0.075, validator=AMOUNT)
     bid_tax: float = field(default=0.01, validator=probability)
     life_tax: float = field(default=0.0, validator=number(0, 0.99))
 

@@ -19,7 +19,9 @@ VERSION = 1
 CLOCK = ("trials", "time", "scale")
 _FACTS = ("system", "length", "actions", *CLOCK)
 _MOST_CHARACTERS = 1 << 29
-_LEAST = {"prediction": -1e300, "fitness": 5e-324, "numerosity": 1, "niche": 0.5, "distance": 0.5}
+_MOST = 1e150  # The product of two numbers stays finite.
+_LEAST = {"fitness": 5e-324, "numerosity": 1, "niche": 0.5, "distance": 0.5}
+_LEAST |= {"prediction": -_MOST, "scale": -_MOST}
 
 
 class Stored(NamedTuple):
@@ -77,10 +79,11 @@ def read(path: str | os.PathLike[str], system: str, record: Mapping[str, type]) 
     if missing := [name for name in _FACTS if name not in named] + ["rule"] * (not heading):
         raise ValueError(f"{path} has no line that begins with {missing[0]!r}")
     facts = {name: named.pop(name) for name in _FACTS}
-    for name in _FACTS[1:]:
-        facts[name] = _number(
-            f"{path}: {name}", str(facts[name]), float if name == "scale" else int
-        )
+    try:
+        for name in _FACTS[1:]:
+            facts[name] = _number(name, str(facts[name]), float if name == "scale" else int)
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
     columns = np.array(rows).reshape(-1, len(heading)).T
     return Stored(facts, named, rules, dict(zip(heading, columns, strict=True)))
 
@@ -89,8 +92,8 @@ def _lines(path: str | os.PathLike[str]) -> list[tuple[int, str]]:
     """The numbered lines between the version and the end."""
     with open(path, encoding="utf-8-sig", errors="replace") as file:
         first = file.readline(200)
-        while first.isspace():
-            first += file.readline(200).lstrip(" \t") or "?"
+        while first.isspace() and len(first) < 10_000:
+            first += file.readline(200) or "?"
         if not (version := re.fullmatch(r"\s*panmix\s+rules\s+(\d+)\s*", first, re.IGNORECASE)):
             raise ValueError(f"{path} must be UTF-8 text that begins 'panmix rules {VERSION}'")
         if int(version[1]) != VERSION:
@@ -107,7 +110,7 @@ def _lines(path: str | os.PathLike[str]) -> list[tuple[int, str]]:
 
 def _number(name: str, text: str, kind: type) -> Any:
     whole = kind is not float
-    least, most = _LEAST.get(name, 0), 2**53 if whole else 1e300
+    least, most = _LEAST.get(name, 0), 2**53 if whole else _MOST
     try:
         if least <= (value := (int if whole else float)(text)) <= most:
             return value

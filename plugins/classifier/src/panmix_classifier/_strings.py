@@ -13,7 +13,7 @@ from panmix import Context, Operator
 from panmix.arrays import Genes
 from panmix.draws import below, sites
 from panmix.fields import flag, probability, whole
-from panmix_classifier._rules import MOST_ACTIONS, MOST_BITS, WILD, Rule, to_text, to_trits
+from panmix_classifier._rules import MOST_ACTIONS, MOST_BITS, WILD, Rule, to_texts, to_trits
 from panmix_operators import OnePoint
 
 
@@ -49,16 +49,13 @@ class RuleString:
         alphabets = self.alphabets
         alphabets[-self.length :] = 2
         genes = below(rng, alphabets, (n, len(alphabets))).astype(np.int16)
-        genes[:, -self.length :][rng.random((n, self.length)) < self.wildcards] = WILD
+        conditions, wild = genes[:, -self.length :], rng.random((n, self.length)) < self.wildcards
+        np.maximum(conditions, wild * np.int16(WILD), out=conditions)
         return genes
 
     def decode(self, genes: Genes) -> list[Rule]:
-        return [
-            Rule(
-                to_text(row[-self.length :]), to_text(row[: self.length]) if self.posts else row[0]
-            )
-            for row in genes
-        ]
+        consequents = to_texts(genes[:, : self.length]) if self.posts else genes[:, 0].tolist()
+        return list(map(Rule, to_texts(genes[:, -self.length :]), consequents))
 
     def encode(self, x: Any) -> Genes:
         rows = [self._genes(Rule.parse(rule)) for rule in x]
@@ -75,7 +72,7 @@ class RuleString:
         return np.concatenate([consequent, to_trits(rule.condition)])
 
     def confine(self, genes: Genes) -> Genes:
-        if (genes < 0).any() or (genes >= self.alphabets).any():
+        if not ((genes >= 0) & (genes < self.alphabets)).all():
             raise ValueError(
                 f"a rule's genes are an action below {self.actions} or bits to post, "
                 "then 0, 1 or 2 (the wildcard) for each position"

@@ -24,7 +24,7 @@ from panmix_classifier._rules import Rule, as_messages, pack
 from panmix_classifier._strings import RuleString
 
 _STRETCH_BITS, _STRETCH_TRIALS = 1 << 22, 2048
-_MOST_GENES = 1 << 28
+MOST_GENES = 1 << 28
 _MOST_POINTS = 10_000_000
 
 
@@ -40,6 +40,7 @@ def _as_seed(seed: int | None) -> int:
 class _Learned:
     genome: RuleString | None = None
     memory: Memory | None = None
+    training: bool = False
 
 
 @frozen(kw_only=True, eq=False)
@@ -57,12 +58,12 @@ class System:
     _RECORD: ClassVar[dict[str, type]]
     """What is learned of each rule. The report ranks by the first."""
     _loop: ClassVar[Any]
-    """Has `act` and `learn`, and `play` if it is compiled."""
+    """One of the modules of `_kernels`."""
 
     size: int | None = field(default=None, validator=optional(whole(1, 1_000_000)))
     start: tuple[Rule, ...] = field(default=(), converter=_as_rules, repr=False)
     wildcards: float | None = field(default=None, validator=optional(probability))
-    seed: int = field(default=None, converter=_as_seed, validator=whole(0, 2**64))
+    seed: int = field(default=None, converter=_as_seed, validator=whole(0, 2**64 - 1))
     _learned: _Learned = field(factory=_Learned, init=False, repr=False)
 
     def train(
@@ -73,6 +74,7 @@ class System:
         The curve has a point for `every` trials, by default about 100 points in all. What was
         learned before an exception or Ctrl-C is kept.
         """
+        self._check_idle("train")
         plan, environment = Training(trials, steps, every), adapt(environment)
         trials, every = plan.trials, plan.every or max(plan.trials // 100, 50)
         if trials > every * _MOST_POINTS:
@@ -83,16 +85,18 @@ class System:
         memory.random[0] = ctx.rng.integers(2**63)
         self._settle(memory)
         try:
+            self._learned.training = True
             while done < trials:
                 numbers = done + np.arange(min(trials - done, self._stretch()))
                 modes, shown = self._modes(before + numbers)
-                outcomes = play(self._loop, memory, environment, modes, plan.steps, ctx.rng)
+                outcomes = play(self._loop, genome, memory, environment, modes, plan.steps, ctx.rng)
                 for total, values in zip(sums, (shown, *outcomes), strict=True):
                     np.add.at(total, numbers // every, values * shown)
                 done += len(modes)
                 memory.clock["trials"], ctx.progress = before + done, done / trials
                 self._discover(memory, ctx)
         finally:
+            self._learned.training = False
             self._settle(memory)
         points = np.flatnonzero(sums[0])
         return Curve(
@@ -102,11 +106,12 @@ class System:
     def test(self, environment: Environment, trials: int = 1000, *, steps: int = 1000) -> Outcome:
         """Play the best actions, learning nothing. Where no rule matches, actions take turns."""
         plan, environment = Training(trials, steps), adapt(environment)
-        _, memory = self._meet(environment.length, environment.actions)
+        genome, memory = self._meet(environment.length, environment.actions)
         rng, sums = np.random.default_rng([self.seed, self.trials, 1]), np.zeros(2)
         for done in range(0, plan.trials, stretch := System._stretch(self)):
             modes = np.full(min(stretch, plan.trials - done), TEST, np.intp)
-            sums += np.sum(play(self._loop, memory, environment, modes, plan.steps, rng), axis=1)
+            outcomes = play(self._loop, genome, memory, environment, modes, plan.steps, rng)
+            sums += np.sum(outcomes, axis=1)
         return Outcome(*(sums / plan.trials).tolist())
 
     def predict(self, messages: Any) -> Indices:
@@ -155,6 +160,7 @@ class System:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the settings and rules as text, for `load` to take up where this left off."""
+        self._check_idle("save")
         genome, memory = self._state()
         facts = {"system": type(self).__name__, "length": genome.length, "actions": genome.actions}
         facts |= {name: memory.clock[0][name] for name in _storage.CLOCK}
@@ -171,14 +177,17 @@ class System:
         plain = {k: v for k, v in stored.settings.items() if not isinstance(v, str)}
         if unknown := set(stored.settings) - set(cls()._arguments()):
             raise ValueError(f"{path}: {cls.__name__} has no setting {min(unknown)!r:.40}")
-        system = cls(start=stored.rules, **plain | changes)
+        try:
+            system = cls(start=stored.rules, **plain | changes)
+            system._restore(stored.facts, stored.columns)
+        except (ValueError, OverflowError) as error:
+            raise ValueError(f"{path}: {error}") from None
         for name in sorted(stored.settings.keys() - plain.keys() - changes.keys()):
             if stored.settings[name] != system._arguments()[name]:
                 raise ValueError(
                     f"{path} was saved with {name}={stored.settings[name]!r:.200}: "
                     f"give that, or another, as load(path, {name}=...)"
                 )
-        system._restore(stored.facts, stored.columns)
         return system
 
     def _restore(self, facts: dict[str, Any], columns: dict[str, Genes]) -> None:
@@ -196,6 +205,11 @@ class System:
         plain = Real | np.bool_ | None
         return {k: v if isinstance(v, plain) else describe(v) for k, v in given.items()}
 
+    def _check_idle(self, method: str) -> None:
+        """In the middle of a trial, the loop holds indices of rules, and some rules are dead."""
+        if self._learned.training:
+            raise ValueError(f"`{method}` was called during `train`: call it between two of those")
+
     def _state(self) -> tuple[RuleString, Memory]:
         genome, memory = self._learned.genome, self._learned.memory
         if genome is None or memory is None:
@@ -204,12 +218,14 @@ class System:
 
     def _meet(self, length: int, actions: int) -> tuple[RuleString, Memory]:
         """Make the first rules, or check that the present ones suit an environment."""
+        length, actions = int(length), int(actions)
         if self._learned.genome is None:
-            genome, size = self._genome(length, actions), self.size or self._usual_size(length)
-            if size * length > _MOST_GENES or len(self.start) > size:
+            genome = self._genome(length, actions)
+            size = int(self.size or self._usual_size(genome))
+            if size * length > MOST_GENES or len(self.start) > size:
                 raise ValueError(
                     f"size={size:,} must hold the {len(self.start):,} starting rules, "
-                    f"and at most {_MOST_GENES:,} positions in all"
+                    f"and at most {MOST_GENES:,} positions in all"
                 )
             specified = min(max(math.log2(size / actions) - 2, 1) / length, 0.5)
             genome = attrs.evolve(
@@ -217,7 +233,9 @@ class System:
             )
             settings = {k: v for k, v in self._arguments().items() if not isinstance(v, str)}
             settings |= {"size": size, "length": length, "wildcards": genome.wildcards}
-            self._learned.memory, self._learned.genome = self._begin(genome, size, settings), genome
+            memory = self._begin(genome, size, settings)
+            memory.random[0] = self.seed
+            self._learned.memory, self._learned.genome = memory, genome
         genome, memory = self._state()
         if (length, actions) != (genome.length, genome.actions):
             raise ValueError(
@@ -229,7 +247,7 @@ class System:
     def _genome(self, length: int, actions: int) -> RuleString:
         return RuleString(length, actions)
 
-    def _usual_size(self, length: int) -> int:
+    def _usual_size(self, genome: RuleString) -> int:
         raise NotImplementedError
 
     def _begin(self, genome: RuleString, size: int, settings: dict[str, Any]) -> Memory:
@@ -238,7 +256,8 @@ class System:
 
     def _stretch(self) -> int:
         """How many trials to play before the loop hands back."""
-        return min(_STRETCH_BITS // self._state()[0].length, _STRETCH_TRIALS)
+        genome = self._state()[0]
+        return min(_STRETCH_BITS // max(genome.length, genome.actions), _STRETCH_TRIALS)
 
     def _modes(self, numbers: Indices) -> tuple[Indices, Genes]:
         """The mode of each of these trials, and whether it shows in the curve."""
@@ -249,4 +268,4 @@ class System:
 
     def _settle(self, memory: Memory) -> None:
         """Leave nothing in the memory that `save` would lose."""
-        memory.clock["winner"] = memory.clock["acted"] = 0
+        memory.clock[["winner", "acting", "acted", "reward"]] = 0

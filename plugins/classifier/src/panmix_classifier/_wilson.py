@@ -8,10 +8,10 @@ from attrs import field, frozen
 from attrs.validators import optional
 
 from panmix import Operator, Replacement
-from panmix.fields import Validator, as_tuple, component, number, positive, probability
-from panmix_classifier._economy import OPERATORS, PERIOD, Economy
+from panmix.fields import Validator, as_tuple, component, positive, probability
+from panmix_classifier._economy import AMOUNT, OPERATORS, PERIOD, Economy
 from panmix_classifier._kernels import sharing
-from panmix_classifier._strings import PartialIntersection, RuleMutation
+from panmix_classifier._strings import PartialIntersection, RuleMutation, RuleString
 from panmix_operators import OnePoint, SteadyState
 
 _CHANCE: Validator = optional(probability)
@@ -43,15 +43,15 @@ class ANIMAT(Economy):
     _loop: ClassVar = sharing
     _SIZE: ClassVar = 800
 
-    strength: float = field(default=0.1, validator=positive)
+    strength: float = field(default=0.1, validator=[positive, AMOUNT])
     wildcards: float | None = field(default=0.33, validator=_CHANCE)
-    greed: float = field(default=4.0, validator=number(0))
+    greed: float = field(default=4.0, validator=AMOUNT)
     tax: float = field(default=0.1, validator=probability)
     discount: float = field(default=0.7, validator=probability)
     penalty: float = field(default=0.0, validator=probability)
-    generality: float = field(default=0.0, validator=number(0))
+    generality: float = field(default=0.0, validator=AMOUNT)
     timing: float = field(default=0.2, validator=probability)
-    create: float = field(default=1.0, validator=number(0))
+    create: float = field(default=1.0, validator=AMOUNT)
     period: int | None = field(default=50, validator=PERIOD)
     operators: tuple[Operator, ...] = field(
         default=(OnePoint(rate=0.5), PartialIntersection(rate=0.2), RuleMutation(rate=0.01)),
@@ -76,16 +76,16 @@ class BOOLE(ANIMAT):
     """
 
     wildcards: float | None = field(default=None, validator=_CHANCE)
-    greed: float = field(default=1.0, validator=number(0))
+    greed: float = field(default=1.0, validator=AMOUNT)
     penalty: float = field(default=0.8, validator=probability)
-    generality: float = field(default=4.0, validator=number(0))
+    generality: float = field(default=4.0, validator=AMOUNT)
     timing: float = field(default=0.0, validator=probability)
-    create: float = field(default=0.0, validator=number(0))
+    create: float = field(default=0.0, validator=AMOUNT)
     operators: tuple[Operator, ...] = field(
         default=(OnePoint(rate=0.5), RuleMutation(rate=0.002)),
         converter=as_tuple,
         validator=OPERATORS,
     )
 
-    def _usual_size(self, length: int) -> int:
-        return len(self.start) or min(max(80 * length, 400), 10_000)
+    def _usual_size(self, genome: RuleString) -> int:
+        return len(self.start) or min(max(80 * genome.length, 400), 10_000)

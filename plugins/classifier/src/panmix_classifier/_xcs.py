@@ -19,7 +19,7 @@ from panmix_classifier._memory import EXPLOIT, EXPLORE, Memory
 from panmix_classifier._playing import Training, adapt
 from panmix_classifier._rules import pack
 from panmix_classifier._strings import RuleString
-from panmix_classifier._system import System
+from panmix_classifier._system import MOST_GENES, System
 
 _EXPLOIT_EVERY = 5
 
@@ -30,7 +30,7 @@ class XCS(System):
 
     It is the one to choose, for trials of one step or of many and rewards of any scale. Every
     fifth trial takes only the best actions, and those make the learning curve. `size` counts
-    copies; by default it is 5 × length², from 800 to 50,000.
+    copies; by default it is 5 × length², from 800 to 50,000, and at least 20 for each action.
 
     Attributes:
         rate: How fast estimates follow payoffs: β.
@@ -78,9 +78,10 @@ class XCS(System):
 
         It is judged on the messages met in `trials` trials, and may have no rule for others.
         """
+        self._check_idle("compact")
         plan, environment = Training(trials, steps), adapt(environment)
         genome, memory = self._meet(environment.length, environment.actions)
-        messages = met(self, environment, plan)
+        messages = met(self, genome, environment, plan)
         kept = essentials(memory, pack(messages), self.predict(messages))
         small = attrs.evolve(
             self,
@@ -91,8 +92,9 @@ class XCS(System):
         small._restore(facts, {name: memory.rules[name][kept] for name in self._RECORD})
         return small
 
-    def _usual_size(self, length: int) -> int:
-        return max(min(5 * length**2, 50_000, (1 << 28) // length), 800, len(self.start))
+    def _usual_size(self, genome: RuleString) -> int:
+        size = max(min(5 * genome.length**2, 50_000), 800, 20 * genome.actions)
+        return max(min(size, MOST_GENES // genome.length), len(self.start))
 
     def _begin(self, genome: RuleString, size: int, settings: dict[str, Any]) -> Memory:
         length, actions = genome.length, genome.actions
@@ -103,8 +105,7 @@ class XCS(System):
         # Until the population is ample, covering is more specific: small worlds have room for it.
         settings["ample"] = size / 5 if self.wildcards is None else 1
         room = size + size // 8 + 2 * actions + 16  # For the dead, and for one step's newcomers.
-        record = [*self._RECORD.items(), ("action", np.int16)]
-        memory = Memory.empty(room, length, actions, record, settings)
+        memory = Memory.empty(room, genome, self._RECORD, settings)
         memory.write(genome.encode(self.start), length)
         memory.used["numerosity"] = memory.used["niche"] = 1
         memory.used["fitness"] = accuracy.FIRST_FITNESS

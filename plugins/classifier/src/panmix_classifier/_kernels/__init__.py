@@ -1,7 +1,7 @@
 """The compiled trial loops. Each system's module has the same three entry points.
 
 - `act(memory, message, mode, first)` gives the action, or -1 in a test where no rule matches.
-- `learn(memory, reward, done, mode)` follows each action outside tests.
-- `play(memory, tour)` does both through all the trials of a tour. Every module spells it out,
+- `learn(memory, reward, end, mode)` follows each action outside tests.
+- `play(memory, tour)` does both through one burst of a tour. Every module spells it out,
   because numba does not cache a loop that takes functions as arguments.
 """

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from panmix.arrays import Indices
-from panmix_classifier._kernels.basics import gather, highest, imprint, match, move, uniform
+from panmix_classifier._kernels.basics import gather, highest, imprint, match, uniform
 from panmix_classifier._kernels.niches import breed, tidy, trim
-from panmix_classifier._memory import EXPLORE, TEST, Memory, Tour
+from panmix_classifier._kernels.tours import move, onward, posed
+from panmix_classifier._memory import DONE, EXPLORE, TEST, Memory, Tour
 from panmix_classifier._rules import Words
 from panmix_permutation import kernel
 
@@ -93,8 +94,8 @@ def _update(m: Memory, members: Indices, count: int, payoff: float) -> None:
 
 
 @kernel
-def learn(m: Memory, reward: float, done: bool, mode: int) -> None:
-    clock = m.clock[0]
+def learn(m: Memory, reward: float, end: int, mode: int) -> None:
+    clock, done = m.clock[0], end == DONE
     clock["time"] += 1
     if done:
         _update(m, m.acting, clock["acting"], reward)
@@ -112,10 +113,8 @@ def learn(m: Memory, reward: float, done: bool, mode: int) -> None:
 
 @kernel
 def play(m: Memory, tour: Tour) -> None:
-    for trial in range(len(tour.starts)):
-        state, mode = tour.starts[trial], tour.modes[trial]
-        while state >= 0:
-            action = act(m, tour.messages[state], mode, tour.steps[trial] == 0)
-            state, reward, done = move(tour, trial, state, action)
-            if mode != TEST:
-                learn(m, reward, done, mode)
+    while onward(tour):
+        message, mode, first = posed(tour)
+        reward, end = move(tour, act(m, message, mode, first))
+        if mode != TEST:
+            learn(m, reward, end, mode)

@@ -4,10 +4,18 @@ from __future__ import annotations
 
 import math
 
-from panmix_classifier._kernels.basics import match, move, normal, specificity
+from panmix_classifier._kernels.basics import match, normal, specificity, wage
+from panmix_classifier._kernels.tours import move, onward, posed
 from panmix_classifier._memory import TEST, Memory, Tour
 from panmix_classifier._rules import Words
 from panmix_permutation import kernel
+
+
+@kernel
+def bid(m: Memory, rule: int) -> float:
+    s = m.settings[0]
+    shape = 1 - s["specificity"] * (1 - specificity(m.care, rule) / s["length"])
+    return float(s["bid"] * shape * m.rules[rule]["strength"])
 
 
 @kernel
@@ -19,12 +27,11 @@ def act(m: Memory, message: Words, mode: int, first: bool) -> int:
     winner, payment, top = 0, 0.0, -math.inf
     for k in range(matched):
         rule = m.matched[k]
-        shape = 1 - s["specificity"] * (1 - specificity(m.care, rule) / s["length"])
-        bid = offer = s["bid"] * shape * rules[rule]["strength"]
+        stake = offer = bid(m, rule)
         if mode != TEST:
             offer += s["noise"] * normal(m.random)
         if offer > top:
-            winner, payment, top = rule, bid, offer
+            winner, payment, top = rule, stake, offer
     if mode != TEST:
         for k in range(matched):
             rules[m.matched[k]]["strength"] *= 1 - s["bid_tax"] / (1 - s["life_tax"])
@@ -38,17 +45,15 @@ def act(m: Memory, message: Words, mode: int, first: bool) -> int:
 
 
 @kernel
-def learn(m: Memory, reward: float, done: bool, mode: int) -> None:
+def learn(m: Memory, reward: float, end: int, mode: int) -> None:
     winner = m.rules[m.clock[0]["winner"]]
-    winner["strength"] = max(winner["strength"] + reward, 0.0)
+    winner["strength"] = max(winner["strength"] + wage(m, reward, end), 0.0)
 
 
 @kernel
 def play(m: Memory, tour: Tour) -> None:
-    for trial in range(len(tour.starts)):
-        state, mode = tour.starts[trial], tour.modes[trial]
-        while state >= 0:
-            action = act(m, tour.messages[state], mode, tour.steps[trial] == 0)
-            state, reward, done = move(tour, trial, state, action)
-            if mode != TEST:
-                learn(m, reward, done, mode)
+    while onward(tour):
+        message, mode, first = posed(tour)
+        reward, end = move(tour, act(m, message, mode, first))
+        if mode != TEST:
+            learn(m, reward, end, mode)

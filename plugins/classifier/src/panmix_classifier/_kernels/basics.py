@@ -1,4 +1,4 @@
-"""Random numbers, matching, covering and moving: what all the trial loops share."""
+"""Random numbers, matching, covering and paying: what the trial loops share."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from panmix.arrays import Floats
-from panmix_classifier._memory import Memory, Tour
+from panmix_classifier._memory import ONGOING, Memory
 from panmix_classifier._rules import Words
 from panmix_permutation import kernel
 
@@ -98,11 +98,16 @@ def highest(votes: Floats, luck: float) -> int:
 
 
 @kernel
-def move(tour: Tour, trial: int, state: int, action: int) -> tuple[int, float, bool]:
-    """Give the next state (-1 if there is none), the reward, and whether the trial is done."""
-    if action < 0:
-        action = (trial + tour.steps[trial]) % tour.rewards.shape[1]
-    reward, following = tour.rewards[state, action], tour.following[state, action]
-    tour.earned[trial] += reward
-    tour.steps[trial] += 1
-    return following if tour.steps[trial] < tour.limit else -1, reward, following < 0
+def wage(m: Memory, reward: float, end: int) -> float:
+    """What a reward adds to strength, which cannot be negative.
+
+    Until some reward is positive, costs are summed, and a trial's last step earns from 0 for the
+    dearest trial so far to 1 for a free one. `scale` is that dearest sum, or else positive.
+    """
+    clock = m.clock[0]
+    if reward > 0 or clock["scale"] > 0:
+        clock["scale"] = 1
+        return reward
+    total = clock["reward"] + reward
+    clock["reward"], clock["scale"] = total if end == ONGOING else 0, min(clock["scale"], total)
+    return float(1 - total / clock["scale"]) if end != ONGOING and clock["scale"] else 0.0

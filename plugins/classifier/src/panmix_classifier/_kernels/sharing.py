@@ -8,11 +8,12 @@ from panmix_classifier._kernels.basics import (
     highest,
     imprint,
     match,
-    move,
     specificity,
     uniform,
+    wage,
 )
-from panmix_classifier._memory import TEST, Memory, Tour
+from panmix_classifier._kernels.tours import move, onward, posed
+from panmix_classifier._memory import DONE, TEST, Memory, Tour
 from panmix_classifier._rules import Words
 from panmix_permutation import kernel
 
@@ -101,8 +102,8 @@ def _pay(m: Memory, members: Indices, count: int, payoff: float, distance: float
 
 
 @kernel
-def learn(m: Memory, reward: float, done: bool, mode: int) -> None:
-    clock = m.clock[0]
+def learn(m: Memory, reward: float, end: int, mode: int) -> None:
+    clock, reward, done = m.clock[0], wage(m, reward, end), end == DONE
     for k in range(clock["acting"]):
         m.acted[k] = m.acting[k]
         if done and reward <= 0:
@@ -114,10 +115,8 @@ def learn(m: Memory, reward: float, done: bool, mode: int) -> None:
 
 @kernel
 def play(m: Memory, tour: Tour) -> None:
-    for trial in range(len(tour.starts)):
-        state, mode = tour.starts[trial], tour.modes[trial]
-        while state >= 0:
-            action = act(m, tour.messages[state], mode, tour.steps[trial] == 0)
-            state, reward, done = move(tour, trial, state, action)
-            if mode != TEST:
-                learn(m, reward, done, mode)
+    while onward(tour):
+        message, mode, first = posed(tour)
+        reward, end = move(tour, act(m, message, mode, first))
+        if mode != TEST:
+            learn(m, reward, end, mode)

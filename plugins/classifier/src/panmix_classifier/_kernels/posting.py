@@ -1,0 +1,95 @@
+"""The message system's loop. The rules in `acting` posted the list, the highest bidder first."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from panmix.arrays import Indices
+from panmix_classifier._kernels.auction import bid
+from panmix_classifier._kernels.basics import match, normal, wage
+from panmix_classifier._kernels.tours import move, onward, posed
+from panmix_classifier._memory import TEST, Memory, Tour
+from panmix_classifier._rules import Words
+from panmix_permutation import kernel
+
+
+@kernel
+def cycle(m: Memory, sensed: Words, learning: bool) -> None:
+    """Match the list and the sensed messages, hold the auction and clear the payments."""
+    rules, s, clock = m.rules, m.settings[0], m.clock[0]
+    senders = m.acting[: clock["acting"]].copy()
+    for rule in rules:
+        rule["met"] = rule["due"] = 0
+    for at in range(len(senders) + len(sensed)):
+        for k in range(_match(m, senders, sensed, at)):
+            rules[m.matched[k]]["met"] += 1
+    _auction(m, learning)
+    if not learning:
+        return
+    for winner in m.acting[: clock["acting"]]:
+        rules[winner]["due"] = bid(m, winner)
+    for rule in rules:
+        kept = rule["strength"] * (1 - s["life_tax"] - s["bid_tax"] * (rule["met"] > 0))
+        rule["strength"] = max(kept - rule["due"], 0.0)
+    for at in range(len(senders) + len(sensed)):
+        paid = 0.0
+        for k in range(_match(m, senders, sensed, at)):
+            paid += rules[m.matched[k]]["due"] / rules[m.matched[k]]["met"]
+        if at < len(senders):
+            rules[senders[at]]["strength"] += paid
+        else:
+            pay(m, m.acted[: clock["acted"]], paid)
+
+
+@kernel
+def _match(m: Memory, senders: Indices, sensed: Words, at: int) -> int:
+    return match(m, m.posts[senders[at]] if at < len(senders) else sensed[at - len(senders)])
+
+
+@kernel
+def _auction(m: Memory, noisy: bool) -> None:
+    """Keep the highest bidders, by insertion sort."""
+    s, posted, offers = m.settings[0], 0, np.empty(len(m.rules))
+    for rule in range(len(m.rules)):
+        if m.rules[rule]["met"]:
+            offer = offers[rule] = bid(m, rule) + (s["noise"] * normal(m.random) if noisy else 0.0)
+            at = posted
+            while at and offers[m.acting[at - 1]] < offer:
+                m.acting[at] = m.acting[at - 1]
+                at -= 1
+            m.acting[at], posted = rule, min(posted + 1, int(s["capacity"]))
+    m.clock[0]["acting"] = posted
+
+
+@kernel
+def pay(m: Memory, members: Indices, amount: float) -> None:
+    for member in members:
+        m.rules[member]["strength"] = max(m.rules[member]["strength"] + amount / len(members), 0.0)
+
+
+@kernel
+def act(m: Memory, message: Words, mode: int, first: bool) -> int:
+    rules, clock = m.rules, m.clock[0]
+    if first:
+        clock["acting"] = clock["acted"] = 0
+    for _ in range(int(m.settings[0]["cycles"])):
+        cycle(m, message.reshape(1, -1), mode != TEST)
+    action, clock["acted"] = rules[m.acting[0]]["action"] if clock["acting"] else -1, 0
+    for winner in m.acting[: clock["acting"]]:
+        m.acted[clock["acted"]] = winner
+        clock["acted"] += rules[winner]["action"] == action
+    return int(action)
+
+
+@kernel
+def learn(m: Memory, reward: float, end: int, mode: int) -> None:
+    pay(m, m.acted[: m.clock[0]["acted"]], wage(m, reward, end))
+
+
+@kernel
+def play(m: Memory, tour: Tour) -> None:
+    while onward(tour):
+        message, mode, first = posed(tour)
+        reward, end = move(tour, act(m, message, mode, first))
+        if mode != TEST:
+            learn(m, reward, end, mode)
