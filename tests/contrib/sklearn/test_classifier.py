@@ -82,6 +82,45 @@ def test_columns_that_tell_nothing_alone_are_found_together():
     assert fitted(X[:300], y[:300]).score(X[300:], y[300:]) == 1
 
 
+def test_each_of_many_classes_gets_its_rule():
+    y = np.arange(900) % 30
+    assert fitted(y[:, None], y, categorical=[0], generations=2).score(y[:, None], y) == 1
+
+
+def test_many_categories_are_grouped_but_serial_numbers_are_not():
+    shop = np.arange(3000) % 100
+    X = pd.DataFrame({"serial": np.arange(3000), "shop": shop}).astype("string")
+    model = fitted(X, shop % 4 == 0)
+    assert model.report().splitlines()[0].startswith("if shop in {")
+    assert " more} then" in model.report() and len(model.rules_) == 2
+    assert model.score(X.assign(serial="new"), shop % 4 == 0) == 1
+    assert len(fitted(X[["serial"]], shop % 4 == 0).rules_) == 1
+
+
+def test_class_weights_give_a_rare_class_its_rule():
+    rng = np.random.default_rng(1)
+    X = rng.random((4000, 2))
+    y = (X[:, 0] > 0.9) & (rng.random(4000) < 0.2)
+    assert not fitted(X, y).predict([[0.95, 0.5]])
+    model = fitted(X, y, class_weight="balanced")
+    assert model.predict([[0.95, 0.5], [0.5, 0.5]]).tolist() == [True, False]
+    assert np.sum([rule.counts for rule in model.rules_], axis=0).tolist() == [sum(~y), sum(y)]
+    with pytest.raises(ValueError, match="class_weight must be"):
+        fitted(X, y, class_weight={True: -1, False: 1})
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        pd.cut(np.arange(40) % 4, 4),
+        pd.array([2**60 + k % 4 for k in range(39)] + [None], "Int64"),
+    ],
+)
+def test_intervals_and_long_nullable_numbers_are_categories_of_their_own(column):
+    X, y = pd.DataFrame({"a": column}), np.arange(40) % 4 == 1
+    assert fitted(X, y, categorical=["a"]).score(X, y) == 1
+
+
 def test_limits_on_size_hold():
     rng = np.random.default_rng(1)
     model = fitted(rng.random((200, 4)), rng.integers(3, size=200), max_rules=3, max_conditions=2)
@@ -109,7 +148,7 @@ def test_bad_input_names_the_column(loans):
     with pytest.raises(ValueError, match="noise contains infinity"):
         fitted(X.assign(noise=np.inf), y)
     with pytest.raises(ValueError, match="noise holds dates"):
-        fitted(X.assign(noise=pd.Timestamp("2020-01-01")), y)
+        fitted(X.assign(noise=pd.Timestamp("2020-01-01", tz="UTC")), y)
     with pytest.raises(ValueError, match="got 'age'"):
         fitted(X, y, categorical=["age"])
     with pytest.raises(ValueError, match="RuleClassifier's max_rules"):

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from numbers import Integral
 from typing import Any, NamedTuple, Self
 
 import attrs
 import numpy as np
+from attrs.validators import optional
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_array, check_consistent_length, check_random_state
+from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -21,8 +23,9 @@ from panmix.text import printable
 from panmix_sklearn._classifier_columns import Column, Condition, conditions, read, spell
 from panmix_sklearn._classifier_search import Coverage, Search
 
+_MOST_RULES, _MOST_SHOWN = 1000, 12
 _LIMITS = {
-    "max_rules": whole(1, 1000),
+    "max_rules": optional(whole(1, _MOST_RULES)),
     "max_conditions": whole(1, 100),
     "penalty": number(0),
     "generations": whole(0, 100_000),
@@ -49,9 +52,10 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     every `!=` and no `=`. A GA finds each rule, and the list is pruned.
 
     Args:
-        max_rules: The most rules before the default.
+        max_rules: The most rules before the default. With None, 20 or three for each class.
         max_conditions: The most conditions in a rule.
         penalty: A condition must save penalty × √rows errors to stay, and more in a wide table.
+        class_weight: A weight for each label, or "balanced" to give rare classes an equal say.
         categorical: Names or indices of numeric columns to take as categories. Columns of text,
             of bool and of pandas' type category always are.
         generations: Of the GA, for each rule.
@@ -60,6 +64,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     Attributes:
         rules_: A `Decision` for each rule. The last has no conditions.
+        class_weight_: The weight of each class, scaled so that the mean row weighs 1.
         categorical_: For each column, whether it was taken as categories.
 
     >>> X = [["red", 1], ["red", 2], ["red", 8], ["blue", 1], ["red", 9], ["blue", 3]]
@@ -71,9 +76,10 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def __init__(
         self,
         *,
-        max_rules: int = 20,
+        max_rules: int | None = None,
         max_conditions: int = 6,
         penalty: float = 0.08,
+        class_weight: Mapping[Any, float] | str | None = None,
         categorical: Sequence[str | int] | None = None,
         generations: int = 30,
         restarts: int = 1,
@@ -82,6 +88,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.max_rules = max_rules
         self.max_conditions = max_conditions
         self.penalty = penalty
+        self.class_weight = class_weight
         self.categorical = categorical
         self.generations = generations
         self.restarts = restarts
@@ -97,23 +104,26 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         kinds = self._declared(cells)
         columns = list(map(read, cells, self._names(), kinds))
         classes, labels = np.unique(y, return_inverse=True)
+        weights = self._weights(classes, labels)
         tried = [c for at, column in enumerate(columns) for c in conditions(at, column, labels)]
-        coverage = Coverage((condition.holds(columns) for condition in tried), labels)
+        coverage = Coverage((condition.holds(columns) for condition in tried), labels, weights)
+        spread = math.sqrt(np.square(weights[labels]).sum())
         # Among thousands of conditions, some fit well by chance alone.
-        price = self.penalty * math.sqrt(len(y)) * math.log10(max(len(tried) / 300, 10))
-        search = Search(coverage, price, self.max_rules, self.max_conditions, self.generations)
+        price = self.penalty * spread * math.log10(max(len(tried) / 300, 10))
+        most = self.max_rules or min(max(20, 3 * len(classes)), _MOST_RULES)
+        search = Search(coverage, price, most, self.max_conditions, self.generations)
         rules = search.best(
             self.restarts, int(check_random_state(self.random_state).randint(2**31 - 1))
         )
 
         listed: list[list[int]] = [*rules.tolist(), []]
-        self.classes_ = classes
+        self.classes_, self.class_weight_ = classes, weights
         self.categorical_ = np.array([column.categories is not None for column in columns])
         self.rules_ = [
             Decision(
                 tuple(tried[at - 1] for at in sorted(set(rule) - {0})),
                 classes.tolist()[counts.argmax()],
-                tuple(map(int, counts)),
+                tuple(map(round, counts / weights)),
             )
             for rule, counts in zip(listed, coverage.decide(rules), strict=True)
         ]
@@ -131,9 +141,9 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return deciding
 
     def predict_proba(self, X: Any) -> Floats:
-        """The shares of the classes under each row's rule, with one more row spread over them."""
+        """The classes' weighted shares under each row's rule, with one more row spread evenly."""
         deciding = self.apply(X)
-        counts = np.array([rule.counts for rule in self.rules_]) + 1 / len(self.classes_)
+        counts = [rule.counts for rule in self.rules_] * self.class_weight_ + 1 / len(self.classes_)
         shares: Floats = counts / counts.sum(axis=1, keepdims=True)
         return shares[deciding]
 
@@ -154,8 +164,16 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         for tests, label, counts in self.rules_:
             words = ["else"] if lines else [] if tests else ["always"]
             words += ["if", " and ".join(_phrases(tests, names)), "then"] if tests else []
-            lines.append(f"{' '.join(words)} {label}  ({max(counts)} of {sum(counts)})")
+            right = counts[self.classes_.tolist().index(label)]
+            lines.append(f"{' '.join(words)} {label}  ({right} of {sum(counts)})")
         return "\n".join(map(printable, lines))
+
+    def _weights(self, classes: Any, labels: Indices) -> Floats:
+        weights = compute_class_weight(self.class_weight, classes=classes, y=classes[labels])
+        if not (np.isfinite(weights) & (weights > 0)).all():
+            raise ValueError(f"class_weight must be finite and above 0, got {self.class_weight}")
+        scaled: Floats = weights / weights[labels].mean()
+        return scaled
 
     def _cells(self, X: Any, reset: bool) -> list[Any]:
         """The columns as given, each of its own type."""
@@ -196,12 +214,16 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
 def _phrases(tests: Sequence[Condition], names: Sequence[str]) -> Iterator[str]:
     for (column, relation), alike in groupby(tests, lambda test: test[:2]):
-        values = [_quoted(spell(test.value)) for test in alike]
+        values = [test.value for test in alike]
         if relation == "!=" and len(values) > 1:
-            yield f"{names[column]} not in {{{', '.join(values)}}}"
+            yield f"{names[column]} not in {_written(tuple(values))}"
         else:
-            yield from (f"{names[column]} {relation} {value}" for value in values)
+            yield from (f"{names[column]} {relation} {_written(value)}" for value in values)
 
 
-def _quoted(text: str) -> str:
+def _written(value: Any) -> str:
+    if isinstance(value, tuple):
+        more = [f"and {len(value) - _MOST_SHOWN:,} more"] * (len(value) > _MOST_SHOWN)
+        return f"{{{', '.join([*map(_written, value[:_MOST_SHOWN]), *more])}}}"
+    text = spell(value)
     return text if text and not set(text) & set(" ,{}'") else repr(text)

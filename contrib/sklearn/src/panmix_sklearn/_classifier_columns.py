@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
 from decimal import Decimal
 from numbers import Real
 from typing import Any, NamedTuple
@@ -13,8 +14,12 @@ import numpy as np
 from panmix.arrays import Floats, Indices, Mask
 
 _MOST_CUTS, _MOST_CATEGORIES, _FEW_LEVELS = 64, 256, 8
-_RELATIONS = {"<=": operator.le, ">": operator.gt, "=": operator.eq, "!=": operator.ne}
+_MANY_CATEGORIES = 12
+_RELATIONS: dict[str, Any] = {
+    "<=": operator.le, ">": operator.gt, "=": operator.eq, "!=": operator.ne, "in": np.isin,
+}  # fmt: skip
 _NUMBER = Real | Decimal
+_PANDAS = ("NAType", "Interval")
 
 
 class Column(NamedTuple):
@@ -29,45 +34,50 @@ class Condition(NamedTuple):
 
     column: int
     relation: str
-    value: float | str
+    value: float | str | tuple[str, ...]
 
     def holds(self, columns: Sequence[Column]) -> Mask:
         values, categories = columns[self.column]
         missing: Mask = np.isnan(values)
         if self.relation == "is":
             return missing if self.value == "missing" else ~missing
-        value = self.value if categories is None else categories.get(str(self.value), -1)
+        value: Any = self.value
+        if categories is not None:
+            value = [categories.get(v, -1) for v in (value if self.relation == "in" else [value])]
         met: Mask = _RELATIONS[self.relation](values, value) & ~missing
         return met
 
 
 def read(cells: Any, name: str, categorical: bool | None) -> Column:
     """Take a column as categories or as numbers; with None, as numbers if they all are."""
-    cells = np.asarray(cells)
     if cells.dtype.kind in "mM":
         raise ValueError(f"{name} holds dates or durations: turn them into numbers")
+    # With a missing value, pandas would round its nullable integers to floats.
+    cells = np.asarray(cells.astype(object) if categorical else cells)
     if cells.dtype.kind in "iuf" and not categorical:
         return _numeric(cells.astype(float), name)
     listed = cells.tolist()
     for kind in set(map(type, listed)):
-        if not issubclass(kind, _NUMBER | str | np.bool_ | None) and kind.__name__ != "NAType":
+        if issubclass(kind, date | timedelta):
+            raise ValueError(f"{name} holds dates or durations: turn them into numbers")
+        if not issubclass(kind, _NUMBER | str | np.bool_ | None) and kind.__name__ not in _PANDAS:
             raise TypeError(f"each argument must be a string or a number: {name} holds {kind}")
     distinct = [cell for cell in dict.fromkeys(listed) if not _is_missing(cell)]
     if categorical is None:
-        categorical = any(isinstance(cell, str | bool | np.bool_) for cell in distinct)
+        categorical = any(isinstance(c, bool) or not isinstance(c, _NUMBER) for c in distinct)
     if categorical:
         categories = {text: code for code, text in enumerate(sorted({*map(spell, distinct)}))}
         codes = {cell: categories[spell(cell)] for cell in distinct}
         return Column(np.array([codes.get(cell, np.nan) for cell in listed], float), categories)
     try:
         numbers = {cell: float(cell) for cell in distinct}
-    except ValueError as error:
+    except (TypeError, ValueError) as error:
         raise ValueError(f"{name} was numeric in fit: {error}") from None
     return _numeric(np.array([numbers.get(cell, np.nan) for cell in listed], float), name)
 
 
 def _is_missing(cell: Any) -> bool:
-    return not isinstance(cell, _NUMBER | str | np.bool_) or bool(cell != cell)
+    return cell is None or type(cell).__name__ == "NAType" or bool(cell != cell)
 
 
 def _numeric(values: Floats, name: str) -> Column:
@@ -90,6 +100,8 @@ def conditions(index: int, column: Column, labels: Indices) -> Iterator[Conditio
     if column.categories is not None:
         texts = list(column.categories)
         named = [texts[int(code)] for code in levels[np.argsort(-counts, kind="stable")]]
+        for group in _groups(level, counts, labels[known]):
+            yield Condition(index, "in", tuple(texts[int(code)] for code in levels[group]))
     else:
         for cut in _cuts(levels, level, labels[known]):
             yield from (Condition(index, relation, cut) for relation in ("<=", ">"))
@@ -99,6 +111,26 @@ def conditions(index: int, column: Column, labels: Indices) -> Iterator[Conditio
         yield from (Condition(index, relation, value) for value in named[:_MOST_CATEGORIES])
     if not known.all():
         yield from (Condition(index, "is", state) for state in ("missing", "known"))
+
+
+def _groups(level: Indices, counts: Indices, labels: Indices) -> Iterator[Mask]:
+    """Among many categories, those where a class is commoner than chance allows.
+
+    The bar is Benjamini and Hochberg's (1995), so that a column of serial numbers gives none.
+    """
+    for label in np.unique(labels) if len(counts) > _MANY_CATEGORIES else ():
+        share = np.mean(labels == label).clip(max=1 - 1e-9)
+        hits = np.bincount(level[labels == label], minlength=len(counts))
+        # By Chernoff's bound, a category's chance of such a share is below exp(-surprise).
+        surprise = sum(
+            rows * np.log(rows.clip(1) / (counts * expected))
+            for rows, expected in ((hits, share), (counts - hits, 1 - share))
+        )
+        surprise *= hits > share * counts
+        ranked = np.sort(surprise)[::-1]
+        passing = ranked[ranked > np.log(2 * len(counts) / np.arange(1, len(counts) + 1))]
+        if len(passing) and (group := surprise >= passing[-1]).sum() > 1:
+            yield group
 
 
 def _cuts(levels: Floats, level: Indices, labels: Indices) -> Iterator[float]:

@@ -50,9 +50,10 @@ def _tally(
 
 
 class Coverage:
-    """The rows that meet each condition, as bits. Each class has its own run of words."""
+    """The rows that meet each condition, as bits. Each class has a weight and a run of words."""
 
-    def __init__(self, masks: Iterable[Mask], labels: Indices) -> None:
+    def __init__(self, masks: Iterable[Mask], labels: Indices, weights: Floats) -> None:
+        self.weights = weights
         sizes, order = np.bincount(labels), np.argsort(labels, kind="stable")
         self.classes = np.append(0, (-(-sizes // 64)).cumsum())
         places = np.empty(len(labels), np.intp)
@@ -73,17 +74,17 @@ class Coverage:
         return met
 
     def count(self, rules: Indices, rows: Words) -> Floats:
-        """How many of the rows, in each class, each rule covers."""
+        """How many of the rows, in each class and times its weight, each rule covers."""
         counts = np.empty((len(rules), len(self.classes) - 1))
         _tally(self.table, self.classes, np.ascontiguousarray(rules), rows, False, counts)
-        return counts
+        return counts * self.weights
 
     def decide(self, rules: Indices) -> Floats:
         """The same for a list, where a row goes to the first rule, or else to a last default."""
         closed = np.vstack([rules, np.zeros(rules.shape[1], np.intp)])
         counts = np.empty((len(closed), len(self.classes) - 1))
         _tally(self.table, self.classes, closed, self.table[0].copy(), True, counts)
-        return counts
+        return counts * self.weights
 
 
 @frozen(eq=False)
