@@ -3,6 +3,7 @@ from panmix_binary import BitFlip, Bits
 from panmix_operators import OnePoint
 from panmix_real import SBX, Gaussian, Polynomial, Real
 from specimens import Specimen
+from specimens.real import space
 
 
 def reals(component):
@@ -16,6 +17,9 @@ def polish():
 
 SPECIMENS = {
     "algorithms/cma": reals(hybrid.CMA()),
+    "algorithms/magnified": lambda n: Specimen(
+        hybrid.Magnified(hybrid.CMA()), Real([(-1e6, 2e6)] * n)
+    ),
     "algorithms/polish": reals(polish()),
     "algorithms/restarts": reals(hybrid.Restarts([polish(), hybrid.CMA()], growth=2, stride=30)),
     "algorithms/sample": reals(hybrid.Sample(20)),
@@ -25,6 +29,9 @@ SPECIMENS = {
     "improvers/local-search": lambda n: Specimen(hybrid.LocalSearch(hybrid.GBit(8)), Bits(n)),
     "improvers/pattern-search": reals(hybrid.PatternSearch(evaluations=20)),
     "improvers/quasi-newton": reals(hybrid.QuasiNewton(evaluations=20)),
+    "improvers/switch": lambda n: Specimen(
+        hybrid.Switch(hybrid.PatternSearch(5), evaluations=20), space(n)
+    ),
     "operators/adaptive": reals(hybrid.Adaptive([SBX(), Gaussian()])),
     "operators/parent-screened": reals(hybrid.ParentScreened([SBX(), Polynomial()], tries=4)),
     "operators/screened": reals(hybrid.Screened([SBX(), Polynomial()], tries=4)),

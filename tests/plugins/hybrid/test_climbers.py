@@ -3,7 +3,7 @@ import pytest
 
 from panmix import Batch, Context, Population, Score, minimize
 from panmix_binary import Bits, Gray
-from panmix_hybrid import AxisScan, GBit, PatternSearch, QuasiNewton
+from panmix_hybrid import AxisScan, GBit, PatternSearch, QuasiNewton, Switch
 from panmix_real import Choice, Float, Int, Real, Space
 from small_runs import ga
 
@@ -125,6 +125,27 @@ def test_climbers_bear_failures(climber):
     result = minimize(f, BOX, algorithm, generations=0, seed=1)
     assert result.failures
     assert result.value < 0.01
+
+
+def test_switch_refits_the_numbers_to_each_option():
+    space = Space(x=Float(-9, 9), a=Choice(range(3)), b=Choice(range(4)), fixed=Choice([0]))
+
+    def f(genes):
+        x, a, b, _ = genes
+        return 9 * (x - a - b) ** 2 + (a != 2) + (b != 1)
+
+    top, batches = climb(Switch(QuasiNewton(20)), f, space, [np.zeros(4)])
+    assert top.genes[0] == pytest.approx([3, 2, 1, 0], abs=1e-4)
+    assert batches[:2] == [5, 4 * 3]
+
+
+def test_switch_tries_each_other_option_once_or_else_a_sample():
+    seen = []
+    space = Space(a=Choice(range(3)), b=Choice(range(3)))
+    climb(Switch(QuasiNewton()), lambda x: seen.append(x.tolist()) or 0, space, [[1.0, 2.0]])
+    assert sorted(seen[1:]) == [[0, 2], [1, 0], [1, 1], [2, 2]]
+    assert climb(Switch(QuasiNewton()), sum, Space(a=Choice(range(999))), [[0.0]])[1] == [64]
+    assert climb(Switch(QuasiNewton()), sum, Space(a=Float(0, 1)), [[0.5]])[1] == []
 
 
 def test_too_many_variables_are_refused():

@@ -3,8 +3,8 @@ import pytest
 
 from panmix import Batch, Run, maximize, minimize
 from panmix_binary import Bits
-from panmix_hybrid import CMA, GBit, LocalSearch, Polish, QuasiNewton, Restarts, Sample
-from panmix_real import SBX, Polynomial, Real
+from panmix_hybrid import CMA, GBit, LocalSearch, Magnified, Polish, QuasiNewton, Restarts, Sample
+from panmix_real import SBX, Float, Int, Polynomial, Real, Space
 from small_runs import Counted, ga
 
 SPHERE = Batch(lambda x: ((x - 1) ** 2).sum(axis=1))
@@ -97,3 +97,24 @@ def test_cma_begins_at_a_starting_point():
     run = Run(Real([(0, 1)] * 2), CMA(sigma=1e-3), start=[0.2, 0.7], evaluations=99)
     run.tell(run.ask()[0], [0.0])
     assert run.ask()[1].mean(axis=0) == pytest.approx([0.2, 0.7], abs=0.01)
+
+
+def test_only_floats_that_span_many_magnitudes_are_magnified():
+    floats = {
+        "a": Float(-1e6, 0),
+        "b": Float(1e9, 2e9),
+        "c": Float(0, 99),
+        "d": Float(1, 1e9, True),
+    }
+    assert Magnified.wide(Space(floats, e=Int(0, 10**9))).tolist() == [True] + [False] * 4
+
+
+@pytest.mark.parametrize("inner", [Sample(9), CMA(), ga(operators=[SBX(), Polynomial()])])
+def test_magnified_keeps_the_bounds_the_starting_point_and_true_scores(inner):
+    f, start = Counted(lambda x: x[0] - x[1]), [123456.789, 0.3]
+    genome = Real([(0.1, 7e8), (-3e7, 0.7)])
+    result = minimize(f, genome, Magnified(inner), evaluations=400, start=start, seed=1)
+    assert f.x[0].tolist() == start
+    genome.encode(f.x)
+    x = result.population.x
+    assert np.array_equal(result.population.values.ravel(), x[:, 0] - x[:, 1])

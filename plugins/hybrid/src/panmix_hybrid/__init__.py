@@ -3,15 +3,17 @@
 from panmix_hybrid._climber import Climber
 from panmix_hybrid._cma import CMA
 from panmix_hybrid._direct import GBit, PatternSearch
+from panmix_hybrid._magnified import Magnified
 from panmix_hybrid._newton import QuasiNewton
 from panmix_hybrid._rates import Adaptive, Rated, SelfAdaptive
 from panmix_hybrid._restarts import Restarts
 from panmix_hybrid._scan import AxisScan
 from panmix_hybrid._schemes import LocalSearch, Polish, Sample
 from panmix_hybrid._screening import RBF, ParentScreened, Screened
+from panmix_hybrid._switch import Switch
 
 __all__ = [
-    "CMA", "RBF", "Adaptive", "AxisScan", "Climber", "GBit", "LocalSearch", "ParentScreened",
-    "PatternSearch", "Polish", "QuasiNewton", "Rated", "Restarts", "Sample", "Screened",
-    "SelfAdaptive",
+    "CMA", "RBF", "Adaptive", "AxisScan", "Climber", "GBit", "LocalSearch", "Magnified",
+    "ParentScreened", "PatternSearch", "Polish", "QuasiNewton", "Rated", "Restarts", "Sample",
+    "Screened", "SelfAdaptive", "Switch",
 ]  # fmt: skip

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Generator
+from collections.abc import Callable, Generator, Sequence
 from typing import Any, ClassVar, TypeAlias, TypeVar
 
 import numpy as np
@@ -26,14 +26,14 @@ Memory: TypeAlias = dict[str, Any]
 
 
 def standing(population: Population, row: int = 0) -> tuple[float, float]:
-    """A key by which the better individual sorts first."""
-    return population.violation.item(row), -population.scores.item(row, 0)
+    """A key that is higher for the better individual."""
+    return -population.violation.item(row), population.scores.item(row, 0)
 
 
 def fittest(population: Population, incumbent: Population | None = None) -> Population:
     """The best individual, or the incumbent unless it is beaten."""
     row = int(population.order()[0]) if len(population) > 1 else 0
-    if incumbent is not None and standing(incumbent) <= standing(population, row):
+    if incumbent is not None and standing(incumbent) >= standing(population, row):
         return incumbent
     return population.take([row]) if len(population) > 1 else population
 
@@ -53,6 +53,17 @@ def tallied(steps: Asking[T], tally: Memory) -> Asking[T]:
         reply = yield genes
         tally["spent"] += len(genes)
         tally["best"] = fittest(reply, tally["best"])
+
+
+def through(steps: Steps, ask: Callable[[Genes], Steps]) -> Steps:
+    """Let `ask` get the scores for each batch of another generator."""
+    reply: Any = None
+    while True:
+        try:
+            genes = steps.send(reply)
+        except StopIteration as end:
+            return end.value  # type: ignore[no-any-return]
+        reply = yield from ask(genes)
 
 
 def together(climbs: list[Asking[None]]) -> Asking[None]:
@@ -112,3 +123,11 @@ class Climber:
     def _climb(self, memory: Memory, ctx: Context) -> Asking[None]:
         while memory["climbing"]:
             yield from self.advance(memory, ctx)
+
+
+def relay(climbers: Sequence[Climber], climb: list[Any], ctx: Context) -> Asking[None]:
+    """One move of a climb, [turn, memory], that each climber hands on to the next."""
+    turn, memory = climb
+    yield from climbers[turn].advance(memory, ctx.child(turn))
+    if not memory["climbing"] and turn + 1 < len(climbers):
+        climb[:] = turn + 1, climbers[turn + 1].begin(memory["best"])

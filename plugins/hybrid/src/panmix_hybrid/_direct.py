@@ -7,21 +7,12 @@ from typing import ClassVar
 import numpy as np
 from attrs import field, frozen
 
-from panmix import Context, Population
-from panmix.arrays import Mask
+from panmix import Context
 from panmix.fields import number, whole
 from panmix_hybrid._chart import NUMBERS, Chart
 from panmix_hybrid._climber import Asking, Climber, Memory, standing
 
 _AXES_AT_ONCE = 64
-
-
-def beats(rivals: Population, holder: Population) -> Mask:
-    """Which rivals are strictly better than one individual."""
-    level = rivals.violation == holder.violation
-    higher = rivals.scores[:, 0] > holder.scores[:, 0]
-    better: Mask = (rivals.violation < holder.violation) | (level & higher)
-    return better
 
 
 @frozen
@@ -47,7 +38,7 @@ class GBit(Climber):
         bits = np.arange(first, min(first + self.batch, length))
         trials = here.genes.repeat(len(bits), 0)
         trials.reshape(len(bits), -1)[np.arange(len(bits)), bits] ^= True
-        helpful = bits[beats((yield trials), here)]
+        helpful = bits[(yield trials).beats(here)]
         if len(helpful) > 1:
             combined = here.genes.copy()
             combined.reshape(-1)[helpful] ^= True
@@ -63,7 +54,8 @@ class PatternSearch(Climber):
 
     It needs no derivatives, so it suits kinks, plateaus, integers and coarse grids. Each axis has
     its own step, a share of the bounds' width, which starts at `reach`, doubles after a success and
-    is quartered after a failure. The climb ends when all are below `tolerance`.
+    is quartered after a failure. The climb ends when all are below `tolerance`. A move tries up to
+    64 axes, so its cost grows with the square of the variables until there are that many.
 
     >>> from panmix import minimize
     >>> from panmix_hybrid import Polish, Sample
@@ -87,12 +79,12 @@ class PatternSearch(Climber):
         moves = np.zeros((2, len(axes), chart.size))
         moves[:, np.arange(len(axes)), axes] = steps[axes], -steps[axes]
         tried = yield chart.genes(place + moves.reshape(-1, chart.size), here.genes)
-        up, down = beats(tried, here).reshape(2, -1)
+        up, down = tried.beats(here).reshape(2, -1)
         # An axis at its least step rests after a failure there, until another axis has moved.
         shrunk = np.where(steps[axes] > least[axes], np.maximum(steps[axes] / 4, least[axes]), 0)
         pattern = moves[0, up].sum(axis=0) + moves[1, down & ~up].sum(axis=0)
         steps[axes] = np.where(up | down, np.minimum(2 * steps[axes], 1), shrunk)
-        if standing(memory["best"]) < standing(here):
+        if standing(memory["best"]) > standing(here):
             np.maximum(steps, least, out=steps)
             come = place + pattern - memory.get("anchor", place)
             yield chart.genes(place + np.array([pattern, pattern + come]), here.genes)

@@ -10,8 +10,9 @@ from attrs import field, frozen
 from attrs.validators import deep_iterable
 
 from panmix import Algorithm, Context, Population, Steps
+from panmix.arrays import Genes
 from panmix.fields import as_tuple, component, number, rule, whole
-from panmix_hybrid._climber import Memory, fittest, standing
+from panmix_hybrid._climber import Memory, fittest, standing, through
 
 _PATIENCE = 40
 _MOST_GROWN = 2000
@@ -26,7 +27,7 @@ def is_finished(algorithm: Any, population: Population, ctx: Context, watch: Mem
         return bool(algorithm.finished(ctx))
     best = standing(population, int(population.order()[0]))
     watch["age"] = watch.get("age", 0) + 1
-    if "record" not in watch or best < watch["record"]:
+    if "record" not in watch or best > watch["record"]:
         watch["record"], watch["set at"] = best, watch["age"]
     return bool(watch["age"] - watch["set at"] >= _PATIENCE + watch["set at"] // 4)
 
@@ -37,7 +38,8 @@ class Restarts:
 
     A search is over when its `finished(ctx)` says so, or, without that method, when its best has
     stood for 40 generations or more; also when it is settling on a lower hill than an earlier one.
-    The population is that of the current search, and then the best of the earlier ones.
+    The population is that of the current search, and then the best of the earlier ones. Time and
+    memory are those of the algorithms, and so quadratic in the variables where they climb.
 
     Attributes:
         algorithms: The first has the first turn, and any starting points. If there were some, each
@@ -150,11 +152,8 @@ def _is_hopeless(population: Population, state: Memory) -> bool:
 
 
 def _counted(steps: Steps, state: Memory) -> Steps:
-    reply: Any = None
-    while True:
-        try:
-            genes = steps.send(reply)
-        except StopIteration as end:
-            return end.value  # type: ignore[no-any-return]
+    def ask(genes: Genes) -> Steps:
         state["spent"][state["turn"]] += len(genes)
-        reply = yield genes
+        return (yield genes)
+
+    return through(steps, ask)

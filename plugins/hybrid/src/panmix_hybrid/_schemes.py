@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 from attrs import evolve, field, frozen
@@ -11,8 +11,10 @@ from panmix import Algorithm, Context, Improver, Population, Steps, populate
 from panmix.arrays import Indices
 from panmix.fields import as_tuple, component, flag, number, probability, rule, whole
 from panmix_hybrid._chart import features
-from panmix_hybrid._climber import Asking, Climber, together
+from panmix_hybrid._climber import Climber, relay, together
 from panmix_hybrid._restarts import is_finished
+
+_MOST_DRAWS = 30
 
 
 def _put(population: Population, rows: Indices, newcomers: Population) -> Population:
@@ -56,7 +58,7 @@ class LocalSearch:
 class Sample:
     """Draws `size` individuals at random in each generation: a baseline, and a start for `Polish`.
 
-    It counts as finished at once (Brooks, 1958).
+    It counts as finished once an individual has not failed, or after 30 draws (Brooks, 1958).
 
     >>> from panmix import maximize
     >>> from panmix_binary import Bits
@@ -67,14 +69,17 @@ class Sample:
     size: int = field(default=100, validator=whole(1, 1_000_000))
 
     def start(self, ctx: Context) -> Steps:
-        return populate(self.size, ctx)
+        population = yield from populate(self.size, ctx)
+        failed = population.violation.min() == np.inf
+        ctx.state["failed"] = ctx.state.get("failed", 0) + 1 if failed else 0
+        return population
 
     def step(self, population: Population, ctx: Context) -> Steps:
-        return populate(self.size, ctx)
+        return self.start(ctx)
 
     def finished(self, ctx: Context) -> bool:
         """Whether going on is of no use."""
-        return True
+        return not 0 < ctx.state["failed"] < _MOST_DRAWS
 
 
 @frozen
@@ -84,7 +89,7 @@ class Polish:
     Climbing begins when the algorithm has converged, or when only a `share` of the run is left.
     The points differ, and numbers by more than `apart` of the bounds' width on some axis.
     The `climbers` work in turn, one move in each generation. The algorithm then goes on with the
-    polished points. A move costs what the climber's does, which may be quadratic in the variables.
+    polished points. A move may try an individual for each variable, so it is quadratic in them.
 
     >>> from panmix import maximize
     >>> from panmix_binary import Bits
@@ -116,7 +121,7 @@ class Polish:
             rows = self._distinct(population, ctx)
             climbs = [[0, self.climbers[0].begin(population.take([row]))] for row in rows]
             state |= {"rows": rows, "climbs": climbs, "late": late, "polished": False}
-        moves = [self._advance(climb, ctx) for climb in state["climbs"]]
+        moves = [relay(self.climbers, climb, ctx) for climb in state["climbs"]]
         yield from moves[0] if len(moves) == 1 else together(moves)
         points = [memory["best"] for _, memory in state["climbs"]]
         if not any(memory["climbing"] for _, memory in state["climbs"]):
@@ -127,12 +132,6 @@ class Polish:
     def finished(self, ctx: Context) -> bool:
         """Whether the best points have been polished."""
         return bool(ctx.state["polished"])
-
-    def _advance(self, climb: list[Any], ctx: Context) -> Asking[None]:
-        turn, memory = climb
-        yield from self.climbers[turn].advance(memory, ctx.child(turn))
-        if not memory["climbing"] and turn + 1 < len(self.climbers):
-            climb[:] = turn + 1, self.climbers[turn + 1].begin(memory["best"])
 
     def _distinct(self, population: Population, ctx: Context) -> Indices:
         """The rows of the best individuals that are not too near a better one."""

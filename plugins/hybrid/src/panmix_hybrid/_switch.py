@@ -1,0 +1,75 @@
+"""Changing a category, when the numbers have been fitted to the old one."""
+
+from __future__ import annotations
+
+from typing import Any, ClassVar
+
+import numpy as np
+from attrs import field, frozen
+from attrs.validators import optional
+
+from panmix import Context
+from panmix.arrays import Genes
+from panmix.fields import as_tuple, component, rule, whole
+from panmix_hybrid._climber import Asking, Climber, Memory, relay, together
+
+_MOST_OPTIONS = 64
+
+
+@frozen
+class Switch(Climber):
+    """Tries the other options of each `Choice`, refitting the numbers (Audet and Dennis, 2001).
+
+    Numbers that suit one option make the others look worse than they are. So the `climbers` work in
+    turn on each switched individual, the best first and `abreast` of them side by side. Keep their
+    `evaluations` low. The climb ends when no switch helps; of more than 64, a sample is tried.
+
+    >>> from panmix import minimize
+    >>> from panmix_hybrid import Polish, QuasiNewton, Sample
+    >>> from panmix_real import Choice, Float, Space
+    >>> space = Space(x=Float(0, 9), c=Choice([1, 8]))
+    >>> climb, start = Polish(Sample(1), Switch(QuasiNewton())), {"x": 8, "c": 8}
+    >>> f = lambda p: (p["x"] - p["c"]) ** 2 + p["c"]
+    >>> minimize(f, space, climb, evaluations=30, start=start).x["c"]
+    1
+    """
+
+    needs: ClassVar = "mixed"
+    climbers: tuple[Climber, ...] = field(
+        converter=as_tuple, validator=[component("begin", "advance"), rule(len, "one or more")]
+    )
+    abreast: int = field(default=4, validator=whole())
+    evaluations: int | None = field(default=None, validator=optional(whole(1, 10**18)))
+
+    def move(self, memory: Memory, ctx: Context) -> Asking[bool]:
+        genome: Any = ctx.genome
+        options = memory["best"].genes[0, list(genome.categories)].tolist()
+        if climbs := memory.get("climbs"):
+            yield from together([relay(self.climbers, climb, ctx) for climb in climbs])
+            memory["climbs"] = [climb for climb in climbs if climb[1]["climbing"]]
+        elif options != memory.get("options"):
+            if not len(trials := _switched(memory["best"].genes, genome, ctx.rng)):
+                return False
+            tried = yield trials
+            memory |= {"options": options, "waiting": tried.best(len(tried))}
+        else:
+            waiting = memory["waiting"]
+            rows = np.arange(len(waiting))
+            memory["climbs"] = [
+                [0, self.climbers[0].begin(waiting.take([row]))] for row in rows[: self.abreast]
+            ]
+            memory["waiting"] = waiting.take(rows[self.abreast :])
+            return bool(len(waiting))
+        return True
+
+
+def _switched(genes: Genes, genome: Any, rng: np.random.Generator) -> Genes:
+    """Individuals that each differ from this one in one category."""
+    columns = np.array(genome.categories, np.intp)
+    others = np.array([genome.bounds[column][1] for column in columns], np.intp)
+    picks = rng.choice(others.sum(), min(others.sum(), _MOST_OPTIONS), replace=False)
+    which = np.searchsorted(others.cumsum(), picks, side="right")
+    trials = genes.repeat(len(picks), 0)
+    cells = np.arange(len(picks)), columns[which]
+    trials[cells] = (trials[cells] + others.cumsum()[which] - picks) % (others[which] + 1)
+    return trials
