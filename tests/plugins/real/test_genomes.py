@@ -1,10 +1,7 @@
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 
-from panmix import Batch, Mutation, individuals, minimize
+from panmix import Mutation, individuals, minimize
 from panmix_real import Choice, Float, Int, Real, Schedule, Space
 from small_runs import Counted, ga
 
@@ -100,20 +97,3 @@ def test_schedule_shapes(shape, expected):
 def test_a_spline_keeps_to_the_limits():
     control = Schedule(4, (0, 1), shape="spline").decode(np.array([[0.0, 1, 1, 0]]))[0]
     assert control(np.linspace(0, 1, 99)).max() == 1
-
-
-def test_a_schedule_is_fitted_and_can_start_from_values_or_a_result():
-    t, schedule = np.linspace(0, 1, 21), Schedule(3, (-1, 1))
-    f = Batch(lambda force: ((force(t) - abs(t - 0.5)) ** 2).sum(axis=1))
-    result = minimize(f, schedule, evaluations=300, start=[0, 0, 0], seed=1)
-    assert list(result.x) == pytest.approx([0.5, 0, 0.5], abs=1e-6)
-    assert minimize(f, schedule, evaluations=1, start=result.x).value == result.value
-
-
-def test_a_real_coded_run_imports_neither_numba_nor_scipy():
-    code = (
-        "import sys, panmix, panmix_real;"
-        "panmix.minimize(sum, panmix_real.Real([(0, 1)] * 3), evaluations=3000);"
-        "sys.exit(' '.join({'numba', 'scipy'} & set(sys.modules)) or None)"
-    )
-    subprocess.run([sys.executable, "-c", code], check=True)

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -6,7 +9,7 @@ from panmix.testing import check_component
 from panmix_binary import FixedPoint, Gray
 from panmix_operators import QuadraticPenalty, Truncation
 from panmix_problems.truss import AREAS, weigh
-from panmix_real import Choice, Float, Int, Real, Space
+from panmix_real import Choice, Float, Int, Real, Schedule, Space
 from panmix_recipes import default, operators_for
 from small_runs import Counted, ga
 
@@ -22,6 +25,7 @@ ODD_GENOMES = [
     Space(a=Choice([1])),
     Space(a=Int(0, 1), b=Int(-(2**52), 2**52)),
     Space(a=Float(1, 9, log=True)),
+    Space(a=Float(-1e150, 1), b=Int(0, 9), c=Choice([1, 2])),
 ]
 
 
@@ -37,7 +41,9 @@ def rastrigin(x):
     return ((x - 1) ** 2 + 10 - 10 * np.cos(2 * np.pi * x)).sum(axis=1)
 
 
-@pytest.mark.parametrize("genome", [Real([(-1, 2)]), Gray([(-1, 2)] * 3, bits=8), SPACE])
+@pytest.mark.parametrize(
+    "genome", [Real([(-1, 2)]), Real([(-1e9, 1e9)] * 2), Gray([(-1, 2)] * 3, bits=8), SPACE]
+)
 def test_defaults_keep_the_protocol_and_resume(genome):
     check_component(default(genome, evaluations=601), genome)
 
@@ -76,6 +82,50 @@ def test_many_variables(size, budget):
     f = Batch(lambda x: np.einsum("ij,ij->i", x, x))
     result = minimize(f, Real([(-4, 5)] * size), evaluations=budget, seed=1)
     assert result.value < (1e-6 if size == 1000 else 2 * size)  # A random point has 7 × size.
+
+
+@pytest.mark.parametrize(
+    ("bounds", "unit", "start"),
+    [
+        ((-1e6, 1e6), 1, None),
+        ((0, 1e30), 1, None),
+        ((-1e9, 1e9), 1, [0] * 4),
+        ((0, 1e6), 3e5, None),
+    ],
+)
+def test_wide_bounds_hide_neither_a_small_answer_nor_a_large_one(bounds, unit, start):
+    def rosenbrock(x):
+        x = x / unit
+        return (100 * (x[1:] - x[:-1] ** 2) ** 2 + (1 - x[:-1]) ** 2).sum()
+
+    result = minimize(rosenbrock, Real([bounds] * 4), evaluations=2000, start=start, seed=1)
+    assert result.value < 1e-8
+
+
+def test_a_wide_float_in_a_mixed_space():
+    space = Space(SPACE.variables, x=Float(-1e20, 1e20))
+    assert minimize(cost, space, evaluations=600, seed=1).value < 1e-6
+
+
+def test_a_category_is_changed_though_the_numbers_suit_the_old_one():
+    def f(p):
+        return 50 * ((p["x"] - p["c"]) ** 2 + (p["y"] + p["c"]) ** 2) + (p["c"] != 4)
+
+    space = Space(x=Float(-5, 5), y=Float(-5, 5), c=Choice(range(-4, 5)))
+    assert {minimize(f, space, evaluations=1200, seed=seed).x["c"] for seed in range(4)} == {4}
+
+
+def test_broods_divide_evenly_among_eight_workers():
+    sizes, rng = [], np.random.default_rng(1)
+    f = Batch(lambda x: sizes.append(len(x)) or rastrigin(x) + rng.normal(size=len(x)))
+    minimize(f, Real([(-5, 5)] * 5), evaluations=500, seed=1)
+    assert 500 / (8 * np.ceil(np.array(sizes) / 8).sum()) > 0.85
+
+
+def test_an_objective_that_fails_nearly_everywhere():
+    f = Batch(lambda x: np.where(abs(x - 1).max(axis=1) > 2, np.nan, (x * x).sum(axis=1)))
+    values = [minimize(f, Real([(-5, 5)] * 5), evaluations=500, seed=s).value for s in range(5)]
+    assert max(values) < 1e-8
 
 
 def test_noise_does_not_stop_progress():
@@ -138,3 +188,20 @@ def test_a_mixed_space_with_any_selection(entry):
 def test_a_mixed_space_with_two_objectives():
     result = minimize(lambda p: (cost(p), p["n"]), SPACE, objectives=2, evaluations=3000, seed=1)
     assert {p["n"] for p in individuals(result.front.x)} >= set(range(1, 14))
+
+
+def test_a_schedule_is_fitted_and_can_start_from_values_or_a_result():
+    t, schedule = np.linspace(0, 1, 21), Schedule(3, (-1, 1))
+    f = Batch(lambda force: ((force(t) - abs(t - 0.5)) ** 2).sum(axis=1))
+    result = minimize(f, schedule, evaluations=300, start=[0, 0, 0], seed=1)
+    assert list(result.x) == pytest.approx([0.5, 0, 0.5], abs=1e-6)
+    assert minimize(f, schedule, evaluations=1, start=result.x).value == result.value
+
+
+def test_a_real_coded_run_imports_neither_numba_nor_scipy():
+    code = (
+        "import sys, panmix, panmix_real;"
+        "panmix.minimize(sum, panmix_real.Real([(0, 1)] * 3), evaluations=3000);"
+        "sys.exit(' '.join({'numba', 'scipy'} & set(sys.modules)) or None)"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)

@@ -9,7 +9,7 @@ from attrs import field, frozen
 from attrs.validators import optional
 
 from panmix import Context, Population
-from panmix.arrays import Floats, Indices, Mask
+from panmix.arrays import Floats, Indices
 from panmix.draws import below
 from panmix.fields import number, probability
 from panmix_real._box import Box
@@ -68,7 +68,7 @@ class Differential:
         self, population: Population, children: Population, parents: Indices, ctx: Context
     ) -> None:
         own, state = population.take(parents[:, 0]), ctx.state
-        if not (won := _better(children, own)).any():
+        if not (won := children.beats(own)).any():
             return
         scales, rates = state["tried"][:, : len(won)][:, won]
         centres = np.array([scales @ scales / (scales.sum() or 1), rates.mean()])
@@ -87,11 +87,3 @@ class Differential:
             if given is not None:
                 drawn[row] = given
         return drawn
-
-
-def _better(children: Population, parents: Population) -> Mask:
-    """Which children violate less than their parents, or as much and dominate them."""
-    ahead = (children.scores >= parents.scores).all(1) & (children.scores > parents.scores).any(1)
-    level = children.violation == parents.violation
-    better: Mask = (children.violation < parents.violation) | (level & ahead)
-    return better

@@ -54,7 +54,7 @@ class Schedule(Boxed):
         return np.linspace(*self.span, self.knots, endpoint=self.shape != "step")
 
     def decode(self, genes: Floats) -> Control:
-        return Control(genes.copy(), self)
+        return Control(genes, self)
 
     def encode(self, x: Any) -> Floats:
         return self._within([np.asarray(control, float) for control in x])
