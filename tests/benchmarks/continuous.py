@@ -4,12 +4,11 @@ Usage: python tests/benchmarks/continuous.py [SECTION ...] [--runs N]
 """
 
 import argparse
-import contextlib
 import itertools
 import time
-import warnings
 
 import numpy as np
+from continuous_bbob import bbob, peers
 
 import panmix
 from panmix_binary import Gray
@@ -17,122 +16,6 @@ from panmix_hybrid import ParentScreened, Screened
 from panmix_operators import Tournament, Truncation
 from panmix_problems.truss import AREAS, weigh
 from panmix_real import SBX, Blend, Choice, Differential, Float, Int, Polynomial, Real, Space
-
-TARGETS = np.logspace(2, -8, 51)
-SETTINGS = [(10, 0, (2_000, 10_000, 50_000)), (20, 0, (20_000,)), (10, 0.01, (10_000,))]
-FIRST_INSTANCE = 101
-
-
-class Over(Exception):
-    pass
-
-
-class Bbob:
-    """A BBOB function of rows, which notes each true gap and ends a run at its budget or optimum.
-
-    Noise multiplies the gap.
-    """
-
-    def __init__(self, function, instance, size, noise, budget):
-        import ioh
-
-        self.problem = ioh.get_problem(function, instance, size)
-        self.size, self.noise, self.budget, self.seed = (
-            size,
-            noise,
-            budget,
-            instance * 24 + function,
-        )
-        self.rng, self.gaps = np.random.default_rng([self.seed, 1]), []
-
-    def __call__(self, x):
-        least = self.problem.optimum.y
-        gaps = np.array(self.problem(np.asarray(x).tolist())) - least
-        self.gaps += gaps.tolist()
-        if len(self.gaps) >= self.budget or gaps.min() <= TARGETS[-1]:
-            raise Over
-        return least + gaps * (1 + self.noise * self.rng.standard_normal(len(gaps)))
-
-    def share(self, budget):
-        return np.mean(min(self.gaps[:budget]) <= TARGETS)
-
-
-def by_panmix(f):
-    run = panmix.Run(Real([(-5, 5)] * f.size), evaluations=f.budget, seed=f.seed)
-    while True:
-        ids, x = run.ask()
-        run.tell(ids, f(x))
-
-
-def by_pycma(f):
-    import cma
-
-    rng, size = np.random.default_rng(f.seed), 4 + int(3 * np.log(f.size))
-    while True:
-        options = {
-            "bounds": [-5, 5],
-            "popsize": size,
-            "verbose": -9,
-            "seed": rng.integers(1, 2**31),
-        }
-        strategy = cma.CMAEvolutionStrategy(rng.uniform(-4, 4, f.size), 2, options)
-        while not strategy.stop():
-            x = strategy.ask()
-            strategy.tell(x, f(x).tolist())
-        size *= 2
-
-
-def by_scipy(f):
-    from scipy.optimize import differential_evolution
-
-    rng = np.random.default_rng(f.seed)
-    while True:
-        differential_evolution(
-            lambda x: f([x])[0], [(-5, 5)] * f.size, tol=0, polish=False, seed=rng, maxiter=10**6
-        )
-
-
-def by_pymoo(f):
-    from pymoo.algorithms.soo.nonconvex.ga import GA
-    from pymoo.core.problem import Problem
-    from pymoo.optimize import minimize
-
-    class Wrapped(Problem):
-        def _evaluate(self, x, out):
-            out["F"] = f(x)
-
-    problem = Wrapped(n_var=f.size, xl=-5, xu=5)
-    minimize(problem, GA(), ("n_eval", 2 * f.budget), seed=f.seed)
-
-
-def shares(solver, size, noise, budgets, runs):
-    """The share of targets reached within each budget. Only panmix's course depends on it."""
-    found = []
-    for group in [(budget,) for budget in budgets] if solver is by_panmix else [budgets]:
-        rows = []
-        for instance in range(FIRST_INSTANCE, FIRST_INSTANCE + runs):
-            for function in range(1, 25):
-                f = Bbob(function, instance, size, noise, max(group))
-                with contextlib.suppress(Over), warnings.catch_warnings(action="ignore"):
-                    solver(f)
-                rows.append([f.share(budget) for budget in group])
-        found += np.mean(rows, axis=0).tolist()
-    return found
-
-
-def table(solvers, runs):
-    print(f"BBOB, {runs} instance(s); 10 variables at 2k, 10k, 50k; 20 at 20k; noisy at 10k")
-    for solver in solvers:
-        found = [share for setting in SETTINGS for share in shares(solver, *setting, runs)]
-        print(f"  {solver.__name__[3:]:8}", *(f"{share:.3f}" for share in found), flush=True)
-
-
-def bbob(runs=5):
-    table([by_panmix], runs)
-
-
-def peers(runs=1):
-    table([by_panmix, by_pycma, by_scipy, by_pymoo], runs)
 
 
 def truss(runs=11):
@@ -164,8 +47,8 @@ def rastrigin(x):
     return ((x - 1) ** 2 + 10 - 10 * np.cos(2 * np.pi * x)).sum(axis=1)
 
 
-def screening(runs=7, budget=3000):
-    """Evaluations to reach the median value that the unscreened GA has at the budget."""
+def screening(runs=7):
+    """Evaluations to reach the median value that the unscreened GA has at a budget."""
 
     def solve(f, operators, **limits):
         ga = panmix.GA(
@@ -177,9 +60,8 @@ def screening(runs=7, budget=3000):
             for seed in range(runs)
         ]
 
-    for crossover, f in itertools.product(
-        (Differential, Blend, SBX), (sphere, ellipsoid, rosenbrock)
-    ):
+    problems = (sphere, 3000), (ellipsoid, 3000), (rosenbrock, 1500), (rosenbrock, 3000)
+    for crossover, (f, budget) in itertools.product((Differential, Blend, SBX), problems):
         plain = [crossover(), Polynomial()]
         target = np.median([result.value for result in solve(f, plain, evaluations=budget)])
         print(f"screening, {crossover.__name__}, {f.__name__} to {target:.3g}:", end="")
@@ -250,6 +132,17 @@ def mixed(runs=3):
         print(f"mixed, {name}, at 500 and 2,000:", *cells, flush=True)
 
 
+def categories(runs=20):
+    """How often the default finds the right categories of the mixed problem."""
+    for budget in 500, 2000:
+        found = [
+            panmix.minimize(mixed_cost, MIXED, evaluations=budget, seed=100 + seed).x
+            for seed in range(runs)
+        ]
+        right = sum((x["kind"], x["mode"]) == ("d", "q") for x in found)
+        print(f"categories, {budget:,}: right in {right} of {runs}", flush=True)
+
+
 def cost(runs=3):
     """The default's own processor time for each evaluation."""
     for size, budget in (1, 2_000), (10, 2_000), (10, 20_000), (1000, 50_000):
@@ -276,7 +169,7 @@ def cost(runs=3):
 
 
 if __name__ == "__main__":
-    sections = {f.__name__: f for f in (bbob, peers, truss, screening, mixed, cost)}
+    sections = {f.__name__: f for f in (bbob, peers, truss, screening, mixed, categories, cost)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", default=sections, help=", ".join(sections))
     parser.add_argument("--runs", type=int, help="instances or seeds")
