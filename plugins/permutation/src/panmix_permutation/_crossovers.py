@@ -142,6 +142,7 @@ def _match(families: Genes, cuts: Indices) -> None:
         for i in range(start, stop):
             first, last = for_b[b[i]], for_a[a[i]]  # The ends of the two chains that this joins.
             for_a[first], for_b[last] = last, first
+        for i in range(start, stop):  # A loop of its own gets vector instructions.
             a[i], b[i] = b[i], a[i]
         for i in range(start):
             a[i], b[i] = for_a[a[i]], for_b[b[i]]

@@ -72,8 +72,8 @@ class AlternatingEdges(_Alternation):
 class SubtourChunks(_Alternation):
     """Takes a stretch of random length from each parent in turn (Grefenstette et al., 1985).
 
-    It disrupts less than `AlternatingEdges`: the stretches are √n long on average.
-    `rate` is for each mating.
+    It disrupts less than `AlternatingEdges`: the stretches are √n long on average. `rate` is for
+    each mating. It visits the cities one by one, and so costs several times as much as PMX.
 
     >>> SubtourChunks(rate=1).vary(np.array([[[1, 2, 0], [1, 2, 0]]]), Context(None)).tolist()
     [[[1, 2, 0], [1, 2, 0]]]

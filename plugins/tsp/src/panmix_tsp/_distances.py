@@ -73,5 +73,6 @@ def neighbours(table: Floats, rule: int, count: int) -> Genes:
         tree = KDTree(np.column_stack([table, np.arange(n) * 1e-150]))
         for part in blocks(n, 16 * count, 1 << 20):
             cities = tree.indices[part]  # In the tree's order, its nodes stay in the cache.
-            near[cities] = tree.query(tree.data[cities], count + 1)[1][:, 1:]
+            _, closest = tree.query(tree.data[cities], count + 1)
+            near[cities] = np.asarray(closest)[:, 1:]
     return near

@@ -22,6 +22,7 @@ class GreedyCrossover(Informed):
 
     It starts at a random city, and an edge that would close the tour early gives way to a random
     one. Its tours keep crossings, so it wants `TwoOpt` beside it. `rate` is for each mating.
+    It measures edges at every city, and so costs over ten times as much as PMX.
 
     >>> from panmix_tsp import Cities, Tour
     >>> square = Cities([(0, 0), (0, 1), (1, 1), (1, 0)])
@@ -51,7 +52,7 @@ class ModifiedGreedyCrossover(GreedyCrossover):
     """Greedy crossover that tries harder before it takes a random edge (Jog et al., 1989).
 
     If the shorter edge would close the tour early it takes the longer, and failing that the
-    shortest of a `pool` of random ones. `rate` is for each mating.
+    shortest of a `pool` of random ones. `rate` and the cost are as for `GreedyCrossover`.
 
     >>> from panmix_tsp import Cities, Tour
     >>> square = Cities([(0, 0), (0, 1), (1, 1), (1, 0)])
