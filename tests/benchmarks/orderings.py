@@ -1,6 +1,6 @@
 """Prints the figures of docs/benchmarks/orderings.md. It reads the instances in PANMIX_DATA.
 
-python tests/benchmarks/orderings.py [tours] [large] [blind] [start] [--seeds N] [--only NAME ...]
+python tests/benchmarks/orderings.py [tours] [large] [blind] [held_out] [start] [--seeds N]
 """
 
 import argparse
@@ -14,6 +14,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+from orderings_held_out import generated_problems
 
 from panmix_problems.flowshop import flowshop
 from panmix_problems.qap import qap
@@ -105,16 +106,25 @@ def blind_problems(options):
         yield row["name"], flowshop(DATA / "flowshop" / row["file"]), best
 
 
-def blind(options):
-    """The default for orderings beside pymoo's GA, as mean gaps to the best known."""
+def beside_pymoo(problems, options):
     print("| Instance | panmix | pymoo |")
     gaps = []
-    for name, problem, best in blind_problems(options):
+    for name, problem, best in problems:
         ours = [problem.solve(evaluations=EVALUATIONS, seed=seed).value for seed in options.seeds]
         theirs = [by_pymoo(problem, seed) for seed in options.seeds]
         gaps.append(np.mean([ours, theirs], axis=1) / best - 1)
         print("| {} | {:.2%} | {:.2%} |".format(name, *gaps[-1]), flush=True)
     print("| Mean | {:.2%} | {:.2%} |".format(*np.mean(gaps, axis=0)))
+
+
+def blind(options):
+    """The default for orderings beside pymoo's GA, as mean gaps to the best known."""
+    beside_pymoo(blind_problems(options), options)
+
+
+def held_out(options):
+    """The same on random instances, which had no part in the tuning of the default."""
+    beside_pymoo(generated_problems(options.only), options)
 
 
 def start(options):
@@ -130,7 +140,7 @@ def start(options):
 
 
 if __name__ == "__main__":
-    sections = {section.__name__: section for section in (tours, large, blind, start)}
+    sections = {section.__name__: section for section in (tours, large, blind, held_out, start)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", metavar="SECTION", default=list(sections))
     parser.add_argument("--seeds", type=lambda n: range(1, int(n) + 1), default="10")
