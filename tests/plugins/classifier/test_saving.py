@@ -73,6 +73,12 @@ def test_a_damaged_file_is_refused_with_the_cause(old, new, cause, path):
         XCS.load(path)
 
 
+def test_a_missing_folder_is_reported_by_the_given_name(path):
+    path.write_text(FORMAT_1)
+    with pytest.raises(FileNotFoundError, match=r"absent.rules\.txt'"):
+        XCS.load(path).save(path.parent / "absent" / "rules.txt")
+
+
 def test_swapped_components_must_be_given_again(path):
     scs = SCS(selection=Tournament(3))
     scs.train(Multiplexer(6), 10)

@@ -130,6 +130,12 @@ def test_the_animat_ends_within_twice_the_best_steps():
     assert ANIMAT(seed=1).train(Woods(), 4000, every=500).steps[-1] < 2 * Woods().best
 
 
+def test_the_animat_finds_scattered_food_without_a_map():
+    woods = [Woods.scattered(seed) for seed in range(3)]
+    ratios = [ANIMAT(seed=1).train(w, 8000, every=1000).steps[-1] / w.best for w in woods]
+    assert np.median(ratios) < 2.5
+
+
 def test_boole_learns_the_multiplexers():
     boole = BOOLE(seed=1)
     assert boole.train(SIX, 15_000, every=1000).performance[-1] > 0.97

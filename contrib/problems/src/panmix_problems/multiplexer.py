@@ -9,7 +9,7 @@ from typing import Any
 from attrs import field, frozen
 from attrs.validators import optional
 
-from panmix.fields import one_of, positive, probability, whole
+from panmix.fields import as_count, one_of, positive, probability, whole
 from panmix_classifier import BOOLE, SCS, XCS, Multiplexer, System
 
 _SYSTEMS = {"xcs": XCS, "scs": SCS, "boole": BOOLE}
@@ -27,7 +27,9 @@ class Learned:
 
 @frozen
 class Limits:
-    evaluations: int | None = field(default=None, validator=optional(whole(1, 10**15)))
+    evaluations: int | None = field(
+        default=None, converter=as_count, validator=optional(whole(1, 10**15))
+    )
     seconds: float | None = field(default=None, validator=optional(positive))
     target: float | None = field(default=None, validator=optional(probability))
 

@@ -50,6 +50,8 @@ def write(path: str | os.PathLike[str], stored: Stored) -> None:
     try:
         draft.write_text("\n".join(lines), "utf-8")
         draft.replace(target)
+    except OSError as error:  # The user knows nothing of the draft.
+        raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
         draft.unlink(missing_ok=True)
 

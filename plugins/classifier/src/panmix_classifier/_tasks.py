@@ -74,10 +74,9 @@ class Examples(Tabulated):
                 f"labels must be a whole number from 0 to {MOST_ACTIONS - 1:,} for each of the "
                 f"{len(messages)} messages, got {labels!r:.200}"
             )
-        self.length, self.actions = (
-            np.size(list(np.asarray(messages[:1])[0])),
-            max(int(labels.max()) + 1, 2),
-        )
+        first = np.asarray(messages[:1])[0]
+        self.length = len(first) if isinstance(first, str) else np.size(first)
+        self.actions = max(int(labels.max()) + 1, 2)
         self.messages = as_messages(messages, self.length)
 
     def table(self, n: int, rng: np.random.Generator) -> Table:

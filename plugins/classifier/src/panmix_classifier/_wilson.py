@@ -44,15 +44,16 @@ class ANIMAT(Economy):
     _SIZE: ClassVar = 800
 
     strength: float = field(default=0.1, validator=[positive, AMOUNT])
-    wildcards: float | None = field(default=0.33, validator=_CHANCE)
-    greed: float = field(default=4.0, validator=AMOUNT)
-    tax: float = field(default=0.1, validator=probability)
+    bid: float = field(default=0.05, validator=probability)
+    wildcards: float | None = field(default=0.1, validator=_CHANCE)
+    greed: float = field(default=6.0, validator=AMOUNT)
+    tax: float = field(default=0.025, validator=probability)
     discount: float = field(default=0.7, validator=probability)
     penalty: float = field(default=0.0, validator=probability)
     generality: float = field(default=0.0, validator=AMOUNT)
-    timing: float = field(default=0.2, validator=probability)
-    create: float = field(default=1.0, validator=AMOUNT)
-    period: int | None = field(default=50, validator=PERIOD)
+    timing: float = field(default=0.7, validator=probability)
+    create: float = field(default=8.0, validator=AMOUNT)
+    period: int | None = field(default=100, validator=PERIOD)
     operators: tuple[Operator, ...] = field(
         default=(OnePoint(rate=0.5), PartialIntersection(rate=0.2), RuleMutation(rate=0.01)),
         converter=as_tuple,
@@ -75,12 +76,15 @@ class BOOLE(ANIMAT):
     True
     """
 
+    bid: float = field(default=0.1, validator=probability)
     wildcards: float | None = field(default=None, validator=_CHANCE)
     greed: float = field(default=1.0, validator=AMOUNT)
+    tax: float = field(default=0.1, validator=probability)
     penalty: float = field(default=0.8, validator=probability)
     generality: float = field(default=4.0, validator=AMOUNT)
     timing: float = field(default=0.0, validator=probability)
     create: float = field(default=0.0, validator=AMOUNT)
+    period: int | None = field(default=50, validator=PERIOD)
     operators: tuple[Operator, ...] = field(
         default=(OnePoint(rate=0.5), RuleMutation(rate=0.002)),
         converter=as_tuple,

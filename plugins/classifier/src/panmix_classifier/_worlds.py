@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 import numpy as np
 from attrs import define, field
 
@@ -20,7 +22,7 @@ class Woods(Tabulated):
 
     An animat starts on open ground and senses its eight neighbours, clockwise from north, in two
     bits each. Its actions step in the same eight directions, trees block it, and food earns 1.
-    Rows are separated by white space. The default is Woods1 (Wilson, 1994).
+    Rows are listed, or separated by white space. The default is Woods1 (Wilson, 1994).
 
     Attributes:
         best: The mean of the fewest steps to food, for one who has a map.
@@ -31,11 +33,10 @@ class Woods(Tabulated):
 
     length, actions = 16, 8
 
-    def __init__(self, layout: str = _WOODS_1) -> None:
-        rows = layout.split()
-        if len({len(row) for row in rows}) != 1 or not {".", "F"} <= set("".join(rows)) <= {
-            *_SENSED
-        }:
+    def __init__(self, layout: str | Iterable[str] = _WOODS_1) -> None:
+        rows = layout.split() if isinstance(layout, str) else list(layout)
+        widths, cells = {len(row) for row in rows}, set("".join(rows))
+        if len(widths) != 1 or not {".", "F"} <= cells <= {*_SENSED}:
             raise ValueError(
                 "a layout is rows of one length, made of T, F and '.', with some food and open "
                 f"ground, got {layout!r:.200}"
