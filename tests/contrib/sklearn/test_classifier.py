@@ -105,6 +105,8 @@ def test_class_weights_give_a_rare_class_its_rule():
     model = fitted(X, y, class_weight="balanced")
     assert model.predict([[0.95, 0.5], [0.5, 0.5]]).tolist() == [True, False]
     assert np.sum([rule.counts for rule in model.rules_], axis=0).tolist() == [sum(~y), sum(y)]
+    serials = np.arange(4000)[:, None]
+    assert len(fitted(serials, y, class_weight="balanced", categorical=[0]).rules_) == 1
     with pytest.raises(ValueError, match="class_weight must be"):
         fitted(X, y, class_weight={True: -1, False: 1})
 

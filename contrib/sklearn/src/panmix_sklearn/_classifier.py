@@ -49,7 +49,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     Choose it when a person must read the model. Columns may be numeric or categorical and have
     missing values. A missing value meets only `is missing`; a category that `fit` never saw meets
-    every `!=` and no `=`. A GA finds each rule, and the list is pruned.
+    every `!=` and no `=` or `in`. A GA finds each rule, and the list is pruned.
 
     Args:
         max_rules: The most rules before the default. With None, 20 or three for each class.
@@ -110,6 +110,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         spread = math.sqrt(np.square(weights[labels]).sum())
         # Among thousands of conditions, some fit well by chance alone.
         price = self.penalty * spread * math.log10(max(len(tried) / 300, 10))
+        price += 2 * (weights.max() - 1)  # One or two heavy rows must not buy a condition.
         most = self.max_rules or min(max(20, 3 * len(classes)), _MOST_RULES)
         search = Search(coverage, price, most, self.max_conditions, self.generations)
         rules = search.best(

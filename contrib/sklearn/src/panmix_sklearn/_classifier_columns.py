@@ -107,8 +107,9 @@ def conditions(index: int, column: Column, labels: Indices) -> Iterator[Conditio
             yield from (Condition(index, relation, cut) for relation in ("<=", ">"))
         if len(levels) <= _FEW_LEVELS and (levels % 1 == 0).all():  # These may be codes.
             named = levels[1:-1].tolist()
+    most = max(_MOST_CATEGORIES, labels.max() + 1)
     for relation in ("=", "!=") if len(levels) > 2 else ("=",):
-        yield from (Condition(index, relation, value) for value in named[:_MOST_CATEGORIES])
+        yield from (Condition(index, relation, value) for value in named[:most])
     if not known.all():
         yield from (Condition(index, "is", state) for state in ("missing", "known"))
 
