@@ -74,6 +74,22 @@ def test_a_plugin_can_answer_for_free_and_stop_the_run():
     assert (result.stop_reason, result.evaluations, len(f)) == ("enough", 54, 54)
 
 
+def test_a_plugin_that_joins_one_run_does_not_hear_another():
+    heard = []
+
+    class Listener:
+        @hookimpl
+        def run_ended(self, run):
+            heard.append(run.seed)
+
+    first, second = (panmix.Run(Bits(4), ga(), seed=seed) for seed in (1, 2))
+    first.plug(Listener())
+    first.stop()
+    second.stop()
+    minimize(weighted, Bits(4), ga(), generations=0)
+    assert heard == [1]
+
+
 def test_names_are_found_in_any_spelling_and_near_misses_get_a_hint():
     assert registry.load("operators", "ONE_OF") is registry.load("operators", "panmix-core/one-of")
     with pytest.raises(ValueError, match="Did you mean 'chain'"):

@@ -14,6 +14,7 @@ from panmix import fields
 from panmix._context import Context
 from panmix._protocols import Genome
 from panmix._scores import Failure, kept
+from panmix._trials import EVERY_ROW
 from panmix.arrays import Genes, Rows
 
 
@@ -71,7 +72,7 @@ class Batch:
             answers = self.function(x)
         except Exception as error:
             raise ObjectiveError(f"the objective raised {error!r} on a batch", x) from error
-        yield slice(None), answers
+        yield EVERY_ROW, answers
 
 
 @frozen
@@ -117,4 +118,4 @@ class Each:
                 yield slice(start, start := start + len(finished)), finished
                 finished, due = [], perf_counter() + latency
         if finished:
-            yield slice(start, start + len(finished)), finished
+            yield slice(start, start + len(finished)) if start else EVERY_ROW, finished

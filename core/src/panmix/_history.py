@@ -66,20 +66,20 @@ class _Tally:
         self.latest_total = _total(scores)
         self.total += self.latest_total
         self.count += len(scores)
-        leader = int(eligible.argmax())
-        rising = 0  # Up to a new leader the best may rise many times; from there on it stands.
-        if improved := eligible.item(leader) > self.best:
-            bests = eligible[:leader]
-            if self.best == -math.inf:
-                bests = bests[(eligible > -np.inf).argmax() :]
-            bests = np.maximum.accumulate(np.maximum(bests, self.best))
-            self.total_of_bests += float(np.vdot(bests, _ones(len(scores))[: len(bests)]))
-            self.count_of_bests += len(bests)
-            self.best, rising = eligible.item(leader), leader
+        leader, since = None, 0
+        if eligible.item(eligible.argmax()) > self.best:
+            for row in (eligible > self.best).nonzero()[0].tolist():
+                if (score := eligible.item(row)) > self.best:
+                    self._hold(row - since)
+                    self.best, leader, since = score, row, row
+        self._hold(len(scores) - since)
+        return leader
+
+    def _hold(self, evaluations: int) -> None:
+        """Count the best so far once for each of these."""
         if self.best > -math.inf:
-            self.total_of_bests += self.best * (len(scores) - rising)
-            self.count_of_bests += len(scores) - rising
-        return leader if improved else None
+            self.total_of_bests += self.best * evaluations
+            self.count_of_bests += evaluations
 
     def row(self, total: float, count: int) -> tuple[float, ...]:
         return (

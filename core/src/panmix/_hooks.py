@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, reduce
+from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 import pluggy
@@ -58,16 +59,42 @@ class Hooks:
 
 
 def manager(plugins: Iterable[object]) -> pluggy.PluginManager:
-    """The manager for one run: the installed plugins that work, then the user's."""
-    hooks = _empty_manager()
-    for plugin in installed()[0]:
-        hooks.register(plugin := _instance(plugin), str(id(plugin)))
+    """The manager for a run: the installed plugins that work, then the user's."""
+    found = tuple(installed()[0])
+    # Making one takes longer than a short run. Modules hold nothing of a run, so runs share them.
+    shareable = all(isinstance(plugin, ModuleType) for plugin in found)
+    return reduce(extended, plugins, (_shared if shareable else _assembled)(found))
+
+
+def extended(hooks: pluggy.PluginManager, plugin: object) -> pluggy.PluginManager:
+    """A manager with one more plugin. The shared one is never changed."""
+    if isinstance(hooks, _Shared):
+        hooks = _assembled(hooks.modules)
+    _register(hooks, plugin)
+    return hooks
+
+
+class _Shared(pluggy.PluginManager):
+    modules: tuple[object, ...]
+
+
+@cache
+def _shared(modules: tuple[object, ...]) -> pluggy.PluginManager:
+    (hooks := _Shared("panmix")).modules = modules
+    return _assembled(modules, hooks)
+
+
+def _assembled(
+    found: Iterable[object], hooks: pluggy.PluginManager | None = None
+) -> pluggy.PluginManager:
+    hooks = hooks or pluggy.PluginManager("panmix")
+    hooks.add_hookspecs(Hooks)
+    for plugin in map(_instance, found):
+        hooks.register(plugin, str(id(plugin)))
         for caller in hooks.get_hookcallers(plugin) or ():
             for hook in caller.get_hookimpls():
                 if hook.plugin is plugin and caller.name != "default_algorithm":
                     hook.function = _contained(hook.function)  # type: ignore[misc]
-    for plugin in plugins:
-        register(hooks, plugin)
     return hooks
 
 
@@ -77,24 +104,18 @@ def installed() -> tuple[list[object], dict[registry.Entry, str]]:
     working, broken = [], {}
     for entry in registry.entries(registry.HOOKS):
         try:  # On a scratch manager, since pluggy can leave a rejected plugin half registered.
-            register(_empty_manager(), _instance(plugin := entry.load()))
+            _register(_assembled(()), _instance(plugin := entry.load()))
             working.append(plugin)
         except Exception as error:
             broken[entry] = str(error)
     return working, broken
 
 
-def _empty_manager() -> pluggy.PluginManager:
-    hooks = pluggy.PluginManager("panmix")
-    hooks.add_hookspecs(Hooks)
-    return hooks
-
-
 def _instance(plugin: Any) -> object:
     return plugin() if isinstance(plugin, type) else plugin
 
 
-def register(hooks: pluggy.PluginManager, plugin: object) -> None:
+def _register(hooks: pluggy.PluginManager, plugin: object) -> None:
     if not isinstance(plugin, type):
         hooks.register(plugin, str(id(plugin)))
         hooks.check_pending()

@@ -117,11 +117,11 @@ def _drive(search: Search, evaluator: Evaluator) -> None:
         ctx.latency = 0.0
     partial = False
     while (trials := search.advance(partial=partial)) is not None:
-        if partial := eager and trials.missing < len(trials.done):
+        if partial := eager and trials.missing < len(trials.genes):
             continue  # A plugin has answered some, and an eager algorithm hears of that at once.
         genes, rows, budget = trials.genes, None, search.limits.evaluations
         allowed = budget - search.evaluations if budget else len(genes)
-        if allowed < len(genes) or trials.missing < len(genes) or 1 in trials.held.tobytes():
+        if allowed < len(genes) or trials.marked:
             rows = trials.waiting()[:allowed]
             genes = genes.take(rows, 0)
         if not len(genes):

@@ -103,7 +103,8 @@ class Search:
 
     def plug(self, plugin: object) -> None:
         """Let a plugin hear the hooks from now on. Hooks that nobody hears cost nothing."""
-        _hooks.register(self._plugins, plugin)
+        self._plugins = _hooks.extended(self._plugins, plugin)
+        self._hook = self._plugins.hook
         self._listen()
 
     def advance(self, *, partial: bool = False) -> Trials | None:
@@ -291,7 +292,9 @@ class Search:
         batch = trials.population(self.context.sign)
         self._record.add(batch)
         self.trials, self._batch, self.context.evaluations = None, batch, self.evaluations
-        if self._record.failures:  # One that is only recalled has been counted before.
+        if (
+            trials.marked and self._record.failures
+        ):  # One that is only recalled has been counted before.
             self._record.failures -= int(np.isinf(batch.violation[trials.free[trials.done]]).sum())
         if trials.reasons:
             self._excuse = f"the last with {trials.reasons[max(trials.reasons)]!r:.500}"

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from panmix._population import Population
 from panmix._scores import read_scores
-from panmix.arrays import Floats, Genes, Indices, Rows
+from panmix.arrays import Floats, Genes, Indices, Mask, Rows
+
+EVERY_ROW = slice(None)
 
 
 class Trials:
@@ -17,9 +20,7 @@ class Trials:
     Attributes:
         genes: The candidates.
         first: The serial number, within the run, of row 0.
-        done: Which rows have their answer.
-        free: Those of them that cost no evaluation.
-        held: Rows that are not to be handed out: they were, or a plugin will answer them.
+        marked: Whether `done` or `held` is in use. A batch that is answered whole needs neither.
         missing: How many rows are not done.
         values: (n, objectives) in the user's own sign. Not finite for a failure.
         constraints: (n, k), or None.
@@ -29,12 +30,27 @@ class Trials:
     def __init__(self, genes: Genes, first: int, objectives: int) -> None:
         self.genes, self.first = genes, first
         self.missing = size = len(genes)
-        self.done = np.zeros(size, bool)
-        self.free = np.zeros(size, bool)
-        self.held = np.zeros(size, bool)
+        self.marked = False
         self.values: Floats = np.empty((size, objectives))
         self.constraints: Floats | None = None
         self.reasons: dict[int, str] = {}
+
+    @cached_property
+    def done(self) -> Mask:
+        """Which rows have their answer."""
+        self.marked = True
+        return np.full(len(self.genes), not self.missing)
+
+    @cached_property
+    def held(self) -> Mask:
+        """Rows that are not to be handed out: they were, or a plugin will answer them."""
+        self.marked = True
+        return np.zeros(len(self.genes), bool)
+
+    @cached_property
+    def free(self) -> Mask:
+        """The rows whose answers cost no evaluation."""
+        return np.zeros(len(self.genes), bool)
 
     def waiting(self) -> Indices:
         """The rows that are neither done nor held."""
@@ -42,10 +58,12 @@ class Trials:
 
     def enter(self, rows: Rows, answers: Any, width: int | None) -> int | None:
         """Enter answers, all or none. `width`, the run's number of constraints, is given back."""
-        done = self.done[rows]
-        if self.missing < len(self.done) and np.count_nonzero(done):
-            raise ValueError("a candidate was answered twice")
-        values, constraints, reasons = read_scores(answers, len(done), self.values.shape[1])
+        count = self.missing
+        if self.marked or not count or rows is not EVERY_ROW:
+            count = len(done := self.done[rows])
+            if np.count_nonzero(done):
+                raise ValueError("a candidate was answered twice")
+        values, constraints, reasons = read_scores(answers, count, self.values.shape[1])
         given = 0 if constraints is None else constraints.shape[1]
         if given != width and np.isfinite(values).all(axis=1).any():
             if width is not None:
@@ -57,13 +75,14 @@ class Trials:
         self.values[rows] = values
         if constraints is not None and given == width:
             if self.constraints is None:
-                self.constraints = np.full((len(self.done), given), np.nan)
+                self.constraints = np.full((len(self.genes), given), np.nan)
             self.constraints[rows] = constraints
         if reasons:
-            places = np.arange(len(self.done))[rows].tolist()
+            places = np.arange(len(self.genes))[rows].tolist()
             self.reasons.update({places[i]: reason for i, reason in reasons.items()})
-        self.missing -= len(done)
-        self.done[rows] = True
+        self.missing -= count
+        if self.marked:
+            self.done[rows] = True
         return width
 
     def population(self, sign: float) -> Population:
