@@ -17,7 +17,9 @@ TEST, EXPLOIT, EXPLORE = range(3)
 ONGOING, CUT, DONE = range(3)
 """How a step ends: the trial goes on, is broken off, or is finished."""
 
-PLACE = np.dtype([("trial", np.int64), ("burst", np.int64)])
+POSTS = 2
+"""The row of `Memory.sensed` at which the rules' own messages begin."""
+
 _COUNTERS = ("count", "dead", "trials", "time", "acting", "acted", "winner", "total")
 _CLOCK = np.dtype(
     [(name, np.int64) for name in _COUNTERS]
@@ -28,20 +30,20 @@ _CLOCK = np.dtype(
 class Memory(NamedTuple):
     """The first `clock["count"]` of its rules are in use.
 
+    Every call between kernels copies the fields, so one more can slow a trial by a third.
+
     Attributes:
         care, value: The conditions, as from `masks`.
-        posts: (rules, words). The message that each rule posts, or no rows if they post none.
         rules: A record for each rule: its action, and what the system has learned of it.
         settings, clock: One record each.
         random: The state of the loop's own generator.
         matched, acting, acted: Room for the match set, the action set and the one before.
-        sensed: The latest message and the one before.
+        sensed: The latest message and the one before, then any `posts`.
         votes: Two sums for each action.
     """
 
     care: Words
     value: Words
-    posts: Words
     rules: Genes
     settings: Genes
     clock: Genes
@@ -62,7 +64,6 @@ class Memory(NamedTuple):
         return Memory(
             care,
             value,
-            np.zeros((room * genome.posts, words), np.uint64),
             np.zeros(room, np.dtype([*record.items(), ("action", np.int16)], align=True)),
             np.array([tuple(settings.values())], [(name, float) for name in settings]),
             np.zeros(1, _CLOCK),
@@ -70,7 +71,7 @@ class Memory(NamedTuple):
             matched,
             acting,
             acted,
-            np.zeros((2, words), np.uint64),
+            np.zeros((POSTS + room * genome.posts, words), np.uint64),
             np.zeros((2, genome.actions)),
         )
 
@@ -78,6 +79,11 @@ class Memory(NamedTuple):
     def used(self) -> Genes:
         """The records that are in use."""
         return self.rules[: self.clock[0]["count"]]
+
+    @property
+    def posts(self) -> Words:
+        """The message that each rule posts, or no rows if they post none."""
+        return self.sensed[POSTS:]
 
     def genes(self, length: int) -> Genes:
         """The rules in use, as `RuleString` codes them."""
@@ -100,7 +106,7 @@ class Memory(NamedTuple):
 
 
 class Tour(NamedTuple):
-    """A `Table` with packed messages, each trial's state, mode and outcome, and a `PLACE`."""
+    """A `Table` with packed messages, and each trial's present state, mode and outcome."""
 
     messages: Words
     rewards: Floats
@@ -110,4 +116,3 @@ class Tour(NamedTuple):
     earned: Floats
     steps: Indices
     limit: int
-    place: Genes

@@ -13,12 +13,12 @@ from panmix.arrays import Floats, Indices
 from panmix.fields import as_count, whole
 from panmix_classifier._environment import Table, as_reward
 from panmix_classifier._gym import Gym
-from panmix_classifier._memory import CUT, DONE, ONGOING, PLACE, TEST, Memory, Tour
+from panmix_classifier._memory import CUT, DONE, ONGOING, TEST, Memory, Tour
 from panmix_classifier._rules import as_messages, pack
 from panmix_classifier._strings import RuleString
 
 _BURST = 1 << 25
-"""How many words of conditions a compiled loop may match before it hands back."""
+"""How many words of conditions a compiled loop may match before it hands back, for Ctrl-C."""
 
 
 @frozen(eq=False)
@@ -92,11 +92,10 @@ def play(
     earned, steps = np.zeros(len(modes)), np.zeros(len(modes), np.intp)
     if callable(getattr(environment, "table", None)):
         messages, *moves = tabulate(environment, genome, len(modes), rng)
-        place = np.zeros(1, PLACE)
-        tour = Tour._make([pack(messages), *moves, modes, earned, steps, int(limit), place])
-        while place["trial"] < len(modes):
-            place["burst"] = 1 + _BURST // max(memory.care.size, 256)
-            loop.play(memory, tour)
+        tour = Tour._make([pack(messages), *moves, modes, earned, steps, int(limit)])
+        trial, burst = 0, 1 + _BURST // max(memory.care.size, 256)
+        while trial < len(modes):
+            trial = loop.play(memory, tour, trial, burst)
         return earned, steps
     for trial, mode in enumerate(modes.tolist()):
         message = environment.reset(rng)

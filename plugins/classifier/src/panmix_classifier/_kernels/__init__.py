@@ -2,6 +2,6 @@
 
 - `act(memory, message, mode, first)` gives the action, or -1 in a test where no rule matches.
 - `learn(memory, reward, end, mode)` follows each action outside tests.
-- `play(memory, tour)` does both through one burst of a tour. Every module spells it out,
-  because numba does not cache a loop that takes functions as arguments.
+- `play(memory, tour, trial, burst)` does both for at most `burst` steps, and gives the trial
+  reached. Every module spells it out, because numba does not cache a loop that takes functions.
 """

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from panmix.arrays import Indices
-from panmix_classifier._kernels.basics import gather, highest, imprint, match, uniform
+from panmix_classifier._kernels.basics import gather, highest, imprint, match, move, uniform
 from panmix_classifier._kernels.niches import breed, tidy, trim
-from panmix_classifier._kernels.tours import move, onward, posed
-from panmix_classifier._memory import DONE, EXPLORE, TEST, Memory, Tour
+from panmix_classifier._memory import DONE, EXPLORE, ONGOING, TEST, Memory, Tour
 from panmix_classifier._rules import Words
 from panmix_permutation import kernel
 
@@ -112,9 +111,11 @@ def learn(m: Memory, reward: float, end: int, mode: int) -> None:
 
 
 @kernel
-def play(m: Memory, tour: Tour) -> None:
-    while onward(tour):
-        message, mode, first = posed(tour)
-        reward, end = move(tour, act(m, message, mode, first))
+def play(m: Memory, tour: Tour, trial: int, burst: int) -> int:
+    while burst and trial < len(tour.states):
+        mode, first = tour.modes[trial], tour.steps[trial] == 0
+        reward, end = move(tour, trial, act(m, tour.messages[tour.states[trial]], mode, first))
         if mode != TEST:
             learn(m, reward, end, mode)
+        trial, burst = trial + (end != ONGOING), burst - 1
+    return trial

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import math
 
-from panmix_classifier._kernels.basics import match, normal, specificity, wage
-from panmix_classifier._kernels.tours import move, onward, posed
-from panmix_classifier._memory import TEST, Memory, Tour
+from panmix_classifier._kernels.basics import match, move, normal, specificity, wage
+from panmix_classifier._memory import ONGOING, TEST, Memory, Tour
 from panmix_classifier._rules import Words
 from panmix_permutation import kernel
 
@@ -51,9 +50,11 @@ def learn(m: Memory, reward: float, end: int, mode: int) -> None:
 
 
 @kernel
-def play(m: Memory, tour: Tour) -> None:
-    while onward(tour):
-        message, mode, first = posed(tour)
-        reward, end = move(tour, act(m, message, mode, first))
+def play(m: Memory, tour: Tour, trial: int, burst: int) -> int:
+    while burst and trial < len(tour.states):
+        mode, first = tour.modes[trial], tour.steps[trial] == 0
+        reward, end = move(tour, trial, act(m, tour.messages[tour.states[trial]], mode, first))
         if mode != TEST:
             learn(m, reward, end, mode)
+        trial, burst = trial + (end != ONGOING), burst - 1
+    return trial

@@ -1,4 +1,4 @@
-"""Random numbers, matching, covering and paying: what the trial loops share."""
+"""Random numbers, matching, covering, moving and paying: what the trial loops share."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from panmix.arrays import Floats
-from panmix_classifier._memory import ONGOING, Memory
+from panmix_classifier._memory import CUT, DONE, ONGOING, Memory, Tour
 from panmix_classifier._rules import Words
 from panmix_permutation import kernel
 
@@ -95,6 +95,19 @@ def highest(votes: Floats, luck: float) -> int:
         if votes[1, action] and (best < 0 or votes[0, action] > votes[0, best]):
             best = action
     return best
+
+
+@kernel
+def move(tour: Tour, trial: int, action: int) -> tuple[float, int]:
+    """Take an action, or with -1 the one whose turn it is. Give the reward and how it ended."""
+    if action < 0:
+        action = (trial + tour.steps[trial]) % tour.rewards.shape[1]
+    state = tour.states[trial]
+    reward, tour.states[trial] = tour.rewards[state, action], tour.following[state, action]
+    tour.earned[trial] += reward
+    tour.steps[trial] += 1
+    end = DONE if tour.states[trial] < 0 else CUT if tour.steps[trial] == tour.limit else ONGOING
+    return reward, end
 
 
 @kernel

@@ -6,9 +6,8 @@ import numpy as np
 
 from panmix.arrays import Indices
 from panmix_classifier._kernels.auction import bid
-from panmix_classifier._kernels.basics import match, normal, wage
-from panmix_classifier._kernels.tours import move, onward, posed
-from panmix_classifier._memory import TEST, Memory, Tour
+from panmix_classifier._kernels.basics import match, move, normal, wage
+from panmix_classifier._memory import ONGOING, POSTS, TEST, Memory, Tour
 from panmix_classifier._rules import Words
 from panmix_permutation import kernel
 
@@ -43,7 +42,8 @@ def cycle(m: Memory, sensed: Words, learning: bool) -> None:
 
 @kernel
 def _match(m: Memory, senders: Indices, sensed: Words, at: int) -> int:
-    return match(m, m.posts[senders[at]] if at < len(senders) else sensed[at - len(senders)])
+    posted = len(senders)
+    return match(m, m.sensed[POSTS + senders[at]] if at < posted else sensed[at - posted])
 
 
 @kernel
@@ -87,9 +87,11 @@ def learn(m: Memory, reward: float, end: int, mode: int) -> None:
 
 
 @kernel
-def play(m: Memory, tour: Tour) -> None:
-    while onward(tour):
-        message, mode, first = posed(tour)
-        reward, end = move(tour, act(m, message, mode, first))
+def play(m: Memory, tour: Tour, trial: int, burst: int) -> int:
+    while burst and trial < len(tour.states):
+        mode, first = tour.modes[trial], tour.steps[trial] == 0
+        reward, end = move(tour, trial, act(m, tour.messages[tour.states[trial]], mode, first))
         if mode != TEST:
             learn(m, reward, end, mode)
+        trial, burst = trial + (end != ONGOING), burst - 1
+    return trial
