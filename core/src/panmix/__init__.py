@@ -3,7 +3,7 @@
 from panmix._composition import check_fit, describe
 from panmix._context import Context
 from panmix._evaluators import Batch, Each, ObjectiveError, individuals
-from panmix._ga import GA, populate
+from panmix._ga import GA
 from panmix._history import History
 from panmix._hooks import hookimpl
 from panmix._optimize import maximize, minimize
@@ -25,6 +25,7 @@ from panmix._run import Run
 from panmix._scores import Failure, Score
 from panmix._search import Search
 from panmix._snapshot import Snapshot
+from panmix._steps import populate, together
 from panmix._trials import Trials
 from panmix._variation import Chain, Crossover, Mutation, OneOf, teach, vary
 
@@ -33,5 +34,5 @@ __all__ = [
     "Fitness", "Genome", "History", "Improver", "Mating", "Mutation", "ObjectiveError", "OneOf",
     "Operator", "Population", "Replacement", "Result", "Run", "Score", "Search", "Selection",
     "Snapshot", "Solutions", "Steps", "Trials", "check_fit", "demote", "describe", "hookimpl",
-    "individuals", "maximize", "minimize", "populate", "teach", "vary",
+    "individuals", "maximize", "minimize", "populate", "teach", "together", "vary",
 ]  # fmt: skip

@@ -12,25 +12,12 @@ from panmix._composition import check_fit, parts
 from panmix._context import Context
 from panmix._population import Population
 from panmix._protocols import Fitness, Improver, Mating, Operator, Replacement, Selection, Steps
+from panmix._steps import populate
 from panmix._variation import Chain
 from panmix.arrays import Floats, Genes, Indices
 from panmix.fields import as_tuple, component, flag, whole
 
 _MOST_BYTES = 1 << 33
-
-
-def populate(size: int, ctx: Context) -> Steps:
-    """Evaluate the starting points that are left, with samples to make up `size` individuals.
-
-    Of more starting points than `size`, the best are kept.
-    """
-    given = ctx.starts.copy()
-    ctx.starts.clear()
-    if len(given) >= size:
-        population = yield np.stack(given)
-        return population.take(np.sort(population.order()[:size]))
-    genes = ctx.genome.sample(size - len(given), ctx.rng)
-    return (yield np.concatenate([np.stack(given), genes]) if given else genes)
 
 
 @frozen(kw_only=True)

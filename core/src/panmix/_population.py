@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Iterable
+from itertools import accumulate, pairwise
 
 import numpy as np
 from attrs import define
@@ -57,6 +59,10 @@ class Population:
             self.violation.take(rows),
             None if self.constraints is None else self.constraints.take(rows, 0),
         )
+
+    def split(self, sizes: Iterable[int]) -> list[Population]:
+        """Copy consecutive parts of these sizes."""
+        return [self.take(np.arange(*ends)) for ends in pairwise(accumulate(sizes, initial=0))]
 
     def order(self) -> Indices:
         """Indices from best to worst: by violation, then by the first objective."""

@@ -79,6 +79,7 @@ class Mutation(_Lifted):
     """Lifts `function(x, rng) -> x`, on one individual's genes, into an operator.
 
     `rate` is for each individual. `needs` names the traits of the genomes that it suits.
+    It is a Python call for each, so it costs more than an operator on whole arrays.
 
     >>> shift = Mutation(lambda x, rng: np.roll(x, 1))
     >>> shift.vary(np.array([[[1, 2, 3]]]), Context(None)).tolist()

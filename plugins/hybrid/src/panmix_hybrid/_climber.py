@@ -10,7 +10,7 @@ import numpy as np
 from attrs import field, frozen
 from attrs.validators import optional
 
-from panmix import Context, Population, Steps
+from panmix import Context, Population, Steps, together
 from panmix.arrays import Genes
 from panmix.draws import blocks
 from panmix.fields import whole
@@ -64,26 +64,6 @@ def through(steps: Steps, ask: Callable[[Genes], Steps]) -> Steps:
         except StopIteration as end:
             return end.value  # type: ignore[no-any-return]
         reply = yield from ask(genes)
-
-
-def together(climbs: list[Asking[None]]) -> Asking[None]:
-    """Run generators side by side, with the trials of all in each batch."""
-    replies: list[tuple[Asking[None], Any]] = [(climb, None) for climb in climbs]
-    while True:
-        asked = []
-        for climb, reply in replies:
-            try:
-                asked.append((climb, climb.send(reply)))
-            except StopIteration:
-                continue
-        if not asked:
-            return
-        scored = yield np.concatenate([genes for _, genes in asked])
-        ends = np.cumsum([len(genes) for _, genes in asked])
-        replies = [
-            (climb, scored.take(np.arange(end - len(genes), end)))
-            for (climb, genes), end in zip(asked, ends, strict=True)
-        ]
 
 
 @frozen

@@ -7,11 +7,11 @@ from typing import ClassVar
 import numpy as np
 from attrs import evolve, field, frozen
 
-from panmix import Algorithm, Context, Improver, Population, Steps, populate
+from panmix import Algorithm, Context, Improver, Population, Steps, populate, together
 from panmix.arrays import Indices
 from panmix.fields import as_tuple, component, flag, number, probability, rule, whole
 from panmix_hybrid._chart import features
-from panmix_hybrid._climber import Climber, relay, together
+from panmix_hybrid._climber import Climber, relay
 from panmix_hybrid._restarts import is_finished
 
 _MOST_DRAWS = 30

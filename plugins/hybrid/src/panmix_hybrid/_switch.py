@@ -8,10 +8,10 @@ import numpy as np
 from attrs import field, frozen
 from attrs.validators import optional
 
-from panmix import Context
+from panmix import Context, together
 from panmix.arrays import Genes
 from panmix.fields import as_tuple, component, rule, whole
-from panmix_hybrid._climber import Asking, Climber, Memory, relay, together
+from panmix_hybrid._climber import Asking, Climber, Memory, relay
 
 _MOST_OPTIONS = 64
 

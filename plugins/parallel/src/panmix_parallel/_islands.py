@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Iterable
-from itertools import accumulate, pairwise, permutations
+from collections.abc import Iterable
+from itertools import permutations
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 from attrs import field, frozen
 
-from panmix import Algorithm, Context, Population, Steps
-from panmix.arrays import Genes, Indices
+from panmix import Algorithm, Context, Population, Steps, together
+from panmix.arrays import Indices
 from panmix.fields import as_tuple, component, probability, whole
 
 Links = tuple[tuple[int, int], ...]
@@ -80,14 +80,14 @@ class Islands:
             ctx.child(island).starts = ctx.starts[island::count]
         ctx.starts.clear()
         steps = [algorithm.start(ctx.child(i)) for i, algorithm in enumerate(self.algorithms)]
-        return _unite((yield from _abreast(steps)), ctx)
+        return _unite((yield from together(steps)), ctx)
 
     def step(self, population: Population, ctx: Context) -> Steps:
-        islands = _split(population, ctx.state["sizes"])
+        islands = population.split(ctx.state["sizes"])
         steps = [
             algorithm.step(islands[i], ctx.child(i)) for i, algorithm in enumerate(self.algorithms)
         ]
-        islands = yield from _abreast(steps)
+        islands = yield from together(steps)
         if self.rate and ctx.generation % self.interval == 0:
             orders = [
                 island.order() if ctx.objectives == 1 else ctx.rng.permutation(len(island))
@@ -116,28 +116,6 @@ def migrate(
         keep[orders[target][::-1][: len(admitted)]] = size + admitted
         settled[target] = (islands[target] + migrants).take(keep)
     return settled
-
-
-def _abreast(steps: list[Steps]) -> Generator[Genes, Population, list[Population]]:
-    """Take steps side by side, with what they ask for merged into one batch."""
-    replies: dict[int, Any] = dict.fromkeys(range(len(steps)))
-    ends: dict[int, Population] = {}
-    while True:
-        asked: dict[int, Genes] = {}
-        for island, reply in replies.items():
-            try:
-                asked[island] = steps[island].send(reply)
-            except StopIteration as end:
-                ends[island] = end.value
-        if not asked:
-            return [ends[island] for island in range(len(steps))]
-        scored = yield np.concatenate(list(asked.values()))
-        replies = dict(zip(asked, _split(scored, map(len, asked.values())), strict=True))
-
-
-def _split(population: Population, sizes: Iterable[int]) -> list[Population]:
-    edges = pairwise(accumulate(sizes, initial=0))
-    return [population.take(np.arange(start, stop)) for start, stop in edges]
 
 
 def _unite(islands: list[Population], ctx: Context) -> Population:
