@@ -5,22 +5,19 @@ import re
 import subprocess
 import sys
 import sysconfig
-from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parent.parent
+from pages import ROOT, blocks
+
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("*/*/README.md")])
 EXAMPLES = sorted(ROOT.glob("docs/examples/[!_]*.py"))
-SET_UP = re.compile(r"pip (un)?install|-m venv")  # `.ci/run` and the packaging tests run these.
+# `.ci/run`, the template's tests and Dask's tests run these, in the setting that each needs.
+ELSEWHERE = re.compile(r"pip install|dask scheduler|with Client\(")
 
 
 def name(path):
     return path.relative_to(ROOT).as_posix()
-
-
-def blocks(page):
-    return re.findall(r"^```(\w*)\n(.*?)^```$", page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
 
 
 def check_runs(arguments, folder):
@@ -36,9 +33,11 @@ def test_page(page, tmp_path):
     script = []
     for language, code in blocks(page):
         assert language in ("python", "sh", "text", "toml")
+        if ELSEWHERE.search(code):
+            continue
         if language == "python":
             script.append(code)
-        elif language == "sh" and not SET_UP.search(code):
+        elif language == "sh":
             script.append(f"__import__('subprocess').run(['sh', '-ec', {code!r}], check=True)\n")
     (tmp_path / "page.py").write_text("\n".join(script), "utf-8")
     check_runs(["page.py"], tmp_path)

@@ -1,6 +1,7 @@
 """The template, as a stranger would use it: copied, installed, listed, used, and removed."""
 
 import os
+import shlex
 import shutil
 import site
 import subprocess
@@ -8,7 +9,9 @@ import sysconfig
 import venv
 from pathlib import Path
 
-TEMPLATE = Path(__file__).parents[2] / "contrib" / "plugin-template"
+from pages import ROOT, block
+
+TEMPLATE = ROOT / "contrib" / "plugin-template"
 
 BY_NAME = """
 import panmix
@@ -28,20 +31,27 @@ assert panmix.minimize(distance, genome, evaluations=1000, seed=1).value < 0.01
 
 
 def fresh_environment(folder):
-    """Gives a way to run its Python. It borrows panmix and pip from here, so needs no index."""
+    """Gives a shell in it. It borrows panmix and pip from here, so needs no index."""
     venv.create(folder, symlinks=os.name != "nt")
     paths = sysconfig.get_paths("venv", {"base": folder, "platbase": folder})
     lines = [f"import site; site.addsitedir({path!r})\n" for path in site.getsitepackages()]
     Path(paths["purelib"], "borrowed.pth").write_text("".join(lines), "utf-8")
 
-    def python(*arguments):
-        command = [Path(paths["scripts"], "python"), *arguments]
-        environment = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
-        done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+    environment = os.environ | {
+        "PATH": paths["scripts"] + os.pathsep + os.environ["PATH"],
+        "PIP_NO_INDEX": "1",
+        "PIP_NO_BUILD_ISOLATION": "0",  # pip reads this one backwards.
+        "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
+    }
+    tools = "".join(f'{t}() {{ python -m {t} "$@"; }}\n' for t in ("panmix", "pip", "pytest"))
+
+    def shell(script, cwd=folder):
+        command = ["sh", "-ec", tools + script]
+        done = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
 
-    return python
+    return shell
 
 
 def test_a_renamed_copy_installs_works_by_name_and_uninstalls(tmp_path):
@@ -52,22 +62,29 @@ def test_a_renamed_copy_installs_works_by_name_and_uninstalls(tmp_path):
     for file in filter(Path.is_file, copy.rglob("*")):
         text = file.read_text("utf-8").replace("panmix_template", "panmix_mine")
         file.write_text(text.replace("panmix-template", "panmix-mine"), "utf-8")
-    python = fresh_environment(tmp_path / "environment")
+    shell = fresh_environment(tmp_path / "environment")
 
-    python("-m", "pip", "install", "--no-index", "--no-build-isolation", copy)
-    rows = [line.split(maxsplit=3) for line in python("-m", "panmix", "plugins").splitlines()]
-    assert [(row[0], row[1], row[3].split()[0]) for row in rows if row[2] == "panmix-mine"] == [
+    printed = shell(block(TEMPLATE / "README.md", "pip install"), copy)
+    rows = [line.split(maxsplit=3) for line in printed.splitlines()]
+    mine = [(row[0], row[1], row[3].split()[0]) for row in rows if row[2:-1] == ["panmix-mine"]]
+    assert mine == [
         ("mixture", "genomes", "Shares"),
         ("milestones", "observers", "Notes"),
         ("pour", "operators", "Pours"),
     ]
-    python("-c", BY_NAME)
-    tested = python(
-        "-m", "pytest", "-q", "--doctest-modules", "--pyargs", "panmix_mine", copy / "tests"
-    )
-    assert "8 passed" in tested
+    shell(f"python -c {shlex.quote(BY_NAME)}")
+    assert "8 passed" in shell("pytest -q --doctest-modules src tests", copy)
 
-    python("-m", "pip", "uninstall", "--yes", "panmix-mine")
-    listed = python("-m", "panmix", "plugins", "genomes")
+    shell("pip uninstall --yes panmix-mine")
+    listed = shell("panmix plugins genomes")
     assert "panmix-binary" in listed
     assert "panmix-mine" not in listed
+
+
+def test_the_manuals_operator_is_packaged_and_run_by_name(tmp_path):
+    page = "docs/writing-a-plugin.md"
+    (tmp_path / "tail_flip.py").write_text(block(page, "class TailFlip"), "utf-8")
+    (tmp_path / "pyproject.toml").write_text(block(page, "[build-system]"), "utf-8")
+    printed = fresh_environment(tmp_path / "environment")(block(page, "pip install"), tmp_path)
+    assert "Flips every bit from a random place" in printed
+    assert "stop reason" in printed

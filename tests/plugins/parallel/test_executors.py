@@ -1,4 +1,5 @@
 import os
+import socket
 import sys
 import threading
 import time
@@ -10,6 +11,7 @@ from subprocess import Popen
 import numpy as np
 import pytest
 
+from pages import block
 from panmix import Context, ObjectiveError, maximize, minimize
 from panmix_binary import Bits
 from panmix_parallel import Dask, Futures
@@ -78,24 +80,27 @@ def test_dask_gives_the_result_of_one_process_and_cleans_up(client):
     assert "panmix" not in str(plugins)
 
 
-def test_dasks_own_commands_make_a_cluster(tmp_path):
-    """Those of the manual, on this machine alone."""
-    distributed = pytest.importorskip("distributed")
+def test_the_manuals_commands_make_a_cluster(tmp_path):
+    for needed in ("distributed", "panmix_recipes", "panmix_store"):
+        pytest.importorskip(needed)
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = str(free.getsockname()[1])
+    commands, code = (
+        block("docs/expensive-objectives.md", words).replace("8786", port)
+        for words in ("dask scheduler", "with Client(")
+    )
+    scope = {}
     with ExitStack() as started:
-
-        def start(*arguments):
-            local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-            process = Popen([sys.executable, "-m", "dask", *arguments, *local], cwd=tmp_path)
+        for line in commands.splitlines():
+            local = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0"]
+            process = Popen([sys.executable, "-m", *line.split(), *local], cwd=tmp_path)
             started.enter_context(process)
             started.callback(process.terminate)
-
-        start("scheduler", "--port", "0", "--scheduler-file", "scheduler.json")
-        options = {"scheduler_file": tmp_path / "scheduler.json", "set_as_default": False}
-        client = started.enter_context(distributed.Client(**options))
-        start("worker", client.scheduler.address, "--nworkers", "1", "--nthreads", "1")
-        client.wait_for_workers(1, timeout=60)
-        result = search(Dask(lambda x: x @ np.arange(1, 17), client))
-    assert outcome(result) == outcome(search(weighted))
+        exec(
+            block("docs/expensive-objectives.md", "def simulate").partition("simulator =")[0], scope
+        )
+        exec(code, scope)
+    assert (scope["result"].evaluations, scope["result"].failures) == (100, 0)
 
 
 def test_dask_calls_a_noisy_objective_for_each_equal_candidate(client):
