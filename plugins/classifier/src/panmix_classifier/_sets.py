@@ -58,6 +58,7 @@ class RuleSets:
     """A set of 1 to `most` rules, which the objective gets as a `RuleSet` (Smith, 1980).
 
     The whole set has one score, so no credit is apportioned. The rest is as for `RuleString`.
+    Each individual decodes to an object of its own, at many times the cost of a plain string.
 
     >>> genome = RuleSets(2, most=4)
     >>> genome.decode(genome.encode([["1#:1", "00:0"]]))[0].predict(["10", "00", "01"]).tolist()

@@ -22,6 +22,7 @@ class RuleString:
     """One rule, as classifier systems breed it: its consequent, then its condition (Holland, 1976).
 
     With the consequent first, a cut crossover leaves each child its own parent's action.
+    Each individual decodes to a `Rule` object, at several times the cost of a plain string.
 
     Attributes:
         length: Of the condition.

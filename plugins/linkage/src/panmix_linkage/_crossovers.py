@@ -41,6 +41,7 @@ class TaggedCrossover:
     - "any-pattern": one parent, at random, is first put in the other's order.
     - "best-pattern": the fitter parent sets the order. Put it first among the operators, since a
       parent that another has changed counts as the less fit.
+    Matching the parents' loci costs many times what a plain cut does.
 
     >>> from panmix_binary import Bits
     >>> ctx = Context(Tagged(Bits(2)))
@@ -119,6 +120,7 @@ class TaggedPMX:
 
     A child takes a section of its mate's genes where they lie, and keeps its own alleles at the
     other loci. No mating rule is needed. `rate` is for each mating. It loads numba.
+    Moving each gene's locus and mark with it costs ten times what `PMX` does.
 
     >>> from panmix_binary import Bits
     >>> ctx = Context(Tagged(Bits(4), shuffled=True))

@@ -111,6 +111,7 @@ class Tagged(Labelled):
 
     The objective sees what the wrapped genome gives. The string is divided evenly into
     `chromosomes`. Individuals start in the coded order, or each in its own if `shuffled`.
+    Sorting the genes into place costs several times what a plain string's decoding does.
 
     >>> from panmix_binary import Bits
     >>> Tagged(Bits(3)).decode(np.array([[(2, 1, 0), (0, 0, 0), (1, 1, 0)]])).astype(int)
@@ -144,6 +145,8 @@ class Redundant(Labelled):
 
     There is room for `spare` copies, by default as many as there are loci. Of a locus's copies,
     the "first" or the "last" `shows`, or the "dominant", which is the first with the highest mark.
+    Each gene is three numbers, and decoding must choose among the copies, so it costs many times
+    what a plain string does.
 
     >>> from panmix_binary import Bits
     >>> genes = np.array([[(0, 1, 0), (0, 0, 0), (1, 1, 0)]])

@@ -40,6 +40,8 @@ class Crowding:
     A share, `gap`, is replaced in each generation. Each of the `factor` is the least fit of
     `worst_of` drawn at random, as in the simple classifier system (Goldberg, 1989). It slows the
     loss of niches; `RestrictedTournament` stops it. Survivors keep their rows.
+    Broods are small and genes are compared, so a child costs ten times what it does in other
+    replacements.
 
     >>> two = Population(np.array([[0, 0, 0], [1, 1, 1]]), np.zeros((2, 1)), np.zeros(2))
     >>> Crowding(factor=20).replace(two, two.take([1]), None, Context(None, seed=1))
@@ -121,6 +123,8 @@ class RestrictedTournament:
 
     It holds about a quarter as many peaks as the window is wide, whatever their heights, and
     needs no radius. Use it with the selection `Everyone`.
+    Comparing each child with the whole window makes it several times dearer than other
+    replacements.
 
     >>> two = Population(np.array([[0, 0], [1, 1]]), np.array([[1.0], [9.0]]), np.zeros(2))
     >>> tournament = RestrictedTournament(distance="genotype")

@@ -73,6 +73,7 @@ class SteadyState:
     """Breeds a few `children` at a time, who replace the worst (Whitley, 1989).
 
     Good children breed at once, which saves evaluations, but batches are small and slow.
+    Each small brood ranks and copies everyone, so the time for a turnover is quadratic in the size.
 
     >>> three = Population(np.eye(3), np.array([[1.0], [9.0], [5.0]]), np.zeros(3))
     >>> SteadyState(children=1).replace(three, three.take([0]), None, Context(None))

@@ -57,6 +57,7 @@ class Adjacency(Coding):
     """A round trip coded by each item's successor (Grefenstette et al., 1985).
 
     Its genes are edges. The objective gets the tour, always starting from the first item.
+    Decoding follows the edges one by one, at about twice the cost of a `Permutation`.
 
     >>> Adjacency("abcd").encode(["acdb"]).tolist()
     [[2, 0, 3, 1]]
