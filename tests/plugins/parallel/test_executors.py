@@ -81,8 +81,7 @@ def test_dask_gives_the_result_of_one_process_and_cleans_up(client):
 
 
 def test_the_manuals_commands_make_a_cluster(tmp_path):
-    for needed in ("distributed", "panmix_recipes", "panmix_store"):
-        pytest.importorskip(needed)
+    pytest.importorskip("distributed")
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = str(free.getsockname()[1])
     commands, code = (

@@ -34,7 +34,8 @@ class Futures(Remote):
 
     Threads suit an objective that waits for a program or a service. An executor cannot stop a
     call that has begun, so there is no timeout, and one that breaks stops the run. A future costs
-    tens of microseconds, so this is for objectives that take far longer.
+    tens of microseconds, more in large batches, where threads contend for the interpreter,
+    so this is for objectives that take far longer.
 
     Attributes:
         function: Of one individual, or a `Batch`, which gets batches of one. Threads share it,
