@@ -202,9 +202,7 @@ class Engine:
         batch = trials.population(self.context.sign)
         self._record.add(batch)
         self.trials, self._batch, self.context.evaluations = None, batch, self.evaluations
-        if (
-            trials.marked and self._record.failures
-        ):  # One that is only recalled has been counted before.
+        if trials.marked and self._record.failures:  # A recalled one has been counted before.
             self._record.failures -= int(np.isinf(batch.violation[trials.free[trials.done]]).sum())
         if trials.reasons:
             self._excuse = f"the last with {trials.reasons[max(trials.reasons)]!r:.500}"
