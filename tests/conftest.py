@@ -1,4 +1,5 @@
 import os
+import random
 import subprocess
 import sys
 from pathlib import Path
@@ -9,6 +10,12 @@ from hypothesis import settings
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
 os.environ.setdefault("MPLBACKEND", "agg")
+
+
+@pytest.fixture(autouse=True)
+def repeatable_fresh_seeds(monkeypatch):
+    """Runs without a seed differ from one another, and are the same each time a test is run."""
+    monkeypatch.setattr("panmix._setup.urandom", random.Random(0).randbytes)
 
 
 @pytest.fixture(scope="session")

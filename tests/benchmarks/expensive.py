@@ -190,7 +190,7 @@ def dask(n=2000):
         time.sleep(0.01)
         return sphere(x)
 
-    options = {"processes": True, "host": "127.0.0.1", "dashboard_address": None}
+    options = {"processes": True, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
     cluster = LocalCluster(n_workers=2, threads_per_worker=1, silence_logs=50, **options)
     with cluster, Client(cluster) as client:
         each = timed(lambda: search(Dask(sphere, client), n)) / n

@@ -16,7 +16,7 @@ OPERATORS = [OnePoint(), BitFlip()]
 CLUSTER = """
 import sys
 from distributed import LocalCluster
-options = dict(processes=True, host="127.0.0.1", dashboard_address=None, silence_logs=50)
+options = dict(processes=True, host="127.0.0.1", dashboard_address="127.0.0.1:0", silence_logs=50)
 with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster:
     print(cluster.scheduler_address, flush=True)
     sys.stdin.read()

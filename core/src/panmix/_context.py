@@ -87,8 +87,9 @@ class Context:
 
     def child(self, name: str | int, genome: Genome | None = None) -> Context:
         """The slot for one of this component's parts, which may see another genome."""
-        child = self._children.get(name)
-        if child is None:
+        try:
+            child = self._children[name]
+        except KeyError:
             child = self._children[name] = object.__new__(Context)
             child._open(self, self.rng)
         if genome is not None:

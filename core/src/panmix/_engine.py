@@ -92,21 +92,21 @@ class Engine:
         """
         while self.stop_reason is None:
             reply: Any = None
-            if self.trials is not None:
-                if self.trials.missing and not partial:
-                    return None if self._meets_limit() else self.trials
-                reply, partial = self._settle(self.trials), False
+            if (trials := self.trials) is not None and (partial or not trials.missing):
+                reply, partial = self._settle(trials), False
             elif self._meets_limit():
                 break
-            if self._step is None:
-                self._begin_step()
+            elif trials is not None:
+                return trials
             try:
-                genes = self._step.send(reply)  # type: ignore[union-attr]
+                genes = (self._step or self._begin_step()).send(reply)
             except StopIteration as end:
                 population = end.value
             else:
                 if not self._meets_limit():
                     self._propose(genes)
+                    if (trials := self.trials) and trials.missing and not trials.marked:
+                        return trials  # No plugin has touched it, so the limits stand as they did.
                 continue
             self._end_step(population)
         return None
@@ -167,10 +167,10 @@ class Engine:
             self.stop("exhausted")
         return self.stop_reason is not None
 
-    def _begin_step(self) -> None:
+    def _begin_step(self) -> Steps:
         ctx, limits = self.context, self.limits
         ctx.generation, ctx.budget = self._steps, limits.evaluations
-        ctx.progress = limits.progress(self.evaluations, self.generations, self.seconds)
+        ctx.progress = limits.progress(self.evaluations, self._steps - 1, self._began)
         self._record.stale += self._steps > 0
         if "generation_began" in self._heard:
             self._hook.generation_began(run=self)
@@ -178,6 +178,7 @@ class Engine:
             self._step = self.algorithm.start(ctx)
         else:
             self._step = self.algorithm.step(self.population, ctx)
+        return self._step
 
     def _end_step(self, population: Population) -> None:
         if not isinstance(population, Population):

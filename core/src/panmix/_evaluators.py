@@ -39,7 +39,7 @@ class ObjectiveError(RuntimeError):
 def decode(genome: Genome, genes: Genes) -> Any:
     """Decode into memory that the objective may edit without harm."""
     x = genome.decode(genes)
-    if x is genes or (isinstance(x, np.ndarray) and np.may_share_memory(x, genes)):
+    if x is genes or (getattr(x, "base", None) is not None and np.may_share_memory(x, genes)):
         return x.copy()
     return x
 
@@ -98,14 +98,16 @@ class Each:
     def evaluate(self, x: Any, ctx: Context) -> Iterator[tuple[Rows, Any]]:
         # At first nothing is known of the objective. Its first score goes out alone, so that a
         # wrong return type costs one call, and the next ones soon, in case it is slow.
-        function, latency = self.function, min(ctx.latency, math.inf if ctx.evaluations else 0.25)
-        due = perf_counter() + latency if ctx.evaluations else 0.0
+        function, latency = self.function, ctx.latency
+        due = perf_counter() + latency
+        if not ctx.evaluations:
+            latency, due = min(latency, 0.25), 0.0
         timed, start = latency < math.inf, 0
         finished: list[Any] = []
         for candidate in individuals(x):
             try:
                 answer = function(candidate)
-                finished.append(answer if isinstance(answer, float) else kept(answer))
+                finished.append(answer if type(answer) is float else kept(answer))
             except self.tolerate as error:
                 finished.append(Failure(f"{type(error).__name__}: {error}"))
             except BaseException as error:

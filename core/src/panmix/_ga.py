@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from functools import lru_cache, partial
 
 import numpy as np
@@ -72,8 +73,8 @@ class GA:
         return self._afresh(self.size, ctx)
 
     def step(self, population: Population, ctx: Context) -> Steps:
-        size = len(population)
-        if population.violation.item(0) == np.inf and population.violation.min() == np.inf:
+        size = len(violation := population.violation)
+        if violation.item(0) == math.inf == violation.min():
             return (yield from self._afresh(size, ctx))  # Failures have nothing to pass on.
         genes, parents = self.breed(population, self.offspring(size), ctx)
         children = yield genes
@@ -99,20 +100,21 @@ class GA:
         ctx.population = population
         ctx.fitness = rate = partial(self._rate, ctx) if self.fitness else Population.fitness
         pool = self.selection.select(rate(population), n + -n % arity, ctx.child("selection"))
+        pool = np.asarray(pool)
         if self.mating is not None:
-            pool = self.mating.pair(np.asarray(pool), population, arity, ctx.child("mating"))
-        pool = np.asarray(pool).ravel()
+            pool = np.ravel(self.mating.pair(pool, population, arity, ctx.child("mating")))
         genes = population.genes.take(pool, 0)
         families = genes.reshape((-1, arity, *genes.shape[1:]))
         if (varied := self._chain.vary(families, ctx.child("operators"))) is not families:
             genes = varied.reshape(genes.shape)
-        return genes[:n], pool[_kin(n, arity)]
+        return genes[:n] if n < len(pool) else genes, pool[_kin(n, arity)]
 
     def choose(
         self, population: Population, children: Population, parents: Indices, ctx: Context
     ) -> Indices:
         """After `breed`, teach the operators and say who of `population + children` lives on."""
-        self._chain.learn(population, children, parents, ctx.child("operators"))
+        if self._chain.learners:
+            self._chain.learn(population, children, parents, ctx.child("operators"))
         slot = ctx.child("replacement")
         return np.asarray(self.replacement.replace(population, children, parents, slot), np.intp)
 

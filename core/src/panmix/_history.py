@@ -41,8 +41,9 @@ class History:
 
 
 def _total(scores: Floats) -> float:
-    """The sum, as a dot product: that is the quickest, and overflows to inf without a warning."""
-    return float(np.vdot(scores, _ones(len(scores))))
+    """The sum, by the quickest way for its length. It overflows to inf without a warning."""
+    n = len(scores)
+    return sum(scores.tolist()) if n < 40 else float(np.vdot(scores, _ones(n)))
 
 
 @lru_cache(maxsize=8)
@@ -142,10 +143,8 @@ class Record:
             scores = scores[population.violation < np.inf]
         row: list[float] = [evaluations]
         for column, tally in enumerate(self.tallies):
-            row += tally.row(
-                tally.latest_total if scores is self._latest else _total(scores[:, column]),
-                len(scores),
-            )
+            total = tally.latest_total if scores is self._latest else _total(scores[:, column])
+            row += tally.row(total, len(scores))
         return row
 
     def history(self, sign: float, last: list[float]) -> History:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from panmix._evaluators import decode
 from panmix._limits import Limits
-from panmix._protocols import Algorithm, Genome
+from panmix._protocols import Algorithm, Genome, Steps
 from panmix._scores import Score
 from panmix._search import Search
 from panmix._setup import Setup
@@ -118,11 +118,12 @@ class Run(Search):
         self._asked = self._asked[~trials.done[self._asked]]
         return self.limits.evaluations - self.evaluations - len(self._asked)
 
-    def _begin_step(self) -> None:
+    def _begin_step(self) -> Steps:
         self._mark, self._told = Snapshot.of(self._dump()), []
-        super()._begin_step()
+        steps = super()._begin_step()
         if self._outlook is not None:  # The generation is replayed as it was, under any limits.
             (self.context.progress, self.context.budget), self._outlook = self._outlook, None
+        return steps
 
     def _propose(self, genes: Genes) -> None:
         super()._propose(genes)

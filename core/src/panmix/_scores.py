@@ -48,6 +48,8 @@ def read_scores(
         constraints = _table(answers.constraints, count, None) if limited else None
         return _table(answers.objectives, count, objectives), constraints, {}
     if (plain := _numbers(answers)) is not None:
+        if objectives == 1 and plain.shape == (count,):
+            return plain[:, None], None, {}
         return _table(plain, count, objectives), None, {}
     if not _holds_objects(answers, count):
         return _table(answers, count, objectives), None, {}

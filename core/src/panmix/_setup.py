@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Mapping, Sized
 from itertools import takewhile
 from operator import eq
+from os import urandom
 from typing import Any, ClassVar
 
 import numpy as np
@@ -44,12 +44,14 @@ class Setup:
             raise ValueError("a target needs one objective: with several, give another limit")
 
     def pick_seed(self) -> int:
-        return int.from_bytes(os.urandom(6)) if self.seed is None else int(self.seed)
+        return int.from_bytes(urandom(6)) if self.seed is None else int(self.seed)
 
     def pick_limits(self) -> Limits:
+        if self.limits.final:
+            return self.limits
         example = self._example()
         sized = isinstance(example, Sized) and not isinstance(example, np.ndarray)
-        return self.limits.or_default(len(example) if sized else int(np.size(example)))
+        return self.limits.with_budget(len(example) if sized else int(np.size(example)))
 
     def pick_algorithm(self, hook: pluggy.HookRelay, evaluations: int | None) -> Algorithm:
         """The given algorithm or the default for this budget, checked against the genome."""

@@ -109,12 +109,12 @@ class _Group:
         converter=fields.as_tuple, validator=fields.component("arity", "vary")
     )
     arity: int = field(init=False, repr=False)
-    _learners: tuple[int, ...] = field(init=False, repr=False)
+    learners: tuple[int, ...] = field(init=False, repr=False)  # The slots that have `learn`.
 
     def __attrs_post_init__(self) -> None:
         object.__setattr__(self, "arity", math.lcm(*(part.arity for part in self.operators)))
         learners = (slot for slot, part in enumerate(self.operators) if hasattr(part, "learn"))
-        object.__setattr__(self, "_learners", tuple(learners))
+        object.__setattr__(self, "learners", tuple(learners))
 
 
 @frozen
@@ -134,7 +134,7 @@ class Chain(_Group):
     def learn(
         self, population: Population, children: Population, parents: Indices, ctx: Context
     ) -> None:
-        for slot in self._learners:
+        for slot in self.learners:
             teach(self.operators[slot], population, children, parents, ctx.child(slot))
 
 
@@ -173,7 +173,7 @@ class OneOf(_Group):
         self, population: Population, children: Population, parents: Indices, ctx: Context
     ) -> None:
         makers = ctx.state["chosen"].repeat(self.arity)[: len(children)]
-        for slot in self._learners:
+        for slot in self.learners:
             if len(rows := np.flatnonzero(makers == slot)):
                 own = children.take(rows), parents[rows]
                 teach(self.operators[slot], population, *own, ctx.child(slot))

@@ -33,6 +33,8 @@ def test_fields_are_read_as_python_reads_them(widths, seed):
         [int(s[e - w : e], 2) for w, e in zip(widths, ends, strict=True)] for s in spelt(genes)
     ]
     assert Unsigned(widths).decode(genes).tolist() == expected
+    assert Unsigned(widths).decode(np.asfortranarray(genes)).tolist() == expected
+    assert Unsigned(widths).decode(genes[:0]).shape == (0, len(widths))
     assert (Unsigned(widths).encode(expected) == genes).all()
     gray = Gray([(0, 1)] * len(widths), widths)
     assert gray.to_levels(gray.from_levels(np.array(expected))).tolist() == expected

@@ -72,7 +72,7 @@ def test_bad_input_is_named(make, message):
 
 def test_a_lifted_function_cannot_leave_the_space():
     f = Counted(lambda p: p["ribs"])
-    minimize(f, SPACE, ga(operators=Mutation(lambda x, rng: x + 7.3)), generations=1)
+    minimize(f, SPACE, ga(operators=Mutation(lambda x, rng: x + 100.3)), generations=1)
     assert f.x[-1] == {"rate": 1.0, "ribs": 4, "alloy": (1, 2)}
     with pytest.raises(ValueError, match="NaN"):
         minimize(f, SPACE, ga(operators=Mutation(lambda x, rng: x * np.nan)), generations=1)

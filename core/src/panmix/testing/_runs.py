@@ -51,8 +51,8 @@ def check_runs(make: Callable[[], Algorithm], genome: Genome, objectives: int, n
 
 def check_evaluator(make: Callable[..., Any], algorithm: Algorithm, genome: Genome) -> None:
     plain = minimize(_checksum, genome, algorithm, evaluations=24, seed=5)
-    with _global_randomness_unused("the evaluator"):
-        through = minimize(make(_checksum), genome, algorithm, evaluations=24, seed=5)
+    # Global randomness is not watched here: a cluster's client draws from it in its own threads.
+    through = minimize(make(_checksum), genome, algorithm, evaluations=24, seed=5)
     require(_outcome(plain) == _outcome(through), "the evaluator must give each row its own score")
 
 

@@ -28,8 +28,10 @@ class Reader:
     def __init__(self, widths: Words, gray: bool) -> None:
         widest = int(widths.max())
         self._word = np.dtype(np.int32 if widest <= 25 else np.int64)
-        self._bytes, skipped = np.divmod(widths.cumsum() - widths, 8)
-        self._shifts = (8 * self._word.itemsize - widths - skipped).astype(self._word)[:, None]
+        # A field is read from the word at its first byte, or else from the string's last word.
+        ends, last = widths.cumsum(), max(-(-int(widths.sum()) // 8) - self._word.itemsize, 0)
+        self._bytes = np.minimum((ends - widths) // 8, last)
+        self._shifts = (8 * (self._bytes + self._word.itemsize) - ends).astype(self._word)[:, None]
         self._masks = collapsed(((1 << widths) - 1).astype(self._word)[:, None])
         self._folds = [
             np.array(1 << k, self._word) for k in range((widest - 1).bit_length()) if gray
@@ -37,16 +39,21 @@ class Reader:
 
     def read(self, genes: Mask) -> NDArray[np.signedinteger]:
         """One row for each string, as a transposed array of the narrowest type that serves."""
-        # Once the bits are packed, the big-endian word at a field's first byte holds all of it.
-        n, size = len(genes), -(-genes.shape[1] // 8)
-        packed = np.zeros(n * size + 8, np.uint8)
-        packed[:-8] = np.packbits(genes, axis=1 if genes.shape[1] % 8 else None).ravel()
-        windows = np.ndarray((size, n), self._word.newbyteorder(">"), packed, strides=(1, size))
+        # Once the bits are packed, one big-endian word holds all of a field.
+        n, size, word = len(genes), -(-genes.shape[1] // 8), self._word.itemsize
+        packed = np.packbits(genes, axis=1 if genes.shape[1] % 8 else None).ravel()
+        if size < word:
+            padded = np.zeros((n, word), np.uint8)
+            padded[:, :size] = packed.reshape(n, size)
+            packed, size = padded.ravel(), word
+        big_endian = self._word.newbyteorder(">")
+        windows = np.ndarray((size - word + 1, n), big_endian, packed, strides=(1, size))
         words: NDArray[np.signedinteger] = windows[self._bytes].astype(self._word, order="C")
         words >>= self._shifts
         words &= self._masks
+        shifted = None
         for shift in self._folds:  # Gray to plain is a running XOR, done by doubling shifts.
-            words ^= words >> shift
+            words ^= (shifted := np.right_shift(words, shift, shifted))
         return words.T
 
 

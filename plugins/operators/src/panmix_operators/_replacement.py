@@ -44,7 +44,7 @@ class Generational:
         self, population: Population, children: Population, parents: Indices, ctx: Context
     ) -> Indices:
         if not self.elites:
-            return np.arange(size := len(population), size + len(children))
+            return np.arange(size := len(population.genes), size + len(children.genes))
         return _with_children(_fittest(ctx.fitness(population), self.elites), population, children)
 
 
