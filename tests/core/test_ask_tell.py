@@ -1,5 +1,6 @@
 import io
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -9,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from panmix import Run, Score, Snapshot, minimize
+from panmix import Run, Score, Snapshot, describe, minimize
 from panmix_binary import Bits
 from panmix_operators import Window
 from small_runs import ga, outcome, weighted
@@ -126,3 +127,17 @@ def test_damaged_newer_and_pickled_snapshots_are_refused():
             Snapshot.from_bytes(data)
     with pytest.raises(ValueError, match="newer format 2"):
         Snapshot.from_bytes(archive(2))
+
+
+def test_a_snapshot_with_any_byte_changed_is_refused_or_unharmed():
+    rng, snapshot = np.random.default_rng(1), play(start(), 10).snapshot()
+    sound = snapshot.to_bytes()
+    for place in rng.integers(len(sound), size=int(os.environ.get("PANMIX_DRAWS", "150"))):
+        damaged = bytearray(sound)
+        damaged[place] ^= int(rng.integers(1, 256))
+        try:
+            read = Snapshot.from_bytes(bytes(damaged))
+        except ValueError as error:
+            assert "damaged" in str(error)
+        else:
+            assert describe(read) == describe(snapshot)

@@ -47,19 +47,14 @@ class Snapshot:
         """Read what `to_bytes` wrote."""
         try:
             with np.lib.npyio.NpzFile(io.BytesIO(data), allow_pickle=False) as archive:
+                if zipfile.ZipFile(io.BytesIO(data)).testzip():
+                    raise ValueError("a checksum fails")
                 header = json.loads(archive["json"].tobytes())
                 if header["format"] <= FORMAT:
                     arrays = [archive[f"arr_{i}"] for i in range(len(archive) - 1)]
+                    _unpack(header["tree"], arrays)  # Is every array there?
                     return cls(header["tree"], arrays)
-        except (
-            zipfile.BadZipFile,
-            EOFError,
-            KeyError,
-            OSError,
-            RuntimeError,
-            TypeError,
-            ValueError,
-        ) as error:
+        except Exception as error:  # Damage shows as almost any error of zipfile, numpy or json.
             raise ValueError(f"this is not a panmix snapshot, or it is damaged: {error}") from None
         raise ValueError(f"this snapshot has the newer format {header['format']}: upgrade panmix")
 
