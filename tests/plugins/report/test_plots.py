@@ -92,7 +92,7 @@ def test_allele_frequencies_are_those_of_the_latest_run(ax):
     assert shown.shape == (6, 4)
     assert np.array_equal(shown[:, -1], result.population.genes.mean(axis=0))
     with pytest.raises(ValueError, match="genes are bits, got Letters"):
-        panmix.maximize(sum, Letters(6, 3), plugins=[alleles])
+        panmix.maximize(sum, Letters(6, 3), ga(operators=[]), plugins=[alleles])
 
 
 def test_a_population_sits_on_its_curve_and_the_infeasible_part_is_pale(ax):
