@@ -19,7 +19,7 @@ def flip(families, chance):
     return families ^ (chance(families.shape) < 0.2)
 
 
-def refused(message, *arguments):
+def check_refused(message, *arguments):
     with pytest.raises(AssertionError, match=message):
         check_component(*arguments)
 
@@ -53,12 +53,12 @@ OPERATORS = {
 @pytest.mark.parametrize("fault", OPERATORS)
 def test_a_faulty_operator(fault):
     vary, message = OPERATORS[fault]
-    refused(message, component("vary", vary))
+    check_refused(message, component("vary", vary))
 
 
 def test_an_operator_that_leaves_the_domain():
     shift = component("vary", lambda families, ctx: families + 1)
-    refused(
+    check_refused(
         "Faulty.vary leaves the domain of Letters: letters are coded below 4", shift, Letters(6, 4)
     )
 
@@ -77,7 +77,7 @@ class Cooling:
 
 @pytest.mark.parametrize("where", ["self", "scratch"])
 def test_an_operator_that_hides_state(where):
-    refused("Cooling hides state from snapshots.* in ctx.state", Cooling(where))
+    check_refused("Cooling hides state from snapshots.* in ctx.state", Cooling(where))
 
 
 def test_the_same_operator_passes_with_its_state_in_the_context():
@@ -134,7 +134,7 @@ def flip_in_place(population, ctx):
     ],
 )
 def test_a_faulty_part_of_a_ga(method, function, message):
-    refused(message, component(method, function))
+    check_refused(message, component(method, function))
 
 
 class Digits:
@@ -162,7 +162,7 @@ class Digits:
     ],
 )
 def test_a_faulty_genome(fault, message):
-    refused(message, type("Faulty", (Digits,), fault))
+    check_refused(message, type("Faulty", (Digits,), fault))
 
 
 class Hunt:
@@ -188,8 +188,8 @@ class Boastful(Hunt):
 
 
 def test_a_faulty_algorithm():
-    refused("Forgetful hides state from snapshots", Forgetful)
-    refused("Boastful must return a Population with as many scores", Boastful)
+    check_refused("Forgetful hides state from snapshots", Forgetful)
+    check_refused("Boastful must return a Population with as many scores", Boastful)
 
 
 class Backwards:
@@ -207,11 +207,11 @@ class Muddled(Backwards):
 
 
 def test_a_faulty_evaluator():
-    refused("must give each row its own score", Muddled)
+    check_refused("must give each row its own score", Muddled)
 
 
 def test_an_evaluator_that_is_already_made_is_told_what_to_pass():
-    refused("pass a function or class that makes the evaluator", Backwards(sum))
+    check_refused("pass a function or class that makes the evaluator", Backwards(sum))
 
 
 class Meddler:
@@ -221,12 +221,12 @@ class Meddler:
 
 
 def test_a_faulty_observer():
-    refused("Meddler changes the result: an observer must not draw", Meddler)
+    check_refused("Meddler changes the result: an observer must not draw", Meddler)
 
 
 def test_something_else_is_told_what_a_component_is():
-    refused("is no component: it has no hooks and none of sample, vary", object())
-    refused("wrap a function of one individual in panmix.Mutation", lambda x, rng: x)
+    check_refused("is no component: it has no hooks and none of sample, vary", object())
+    check_refused("wrap a function of one individual in panmix.Mutation", lambda x, rng: x)
 
 
 GOOD_GA = GA(size=8, selection=Tournament(), operators=Uniform(), replacement=Truncation())
