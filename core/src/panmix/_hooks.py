@@ -61,33 +61,25 @@ class Hooks:
 def manager(plugins: Iterable[object]) -> pluggy.PluginManager:
     """The manager for a run: the installed plugins that work, then the user's."""
     found = tuple(installed()[0])
-    # Making one takes longer than a short run. Modules hold nothing of a run, so runs share them.
-    shareable = all(isinstance(plugin, ModuleType) for plugin in found)
-    return reduce(extended, plugins, (_shared if shareable else _assembled)(found))
+    return reduce(extended, plugins, _shared(found) or _assembled(found))
 
 
 def extended(hooks: pluggy.PluginManager, plugin: object) -> pluggy.PluginManager:
     """A manager with one more plugin. The shared one is never changed."""
-    if isinstance(hooks, _Shared):
-        hooks = _assembled(hooks.modules)
+    found = tuple(installed()[0])
+    if hooks is _shared(found):
+        hooks = _assembled(found)
     _register(hooks, plugin)
     return hooks
 
 
-class _Shared(pluggy.PluginManager):
-    modules: tuple[object, ...]
+def _shared(found: tuple[object, ...]) -> pluggy.PluginManager | None:
+    """Making a manager takes longer than a short run, so runs share one of modules alone."""
+    return _assembled_once(found) if all(isinstance(p, ModuleType) for p in found) else None
 
 
-@cache
-def _shared(modules: tuple[object, ...]) -> pluggy.PluginManager:
-    (hooks := _Shared("panmix")).modules = modules
-    return _assembled(modules, hooks)
-
-
-def _assembled(
-    found: Iterable[object], hooks: pluggy.PluginManager | None = None
-) -> pluggy.PluginManager:
-    hooks = hooks or pluggy.PluginManager("panmix")
+def _assembled(found: Iterable[object]) -> pluggy.PluginManager:
+    hooks = pluggy.PluginManager("panmix")
     hooks.add_hookspecs(Hooks)
     for plugin in map(_instance, found):
         hooks.register(plugin, str(id(plugin)))
@@ -96,6 +88,9 @@ def _assembled(
                 if hook.plugin is plugin and caller.name != "default_algorithm":
                     hook.function = _contained(hook.function)  # type: ignore[misc]
     return hooks
+
+
+_assembled_once = cache(_assembled)
 
 
 @cache
