@@ -49,6 +49,13 @@ def test_a_snapshot_at_any_moment_resumes_exactly(first, second):
     assert outcome(run.result()) == outcome(play(start()).result())
 
 
+def test_a_stored_snapshot_of_format_1_resumes_exactly():
+    stored = Snapshot.load(Path(__file__).with_name("format-1.npz"))  # Of play(start(), 24).
+    resumed = start(resume=stored)
+    assert (resumed.done, resumed.evaluations) == (False, 24)
+    assert outcome(play(resumed).result()) == outcome(play(start()).result())
+
+
 def test_a_larger_budget_continues():
     longer = play(start(evaluations=100, resume=play(start()).snapshot()))
     assert outcome(longer.result()) == outcome(play(start(evaluations=100)).result())

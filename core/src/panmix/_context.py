@@ -14,6 +14,7 @@ from panmix.arrays import Floats, Genes
 
 _STOCK_BYTES = 1 << 18
 _STOCK_DRAWS = 100
+_NO_STOCK = np.empty(0)
 
 
 class _Inherited:
@@ -84,6 +85,9 @@ class Context:
         self.rng = rng
         self.state: dict[str, Any] = {}
         self.scratch: dict[str, Any] = {}
+        self._stock: Genes = _NO_STOCK
+        self._stocked_for: tuple[Any, ...] | None = None
+        self._taken = 0
 
     def child(self, name: str | int, genome: Genome | None = None) -> Context:
         """The slot for one of this component's parts, which may see another genome."""
@@ -103,27 +107,31 @@ class Context:
     def draw_ahead(self, draw: Callable[..., Genes], *args: Any) -> Genes:
         """One of the draws that `draw(rng, count, *args)` stacks along axis 0.
 
-        Small arrays cost mostly the call, so many are drawn at once and kept in `state`.
+        Small arrays cost mostly the call, so many are drawn at once and saved with the `state`.
         A slot has one such stock.
         """
-        state = self.state
-        stock: Genes
-        if state.get("stocked for") != args:
-            stock, state["stocked for"] = draw(self.rng, 1, *args), args
-        elif not len(stock := state["stock"]):
-            each = stock.itemsize * math.prod(stock.shape[1:])
-            stock = draw(self.rng, min(_STOCK_BYTES // (each + 1) + 1, _STOCK_DRAWS), *args)
-        state["stock"] = stock[1:]
-        drawn: Genes = stock[0]
+        if args != self._stocked_for:
+            self._stock, self._stocked_for, self._taken = draw(self.rng, 1, *args), args, 0
+        elif self._taken == len(self._stock):
+            each = self._stock.itemsize * math.prod(self._stock.shape[1:])
+            count = min(_STOCK_BYTES // (each + 1) + 1, _STOCK_DRAWS)
+            self._stock, self._taken = draw(self.rng, count, *args), 0
+        drawn: Genes = self._stock[self._taken]
+        self._taken += 1
         return drawn
 
     def dump(self) -> dict[str, Any]:
         """The state of this slot and of all below it."""
+        state = self.state
+        if self._stocked_for is not None:
+            state = state | {"stocked for": self._stocked_for, "stock": self._stock[self._taken :]}
         children = [(name, child.dump()) for name, child in self._children.items()]
-        return {"state": self.state, "children": children}
+        return {"state": state, "children": children}
 
     def load(self, dumped: dict[str, Any]) -> None:
         """Take up what `dump` gave."""
-        self.state = dumped["state"]
+        self.state = state = dict(dumped["state"])
+        self._stock, self._taken = state.pop("stock", _NO_STOCK), 0
+        self._stocked_for = state.pop("stocked for", None)
         for name, child in dumped["children"]:
             self.child(name).load(child)
