@@ -40,6 +40,14 @@ def test_fields_are_read_as_python_reads_them(widths, seed):
     assert gray.to_levels(gray.from_levels(np.array(expected))).tolist() == expected
 
 
+@pytest.mark.parametrize("widths", [[7, 25, 1], [53, 2], [3] * 20_000])
+@pytest.mark.parametrize("fields", [1, 5_000, 100_000])
+def test_a_batch_of_any_size_is_read_back(widths, fields):
+    genome, rows = Gray([(0, 1)] * len(widths), widths), fields // len(widths) + 1
+    levels = np.random.default_rng(1).integers(1 << np.array(widths), size=(rows, len(widths)))
+    assert np.array_equal(genome.to_levels(genome.from_levels(levels)), levels)
+
+
 @pytest.mark.parametrize("kind", [FixedPoint, Gray])
 @given(
     low=st.floats(-1e6, 1e6), span=st.floats(0, 1e6), bits=st.integers(1, 53), share=st.floats(0, 1)

@@ -45,7 +45,7 @@ class _Fields:
 
     def to_levels(self, genes: Mask) -> Words:
         """Each parameter's integer, from 0 to 2**width - 1."""
-        return self._reader.read(genes).astype(np.int64, order="C")
+        return self._reader.read(genes).astype(np.int64)
 
     def from_levels(self, levels: Words) -> Mask:
         """The inverse of `to_levels`."""
@@ -134,7 +134,7 @@ class FixedPoint(_Fields):
 
     def decode(self, genes: Mask) -> Floats:
         low, high, step = self._map
-        x = self._reader.read(genes).astype(float, order="C")
+        x = self._reader.read(genes).astype(float)
         x *= step
         x += low
         return np.minimum(x, high, out=x) if self._overshoots else x

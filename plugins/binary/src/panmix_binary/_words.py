@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 import numpy as np
 from numpy.typing import NDArray
 
-from panmix.arrays import Genes, Mask
+from panmix.arrays import Genes, Indices, Mask
 
 Words = NDArray[np.int64]
+Narrow = NDArray[np.signedinteger]
 
 MOST_BITS = 53
 """For one parameter: as many as a float can tell apart."""
+
+_BLOCK_FIELDS = 1 << 14
 
 
 def collapsed(values: Genes) -> Genes:
@@ -27,34 +32,49 @@ class Reader:
 
     def __init__(self, widths: Words, gray: bool) -> None:
         widest = int(widths.max())
+        self._widths = widths.astype(np.int64).tobytes()
+        self._most_rows = 1 << (_BLOCK_FIELDS // len(widths)).bit_length()
         self._word = np.dtype(np.int32 if widest <= 25 else np.int64)
-        # A field is read from the word at its first byte, or else from the string's last word.
-        ends, last = widths.cumsum(), max(-(-int(widths.sum()) // 8) - self._word.itemsize, 0)
-        self._bytes = np.minimum((ends - widths) // 8, last)
-        self._shifts = (8 * (self._bytes + self._word.itemsize) - ends).astype(self._word)[:, None]
-        self._masks = collapsed(((1 << widths) - 1).astype(self._word)[:, None])
+        self._big_endian = self._word.newbyteorder(">")
+        self._masks = collapsed(((1 << widths) - 1).astype(self._word))
         self._folds = [
             np.array(1 << k, self._word) for k in range((widest - 1).bit_length()) if gray
         ]
 
-    def read(self, genes: Mask) -> NDArray[np.signedinteger]:
-        """One row for each string, as a transposed array of the narrowest type that serves."""
-        # Once the bits are packed, one big-endian word holds all of a field.
-        n, size, word = len(genes), -(-genes.shape[1] // 8), self._word.itemsize
-        packed = np.packbits(genes, axis=1 if genes.shape[1] % 8 else None).ravel()
-        if size < word:
-            padded = np.zeros((n, word), np.uint8)
-            padded[:, :size] = packed.reshape(n, size)
-            packed, size = padded.ravel(), word
-        big_endian = self._word.newbyteorder(">")
-        windows = np.ndarray((size - word + 1, n), big_endian, packed, strides=(1, size))
-        words: NDArray[np.signedinteger] = windows[self._bytes].astype(self._word, order="C")
-        words >>= self._shifts
+    def read(self, genes: Mask) -> Narrow:
+        """One row for each string, in the narrowest type that serves."""
+        n, most = len(genes), self._most_rows
+        if n > most:
+            return np.concatenate([self.read(genes[row : row + most]) for row in range(0, n, most)])
+        shape, places, shifts = _layout(self._widths, self._word, 1 << (n - 1).bit_length())
+        packed, copies = np.packbits(genes), np.empty(shape, np.uint8)
+        copies[:, : len(packed)] = packed
+        # No place is out of range, and wrapping is the mode that checks them fastest.
+        found = copies.ravel().view(self._big_endian).take(places[:n], mode="wrap")
+        words: Narrow = found.astype(self._word)
+        words >>= shifts[:n]
         words &= self._masks
         shifted = None
         for shift in self._folds:  # Gray to plain is a running XOR, done by doubling shifts.
             words ^= (shifted := np.right_shift(words, shift, shifted))
-        return words.T
+        return words
+
+
+@lru_cache(maxsize=32)
+def _layout(
+    widths: bytes, word: np.dtype[np.signedinteger], rows: int
+) -> tuple[tuple[int, int], Indices, Narrow]:
+    """A shape for copies of the packed strings, each field's word in those, and its shift.
+
+    A field lies within the big-endian word that starts at its first byte. Each copy is one byte
+    longer than a whole number of words, so in one of them that word is aligned.
+    """
+    size, lengths = word.itemsize, np.frombuffer(widths, np.int64)
+    ends = np.tile(lengths, rows).cumsum().reshape(rows, -1)
+    first = (ends - lengths) // 8
+    stride = (ends.item(-1) // (8 * size) + 2) * size + 1
+    places = (first + -first % size * stride) // size
+    return (size, stride), places, (8 * (first + size) - ends).astype(word)
 
 
 def write(words: Words, widths: Words) -> Mask:
