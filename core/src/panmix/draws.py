@@ -37,9 +37,8 @@ def sites(rng: np.random.Generator, size: int, rate: float) -> Indices:
     if rate < 1e-300 or not size:
         return np.empty(0, np.intp)
     expected = size * rate
-    gaps = rng.standard_exponential(int(expected + 4 * math.sqrt(expected)) + 4)
-    gaps *= -1 / math.log1p(-rate)
-    gaps += 1
+    gaps = rng.exponential(-1 / math.log1p(-rate), int(expected + 4 * math.sqrt(expected)) + 4)
+    gaps += 1.0
     if rate < 1e-9:  # Keep the sum within an integer.
         np.minimum(gaps, size + 1, out=gaps)
     steps = gaps.astype(np.intp)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from functools import lru_cache
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from attrs import field, frozen
@@ -48,20 +49,24 @@ def _offsets(cuts: Indices, length: int) -> Indices:
 def _cross(families: Genes, offsets: Indices) -> Genes:
     # A pair lies in memory as [a A b B], heads and tails, and must become [a B b A]. That is
     # [a A a A] with one string's length, from the cut on, copied from [b B b B].
-    second = families.take(_SECOND_TWICE, 1)
-    families[:, 1] = families[:, 0]
-    shape, dtype, step = _windows(families.shape, families.nbytes)
-    source: Genes = np.ndarray(shape, dtype, second, 0, step)
-    np.ndarray(shape, dtype, families, 0, step)[offsets] = source[offsets]
+    shape, dtype, step, firsts, seconds = _windows(families.shape, families.itemsize)
+    source: Genes = np.ndarray(shape, dtype, families.take(_SECOND_TWICE, 1), 0, step)
+    target: Genes = np.ndarray(shape, dtype, families, 0, step)
+    target[seconds] = target[firsts]
+    target[offsets] = source[offsets]
     return families
 
 
 @lru_cache(maxsize=16)
-def _windows(shape: tuple[int, ...], size: int) -> tuple[tuple[int], np.dtype[np.void], tuple[int]]:
-    """The shape, dtype and stride that see each string-long stretch of these genes as one item."""
-    pairs, _, length = shape[:3]
-    string = size // (2 * pairs)
-    return ((2 * pairs - 1) * length + 1,), np.dtype((np.void, string)), (string // length,)
+def _windows(shape: tuple[int, ...], itemsize: int) -> tuple[Any, ...]:
+    """The shape, dtype and stride that see each string-long stretch of these genes as one item.
+
+    Then the items that are the pairs' first strings, and those that are their second.
+    """
+    pairs, _, length, *gene = shape
+    step = itemsize * math.prod(gene)
+    strings = slice(0, None, 2 * length), slice(length, None, 2 * length)
+    return ((2 * pairs - 1) * length + 1,), np.dtype((np.void, step * length)), (step,), *strings
 
 
 @frozen

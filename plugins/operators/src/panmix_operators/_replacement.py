@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 import numpy as np
 from attrs import field, frozen
 from attrs.validators import optional
@@ -16,8 +18,14 @@ def _fittest(fitness: Floats, n: int) -> Indices:
     return np.argsort(fitness, kind="stable")[::-1][:n]
 
 
+@lru_cache(maxsize=16)
+def _places(size: int, brood: int) -> Indices:
+    """Where the children stand in `population + children`."""
+    return np.arange(size, size + brood)
+
+
 def _with_children(survivors: Indices, population: Population, children: Population) -> Indices:
-    return np.concatenate([survivors, np.arange(len(population), len(population) + len(children))])
+    return np.concatenate([survivors, _places(len(population), len(children))])
 
 
 @frozen
@@ -44,7 +52,7 @@ class Generational:
         self, population: Population, children: Population, parents: Indices, ctx: Context
     ) -> Indices:
         if not self.elites:
-            return np.arange(size := len(population.genes), size + len(children.genes))
+            return _places(len(population.genes), len(children.genes)).copy()
         return _with_children(_fittest(ctx.fitness(population), self.elites), population, children)
 
 
