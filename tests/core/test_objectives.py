@@ -99,6 +99,21 @@ def test_an_exception_stops_the_run_names_the_candidate_and_keeps_the_work():
     assert error.result.value == min(map(weighted, seen[:-1]))
 
 
+def test_an_exhausted_iterator_in_the_objective_is_an_error_like_any_other():
+    values = iter(range(25))
+    with pytest.raises(ObjectiveError, match="StopIteration") as caught:
+        solve(lambda x: next(values))
+    assert caught.value.result.evaluations == 25
+
+
+@pytest.mark.parametrize("size", [6, 60])
+def test_infinities_of_both_signs_in_one_batch_are_failures(size):
+    values = np.resize([np.inf, -np.inf, 1.0], size)
+    result = minimize(Batch(lambda x: values), Bits(10), ga(size=size), generations=2)
+    assert (result.value, result.failures) == (1, 2 * size)
+    assert result.history.online.tolist() == [1, 1, 1]
+
+
 def test_tolerated_exceptions_are_failures():
     result = solve(Each(lambda x: 1 / int(x[0]), tolerate=[ZeroDivisionError]))
     assert (result.evaluations, result.value) == (100, 1)
@@ -122,7 +137,14 @@ def test_a_batch_may_reuse_its_output_array():
     assert outcome(maximize(reusing, Bits(10), ga(), **options)) == outcome(plain)
 
 
-@pytest.mark.parametrize("wrap", [lambda out: out[:1], lambda out: Score(out[0], out[1:])])
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        lambda out: out[:1],
+        lambda out: Score(out[0], out[1:]),
+        lambda out: out[:1] if out[1] < 0 else float(out[0]),
+    ],
+)
 def test_a_function_may_reuse_its_output_array(wrap):
     out = np.empty(2)
 

@@ -15,7 +15,7 @@ from panmix._context import Context
 from panmix._protocols import Genome
 from panmix._scores import Failure, kept
 from panmix._trials import EVERY_ROW
-from panmix.arrays import Genes, Rows
+from panmix.arrays import Floats, Genes, Rows
 
 
 class ObjectiveError(RuntimeError):
@@ -50,9 +50,8 @@ def individuals(x: Any) -> Sequence[Any]:
     >>> individuals({"ribs": np.array([3, 4])})
     [{'ribs': 3}, {'ribs': 4}]
     """
-    if not isinstance(x, Mapping):
-        batch: Sequence[Any] = x
-        return batch
+    if isinstance(x, np.ndarray) or not isinstance(x, Mapping):
+        return x  # type: ignore[return-value]
     columns = [c.tolist() if isinstance(c, np.ndarray) else c for c in x.values()]
     return [dict(zip(x, row, strict=True)) for row in zip(*columns, strict=True)]
 
@@ -81,8 +80,8 @@ class Each:
 
     An exception stops the run, unless its class is in `tolerate`: then it counts as a failure.
 
-    >>> list(Each(lambda x: 1 / x, tolerate=ZeroDivisionError).evaluate([0], Context(None)))
-    [(slice(0, 1, None), [Failure(reason='ZeroDivisionError: division by zero')])]
+    >>> next(Each(lambda x: 1 / x, tolerate=ZeroDivisionError).evaluate([0, 2], Context(None)))
+    (slice(0, 1, None), [Failure(reason='ZeroDivisionError: division by zero')])
     """
 
     function: Callable[[Any], Any] = field(validator=fields.function)
@@ -98,26 +97,44 @@ class Each:
     def evaluate(self, x: Any, ctx: Context) -> Iterator[tuple[Rows, Any]]:
         # At first nothing is known of the objective. Its first score goes out alone, so that a
         # wrong return type costs one call, and the next ones soon, in case it is slow.
-        function, latency = self.function, ctx.latency
-        due = perf_counter() + latency
+        seconds = latency = ctx.latency
         if not ctx.evaluations:
-            latency, due = min(latency, 0.25), 0.0
-        timed, start = latency < math.inf, 0
-        finished: list[Any] = []
-        for candidate in individuals(x):
+            seconds, latency = 0.0, min(latency, 0.25)
+        waiting, start = iter(batch := list(individuals(x))), 0
+        while start < len(batch):
+            candidates = _within(seconds, waiting) if seconds < math.inf else waiting
+            finished: list[Any] = []
             try:
-                answer = function(candidate)
-                finished.append(answer if type(answer) is float else kept(answer))
-            except self.tolerate as error:
-                finished.append(Failure(f"{type(error).__name__}: {error}"))
-            except BaseException as error:
+                scores = self._call(candidates, finished)
+            except BaseException:
                 if finished:
                     yield slice(start, start + len(finished)), finished
-                if isinstance(error, Exception):
-                    raise ObjectiveError.at(candidate, error) from error
                 raise
-            if timed and perf_counter() >= due:
-                yield slice(start, start := start + len(finished)), finished
-                finished, due = [], perf_counter() + latency
-        if finished:
-            yield slice(start, start + len(finished)) if start else EVERY_ROW, finished
+            rows = slice(start, start := start + len(finished))
+            yield EVERY_ROW if len(finished) == len(batch) else rows, scores
+            seconds = latency
+
+    def _call(self, candidates: Iterator[Any], finished: list[Any]) -> Floats | list[Any]:
+        """Add each candidate's answer to `finished`. Give that, as an array if all are floats."""
+        function, floats = self.function, True
+        while True:
+            try:
+                for candidate in candidates:
+                    if not isinstance(answer := function(candidate), float):
+                        answer, floats = kept(answer), False
+                    finished.append(answer)
+                return np.fromiter(finished, float, len(finished)) if floats else finished
+            except self.tolerate as error:
+                finished.append(Failure(f"{type(error).__name__}: {error}"))
+                floats = False
+            except Exception as error:
+                raise ObjectiveError.at(candidate, error) from error
+
+
+def _within(seconds: float, candidates: Iterator[Any]) -> Iterator[Any]:
+    """At least one candidate, and more until the time is up."""
+    due = perf_counter() + seconds
+    for candidate in candidates:
+        yield candidate
+        if perf_counter() >= due:
+            return

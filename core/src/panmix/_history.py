@@ -5,13 +5,12 @@ from __future__ import annotations
 import math
 from array import array
 from copy import copy
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from attrs import astuple, define, frozen
 
-from panmix._population import Population, any_nonzero
+from panmix._population import Population, add_up, any_nonzero
 from panmix.arrays import Floats, Indices
 
 
@@ -40,17 +39,6 @@ class History:
         return len(self.evaluations)
 
 
-def _total(scores: Floats) -> float:
-    """The sum, by the quickest way for its length. It overflows to inf without a warning."""
-    n = len(scores)
-    return sum(scores.tolist()) if n < 40 else float(np.vdot(scores, _ones(n)))
-
-
-@lru_cache(maxsize=8)
-def _ones(n: int) -> Floats:
-    return np.ones(n)
-
-
 @define
 class _Tally:
     """Running sums for one objective."""
@@ -62,9 +50,9 @@ class _Tally:
     count_of_bests: int = 0
     latest_total: float = 0.0
 
-    def add(self, scores: Floats, eligible: Floats) -> int | None:
+    def add(self, scores: Floats, eligible: Floats, total: float | None) -> int | None:
         """Count scores in, and give the row of a new best. The infeasible are eligible at -inf."""
-        self.latest_total = _total(scores)
+        self.latest_total = add_up(scores) if total is None else total
         self.total += self.latest_total
         self.count += len(scores)
         leader, since = None, 0
@@ -102,9 +90,10 @@ class Record:
         self.rows = array("d")
         self._latest: Floats | None = None  # Often the whole population, and summed already.
 
-    def add(self, batch: Population) -> None:
+    def add(self, batch: Population, total: float | None = None) -> None:
+        """A `total` spares the sum. It vouches for one objective, and that all are feasible."""
         scores = eligible = batch.scores
-        if any_nonzero(batch.violation):
+        if total is None and any_nonzero(batch.violation):
             scored = np.flatnonzero(batch.violation < np.inf)
             self.failures += len(batch) - len(scored)
             batch = batch.take(scored)
@@ -119,7 +108,7 @@ class Record:
             self._latest = scores
             for column, tally in enumerate(self.tallies):
                 own = scores[:, column]
-                row = tally.add(own, own if eligible is scores else eligible[:, column])
+                row = tally.add(own, own if eligible is scores else eligible[:, column], total)
                 if row is not None:
                     self.stale = 0
                     if column == 0:
@@ -143,7 +132,7 @@ class Record:
             scores = scores[population.violation < np.inf]
         row: list[float] = [evaluations]
         for column, tally in enumerate(self.tallies):
-            total = tally.latest_total if scores is self._latest else _total(scores[:, column])
+            total = tally.latest_total if scores is self._latest else add_up(scores[:, column])
             row += tally.row(total, len(scores))
         return row
 

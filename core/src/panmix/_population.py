@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -93,6 +94,17 @@ class Population:
 def any_nonzero(values: Floats) -> bool:
     """`values.any()`, several times faster on the small arrays where the call is the cost."""
     return values.tobytes() != bytes(values.nbytes)
+
+
+def add_up(values: Floats) -> float:
+    """The sum, by the quickest way for its length. It turns inf or NaN without a warning."""
+    n = len(values)
+    return sum(values.tolist()) if n < 40 else float(np.vdot(values, _ones(n)))
+
+
+@lru_cache(maxsize=8)
+def _ones(n: int) -> Floats:
+    return np.ones(n)
 
 
 def demote(fitness: Floats, violation: Floats) -> Floats:

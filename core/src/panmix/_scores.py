@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import reprlib
 from numbers import Number
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 from attrs import field, frozen
@@ -39,6 +39,11 @@ class Failure:
     reason: str = "failed"
 
 
+def is_numeric(answers: Any) -> TypeGuard[Floats]:
+    """Whether this is a plain array of real numbers."""
+    return type(answers) is np.ndarray and answers.dtype.kind in "fiub"
+
+
 def read_scores(
     answers: Any, count: int, objectives: int
 ) -> tuple[Floats, Floats | None, dict[int, str]]:
@@ -48,8 +53,6 @@ def read_scores(
         constraints = _table(answers.constraints, count, None) if limited else None
         return _table(answers.objectives, count, objectives), constraints, {}
     if (plain := _numbers(answers)) is not None:
-        if objectives == 1 and plain.shape == (count,):
-            return plain[:, None], None, {}
         return _table(plain, count, objectives), None, {}
     if not _holds_objects(answers, count):
         return _table(answers, count, objectives), None, {}
@@ -104,7 +107,7 @@ def _plain(answer: Any) -> Any:
 
 
 def _numbers(answers: Any) -> Floats | None:
-    if type(answers) is np.ndarray and answers.dtype.kind in "fiub":
+    if is_numeric(answers):
         return answers
     try:
         masked = hasattr(answers, "filled")

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from panmix._population import Population
-from panmix._scores import read_scores
+from panmix._population import Population, add_up
+from panmix._scores import is_numeric, read_scores
 from panmix.arrays import Floats, Genes, Indices, Mask, Rows
 
 EVERY_ROW = slice(None)
@@ -34,6 +35,7 @@ class Trials:
         self.values: Floats = np.empty((size, objectives))
         self.constraints: Floats | None = None
         self.reasons: dict[int, str] = {}
+        self._single = objectives == 1
 
     @cached_property
     def done(self) -> Mask:
@@ -63,6 +65,9 @@ class Trials:
             count = len(done := self.done[rows])
             if np.count_nonzero(done):
                 raise ValueError("a candidate was answered twice")
+        elif width == 0 and self._single and is_numeric(answers) and answers.shape == (count,):
+            self.values[:, 0], self.missing = answers, 0  # The usual answer needs no reading.
+            return width
         values, constraints, reasons = read_scores(answers, count, self.values.shape[1])
         given = 0 if constraints is None else constraints.shape[1]
         if given != width and np.isfinite(values).all(axis=1).any():
@@ -87,21 +92,25 @@ class Trials:
 
     def population(self, sign: float) -> Population:
         """The rows that are done, with higher scores better."""
+        return self.summed(sign)[0]
+
+    def summed(self, sign: float) -> tuple[Population, float | None]:
+        """The `population`, and its total if it has one objective, no constraint and no failure."""
         genes, values, constraints = self.genes, self.values, self.constraints
         if self.missing:
             genes, values = genes[self.done], values[self.done]
             constraints = None if constraints is None else constraints[self.done]
         scores = values if sign > 0 else -values
-        finite = np.isfinite(scores)
         if constraints is None:
             violation = np.zeros(len(genes))
-            if 0 not in finite.tobytes():
-                return Population(genes, scores, violation)
+            if math.isfinite(total := add_up(scores.ravel())):  # Then so is every score.
+                return Population(genes, scores, violation), total if self._single else None
         else:
             with np.errstate(over="ignore"):
                 violation = np.maximum(constraints, 0).sum(axis=1)
-        failed = ~(finite.all(axis=1) & np.isfinite(violation))
+        failed = ~(np.isfinite(scores).all(axis=1) & np.isfinite(violation))
         violation[failed] = np.inf
         if constraints is not None:
             constraints = np.where(failed[:, None], np.inf, constraints)
-        return Population(genes, np.where(failed[:, None], -np.inf, scores), violation, constraints)
+        scores = np.where(failed[:, None], -np.inf, scores)
+        return Population(genes, scores, violation, constraints), None
