@@ -43,7 +43,7 @@ def sites(rng: np.random.Generator, size: int, rate: float) -> Indices:
         np.minimum(gaps, size + 1, out=gaps)
     steps = gaps.astype(np.intp)
     steps[0] -= 1
-    found = np.add.accumulate(steps, out=steps)
+    found = np.add.accumulate(steps)
     if (reached := found.item(-1) + 1) < size:
         return np.concatenate([found, reached + sites(rng, size - reached, rate)])
     return found[: found.searchsorted(size)]

@@ -54,9 +54,8 @@ class Reader:
         words: Narrow = found.astype(self._word)
         words >>= shifts[:n]
         words &= self._masks
-        shifted = None
         for shift in self._folds:  # Gray to plain is a running XOR, done by doubling shifts.
-            words ^= (shifted := np.right_shift(words, shift, shifted))
+            words ^= words >> shift
         return words
 
 
