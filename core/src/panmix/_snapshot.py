@@ -17,6 +17,8 @@ from panmix.arrays import Genes
 
 FORMAT = 1
 
+_PLAIN = {int, float, str, bool, type(None)}
+
 
 @frozen(eq=False)
 class Snapshot:
@@ -77,10 +79,12 @@ class Snapshot:
 
 
 def _pack(value: Any, arrays: list[Genes]) -> Any:
-    if isinstance(value, np.ndarray | np.generic) and not value.dtype.hasobject:
+    if type(value) in _PLAIN:
+        return value
+    if isinstance(value, (np.ndarray, np.generic)) and not value.dtype.hasobject:
         arrays.append(np.array(value))
         return {"array" if isinstance(value, np.ndarray) else "scalar": len(arrays) - 1}
-    if value is None or isinstance(value, int | float | str):
+    if isinstance(value, (int, float, str)):
         return value
     if isinstance(value, list):
         return [_pack(item, arrays) for item in value]
