@@ -11,7 +11,7 @@ from attrs.validators import optional
 
 from panmix._composition import check_fit, parts
 from panmix._context import Context
-from panmix._population import Population
+from panmix._population import Population, any_nonzero
 from panmix._protocols import Fitness, Improver, Mating, Operator, Replacement, Selection, Steps
 from panmix._steps import populate
 from panmix._variation import Chain
@@ -81,8 +81,13 @@ class GA:
         if self.improver is not None:
             children = yield from self.improver.improve(children, ctx.child("improver"))
         keep = self.choose(population, children, parents, ctx)
-        if keep.tobytes() == _only_children(size, len(genes)):
-            return children
+        brood = len(children.genes)
+        if keep.tobytes().endswith(_all_children(size, brood)):  # Then few need copying.
+            if len(keep) == brood:
+                return children
+            others = keep[: len(keep) - brood]
+            if not self.reevaluate and not any_nonzero(others // size):  # None is a child.
+                return population.take(others) + children
         everyone = population + children
         if self.reevaluate and (old := keep < size).any():
             again = yield population.genes.take(keep[old], 0)
@@ -144,5 +149,5 @@ def _kin(n: int, arity: int) -> Indices:
 
 
 @lru_cache(maxsize=16)
-def _only_children(size: int, brood: int) -> bytes:
+def _all_children(size: int, brood: int) -> bytes:
     return np.arange(size, size + brood, dtype=np.intp).tobytes()

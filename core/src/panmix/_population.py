@@ -91,7 +91,7 @@ class Population:
         return demote(self.scores[:, 0], self.violation)
 
 
-def any_nonzero(values: Floats) -> bool:
+def any_nonzero(values: Floats | Indices) -> bool:
     """`values.any()`, several times faster on the small arrays where the call is the cost."""
     return values.tobytes() != bytes(values.nbytes)
 

@@ -23,6 +23,12 @@ def test_who_survives(replacement, children, expected):
     assert sorted((old + new).scores[keep, 0]) == expected
 
 
+@pytest.mark.parametrize(("elites", "expected"), [(1, [2]), (2, [2, 0])])
+def test_of_equal_elites_the_later_stays(elites, expected):
+    keep = Generational(elites).replace(scored([9, 5, 9, 7]), scored([0]), None, Context(None))
+    assert keep.tolist() == [*expected, 4]
+
+
 def test_the_generation_gap_replaces_at_random():
     old, new, ctx = scored([5, 9, 4, 7]), scored([0]), Context(None, seed=1)
     kept = [GenerationGap(0.25).replace(old, new, None, ctx) for _ in range(2000)]

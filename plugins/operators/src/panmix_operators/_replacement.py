@@ -15,7 +15,9 @@ from panmix.fields import number, whole
 
 def _fittest(fitness: Floats, n: int) -> Indices:
     """The best `n`, best first. Of equals the later rows win, so children cross plateaus."""
-    return np.argsort(fitness, kind="stable")[::-1][:n]
+    if n == 1:  # The usual elite needs no sort.
+        return np.array([len(fitness) - 1 - fitness[::-1].argmax()])
+    return fitness.argsort(kind="stable")[::-1][:n]
 
 
 @lru_cache(maxsize=16)
