@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from panmix import Run, Score, Snapshot, describe, minimize
+from panmix import Mutation, Run, Score, Snapshot, describe, minimize
 from panmix_binary import Bits
 from panmix_operators import Window
 from small_runs import ga, outcome, weighted
@@ -78,6 +78,59 @@ def test_candidates_that_were_out_can_be_told_after_a_resume():
     resumed = start(resume=run.snapshot())
     resumed.tell(ids, list(map(limited, x)))
     assert resumed.ask()[0].tolist() == [3, 4, 5, 6]
+
+
+def test_scores_stay_with_their_candidates_when_an_operator_has_changed():
+    def begin(rate, **options):
+        flips = Mutation(lambda x, rng: x ^ (rng.random(len(x)) < rate))
+        return Run(Bits(30), ga(operators=flips), generations=1, seed=1, **options)
+
+    run = begin(0.1)
+    for count in (20, 8):
+        ids, x = run.ask(count)
+        run.tell(ids, list(map(weighted, x)))
+    out, x = run.ask(5)
+    for rate in (0.3, 0.5):
+        run = begin(rate, resume=run.snapshot())
+        assert not run.done
+    run.tell(out, list(map(weighted, x)))
+    ids, x = run.ask()
+    run.tell(ids, list(map(weighted, x)))
+    last = run.result().population
+    assert (run.generations, last.values.tolist()) == (1, list(map(weighted, last.x)))
+
+
+class Refilling:
+    """Asks for two batches in a generation, from one array."""
+
+    def __init__(self, size):
+        self.genes = np.empty((size, 12), bool)
+
+    def start(self, ctx):
+        for _ in range(2):
+            self.genes[:] = ctx.genome.sample(len(self.genes), ctx.rng)
+            scored = yield self.genes
+        return scored.best(len(scored))
+
+    def step(self, population, ctx):
+        return self.start(ctx)
+
+
+def refilling(size, **options):
+    return Run(Bits(12), Refilling(size), evaluations=10, seed=1, **options)
+
+
+def test_an_algorithm_that_refills_its_array_resumes_exactly():
+    resumed = refilling(5, resume=play(refilling(5), 7).snapshot())
+    assert outcome(play(resumed).result()) == outcome(play(refilling(5)).result())
+
+
+def test_a_replay_with_other_batches_is_refused_and_loses_nothing():
+    other = refilling(4, resume=play(refilling(5), 7).snapshot())
+    with pytest.raises(ValueError, match=r"saved run had a batch of the shape \(5, 12\)"):
+        other.ask()
+    resumed = refilling(5, resume=other.snapshot())
+    assert (resumed.done, resumed.evaluations) == (False, 7)
 
 
 def test_no_more_is_handed_out_than_the_budget_allows():

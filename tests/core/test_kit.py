@@ -181,6 +181,14 @@ class Forgetful(Hunt):
         return (yield np.roll(population.genes, self.stride, axis=1))
 
 
+class Growing(Hunt):
+    size = 50
+
+    def step(self, population, ctx):
+        self.size += 1
+        return (yield ctx.genome.sample(self.size, ctx.rng))
+
+
 class Boastful(Hunt):
     def step(self, population, ctx):
         found = yield from self.start(ctx)
@@ -189,6 +197,7 @@ class Boastful(Hunt):
 
 def test_a_faulty_algorithm():
     check_refused("Forgetful hides state from snapshots", Forgetful)
+    check_refused("Growing hides state from snapshots", Growing)
     check_refused("Boastful must return a Population with as many scores", Boastful)
 
 

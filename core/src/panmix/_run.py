@@ -42,9 +42,9 @@ class Run(Search):
         plugins: Iterable[object] = (),
         resume: Snapshot | None = None,
     ) -> None:
-        # A snapshot is the state when this generation began, and the scores told since.
+        # A snapshot is the state when this generation began, and its batches with their scores.
         self._mark: Snapshot | None = None
-        self._told: list[Trials] = []
+        self._told: list[tuple[Genes, Trials]] = []
         self._replay: list[dict[str, Any]] = []
         self._outlook: tuple[float, int | None] | None = None
         self._asked = np.empty(0, np.intp)
@@ -104,7 +104,7 @@ class Run(Search):
         if self._mark is None or self.between_steps:
             return self._freeze(self._dump() | {"told": self._replay, "outlook": self._outlook})
         outlook = self.context.progress, self.context.budget
-        told = [_answers(trials) for trials in self._told]
+        told = [_answers(*batch) for batch in self._told] + self._replay
         return self._freeze(self._mark.state() | {"told": told, "outlook": outlook})
 
     def restore(self, snapshot: Snapshot, seconds: float = 0.0) -> None:
@@ -126,10 +126,12 @@ class Run(Search):
         return steps
 
     def _propose(self, genes: Genes) -> None:
+        if self._replay:
+            genes = self._as_saved(genes)
         super()._propose(genes)
         if (trials := self.trials) is None:
             return
-        self._told.append(trials)
+        self._told.append((genes.copy(), trials))  # An algorithm may fill its array again.
         self._asked = self._asked[:0]
         if self._replay:
             told = self._replay.pop(0)
@@ -139,11 +141,23 @@ class Run(Search):
                     score = Score(told["values"][new], told["constraints"][new])
                     self.answer(told["rows"][new], score, free=free)
 
+    def _as_saved(self, genes: Genes) -> Genes:
+        """Scores and ids belong to the saved candidates, even if breeding has changed since."""
+        saved: Genes = self._replay[0].get("genes", genes)
+        if saved.shape != genes.shape:
+            self.stop("error")
+            raise ValueError(
+                f"the saved run had a batch of the shape {saved.shape} where this one has "
+                f"{genes.shape}: resume with the algorithm and the library versions that it had"
+            )
+        return saved
 
-def _answers(trials: Trials) -> dict[str, Any]:
+
+def _answers(genes: Genes, trials: Trials) -> dict[str, Any]:
     rows = np.flatnonzero(trials.done)
     limits = np.empty((len(rows), 0)) if trials.constraints is None else trials.constraints[rows]
     return {
+        "genes": genes,
         "rows": rows,
         "free": trials.free[rows],
         "values": trials.values[rows],

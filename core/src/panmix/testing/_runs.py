@@ -41,9 +41,13 @@ def check_runs(make: Callable[[], Algorithm], genome: Genome, objectives: int, n
             f"{name} does not repeat from its seed: draw only from ctx.rng, "
             "and keep state only in ctx.state",
         )
-        resumed = _Teller(Run(genome, make(), resume=snapshot, **options), landscape).until(budget)
+        resumed = _Teller(Run(genome, make(), resume=snapshot, **options), landscape)
+        try:
+            same = _outcome(resumed.until(budget)) == _outcome(first)
+        except ValueError:  # The replay refuses a batch of another size.
+            same = False
         require(
-            _outcome(resumed) == _outcome(first),
+            same,
             f"{name} hides state from snapshots, so a resumed run differs: "
             "keep what it remembers in ctx.state, not on the object or in ctx.scratch",
         )
