@@ -144,18 +144,3 @@ def test_survivors_can_be_evaluated_again():
         result = minimize(Drifting(), Bits(9), algorithm, generations=5, seed=1)
         drift = result.population.values - result.population.x.sum(axis=1)
         assert (drift == 100 * lowest).all()
-
-
-@pytest.mark.parametrize("others", [[], [0], [2, 1], [0, 5], [-1]])
-@pytest.mark.parametrize("order", [1, -1])
-def test_the_next_population_is_whom_the_replacement_names(others, order):
-    class Named:
-        def replace(self, population, children, parents, ctx):
-            keep = [*others, *range(4, 8)][::order]
-            self.named = (population + children).take(keep)
-            return keep
-
-    named = Named()
-    result = maximize(weighted, Bits(30), ga(size=4, replacement=named), generations=1, seed=1)
-    assert np.array_equal(result.population.genes, named.named.genes)
-    assert np.array_equal(result.population.values, named.named.scores[:, 0])

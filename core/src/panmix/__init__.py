@@ -26,6 +26,7 @@ from panmix._scores import Failure, Score
 from panmix._search import Search
 from panmix._snapshot import Snapshot
 from panmix._steps import populate, together
+from panmix._succession import Succession
 from panmix._trials import Trials
 from panmix._variation import Chain, Crossover, Mutation, OneOf, teach, vary
 
@@ -33,6 +34,6 @@ __all__ = [
     "GA", "Algorithm", "Batch", "Chain", "Context", "Crossover", "Each", "Evaluator", "Failure",
     "Fitness", "Genome", "History", "Improver", "Mating", "Mutation", "ObjectiveError", "OneOf",
     "Operator", "Population", "Replacement", "Result", "Run", "Score", "Search", "Selection",
-    "Snapshot", "Solutions", "Steps", "Trials", "check_fit", "demote", "describe", "hookimpl",
-    "individuals", "maximize", "minimize", "populate", "teach", "together", "vary",
+    "Snapshot", "Solutions", "Steps", "Succession", "Trials", "check_fit", "demote", "describe",
+    "hookimpl", "individuals", "maximize", "minimize", "populate", "teach", "together", "vary",
 ]  # fmt: skip

@@ -201,7 +201,10 @@ class Engine:
     def _settle(self, trials: Trials) -> Population:
         """Account for a batch in the order of its rows, whatever order they were answered in."""
         batch, total = trials.summed(self.context.sign)
-        self._record.add(batch, total)
+        if total:  # Which an empty batch has not.
+            self._record.add_plain(batch, total)
+        else:
+            self._record.add(batch)
         self.trials, self._batch, self.context.evaluations = None, batch, self.evaluations
         if trials.marked and self._record.failures:  # A recalled one has been counted before.
             self._record.failures -= int(np.isinf(batch.violation[trials.free[trials.done]]).sum())

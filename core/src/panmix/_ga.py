@@ -11,9 +11,10 @@ from attrs.validators import optional
 
 from panmix._composition import check_fit, parts
 from panmix._context import Context
-from panmix._population import Population, any_nonzero
+from panmix._population import Population
 from panmix._protocols import Fitness, Improver, Mating, Operator, Replacement, Selection, Steps
 from panmix._steps import populate
+from panmix._succession import Succession
 from panmix._variation import Chain
 from panmix.arrays import Floats, Genes, Indices
 from panmix.fields import as_tuple, component, flag, whole
@@ -49,9 +50,14 @@ class GA:
     replacement: Replacement = field(validator=component("replace"))
     reevaluate: bool = field(default=False, validator=flag)
     _chain: Chain = field(init=False, repr=False, eq=False)
+    _succession: Succession | None = field(init=False, repr=False, eq=False)
 
     def __attrs_post_init__(self) -> None:
         object.__setattr__(self, "_chain", Chain(self.operators))
+        # A Succession that overrides `replace` must be asked through it, like any replacement.
+        replace = getattr(self.replacement.replace, "__func__", None)
+        short = replace is Succession.replace and not self.reevaluate
+        object.__setattr__(self, "_succession", self.replacement if short else None)
         self.offspring(self.size)  # The replacement may refuse this size.
         for transform in self.fitness[1:]:
             if getattr(transform, "raw", False):
@@ -80,14 +86,12 @@ class GA:
         children = yield genes
         if self.improver is not None:
             children = yield from self.improver.improve(children, ctx.child("improver"))
+        if self._succession is not None:
+            if self._chain.learners:
+                self._chain.learn(population, children, parents, ctx.child("operators"))
+            rows = self._succession.survivors(population, children, ctx.child("replacement"))
+            return population.take(rows) + children if len(rows) else children
         keep = self.choose(population, children, parents, ctx)
-        brood = len(children.genes)
-        if keep.tobytes().endswith(_all_children(size, brood)):  # Then few need copying.
-            if len(keep) == brood:
-                return children
-            others = keep[: len(keep) - brood]
-            if not self.reevaluate and not any_nonzero(others // size):  # None is a child.
-                return population.take(others) + children
         everyone = population + children
         if self.reevaluate and (old := keep < size).any():
             again = yield population.genes.take(keep[old], 0)
@@ -146,8 +150,3 @@ def _kin(n: int, arity: int) -> Indices:
     place = np.arange(n)[:, None]
     kin: Indices = place - place % arity + (place + np.arange(arity)) % arity
     return kin
-
-
-@lru_cache(maxsize=16)
-def _all_children(size: int, brood: int) -> bytes:
-    return np.arange(size, size + brood, dtype=np.intp).tobytes()

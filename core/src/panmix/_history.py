@@ -50,10 +50,10 @@ class _Tally:
     count_of_bests: int = 0
     latest_total: float = 0.0
 
-    def add(self, scores: Floats, eligible: Floats, total: float | None) -> int | None:
+    def add(self, scores: Floats, eligible: Floats, total: float) -> int | None:
         """Count scores in, and give the row of a new best. The infeasible are eligible at -inf."""
-        self.latest_total = add_up(scores) if total is None else total
-        self.total += self.latest_total
+        self.latest_total = total
+        self.total += total
         self.count += len(scores)
         leader, since = None, 0
         if eligible.item(eligible.argmax()) > self.best:
@@ -90,10 +90,15 @@ class Record:
         self.rows = array("d")
         self._latest: Floats | None = None  # Often the whole population, and summed already.
 
-    def add(self, batch: Population, total: float | None = None) -> None:
-        """A `total` spares the sum. It vouches for one objective, and that all are feasible."""
+    def add_plain(self, batch: Population, total: float) -> None:
+        """Add a batch with one objective, whose total is known, and with everyone feasible."""
+        self._latest, scores = batch.scores, batch.scores.ravel()
+        if (row := self.tallies[0].add(scores, scores, total)) is not None:
+            self.best, self.stale = batch.take(np.array([row])), 0
+
+    def add(self, batch: Population) -> None:
         scores = eligible = batch.scores
-        if total is None and any_nonzero(batch.violation):
+        if any_nonzero(batch.violation):
             scored = np.flatnonzero(batch.violation < np.inf)
             self.failures += len(batch) - len(scored)
             batch = batch.take(scored)
@@ -108,8 +113,7 @@ class Record:
             self._latest = scores
             for column, tally in enumerate(self.tallies):
                 own = scores[:, column]
-                row = tally.add(own, own if eligible is scores else eligible[:, column], total)
-                if row is not None:
+                if (row := tally.add(own, eligible[:, column], add_up(own))) is not None:
                     self.stale = 0
                     if column == 0:
                         self.best = batch.take(np.array([row]))

@@ -91,9 +91,9 @@ class Population:
         return demote(self.scores[:, 0], self.violation)
 
 
-def any_nonzero(values: Floats | Indices) -> bool:
+def any_nonzero(values: Floats) -> bool:
     """`values.any()`, several times faster on the small arrays where the call is the cost."""
-    return values.tobytes() != bytes(values.nbytes)
+    return values.tobytes() != b"\0" * values.nbytes
 
 
 def add_up(values: Floats) -> float:

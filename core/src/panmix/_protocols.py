@@ -68,6 +68,7 @@ class Replacement(Protocol):
     """Chooses who lives on. `ctx.fitness(anyone)` rates individuals as selection would.
 
     Optional: `offspring(size)`, the number of children it wants, if that is not `size`.
+    One that keeps every child runs faster as a `Succession`.
     """
 
     def replace(

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
-
 import numpy as np
 from attrs import field, frozen
 from attrs.validators import optional
 
-from panmix import Context, Population
+from panmix import Context, Population, Succession
 from panmix.arrays import Floats, Indices
 from panmix.fields import number, whole
+
+_NOBODY = np.empty(0, np.intp)
 
 
 def _fittest(fitness: Floats, n: int) -> Indices:
@@ -20,18 +20,8 @@ def _fittest(fitness: Floats, n: int) -> Indices:
     return fitness.argsort(kind="stable")[::-1][:n]
 
 
-@lru_cache(maxsize=16)
-def _places(size: int, brood: int) -> Indices:
-    """Where the children stand in `population + children`."""
-    return np.arange(size, size + brood)
-
-
-def _with_children(survivors: Indices, population: Population, children: Population) -> Indices:
-    return np.concatenate([survivors, _places(len(population), len(children))])
-
-
 @frozen
-class Generational:
+class Generational(Succession):
     """Replaces everyone but the best few `elites` (Holland, 1975; De Jong, 1975).
 
     With none it is the book's simple GA, whose population can lose its best.
@@ -50,16 +40,12 @@ class Generational:
             )
         return size - self.elites
 
-    def replace(
-        self, population: Population, children: Population, parents: Indices, ctx: Context
-    ) -> Indices:
-        if not self.elites:
-            return _places(len(population.genes), len(children.genes)).copy()
-        return _with_children(_fittest(ctx.fitness(population), self.elites), population, children)
+    def survivors(self, population: Population, children: Population, ctx: Context) -> Indices:
+        return _fittest(ctx.fitness(population), self.elites) if self.elites else _NOBODY
 
 
 @frozen
-class GenerationGap:
+class GenerationGap(Succession):
     """Replaces a share, `gap`, chosen at random, so that generations overlap (De Jong, 1975).
 
     >>> GenerationGap(gap=0.1).offspring(50)
@@ -71,15 +57,12 @@ class GenerationGap:
     def offspring(self, size: int) -> int:
         return max(1, round(self.gap * size))
 
-    def replace(
-        self, population: Population, children: Population, parents: Indices, ctx: Context
-    ) -> Indices:
-        survivors = ctx.rng.permutation(len(population))[len(children) :]
-        return _with_children(survivors, population, children)
+    def survivors(self, population: Population, children: Population, ctx: Context) -> Indices:
+        return ctx.rng.permutation(len(population))[len(children) :]
 
 
 @frozen
-class SteadyState:
+class SteadyState(Succession):
     """Breeds a few `children` at a time, who replace the worst (Whitley, 1989).
 
     Good children breed at once, which saves evaluations, but batches are small and slow.
@@ -95,11 +78,8 @@ class SteadyState:
     def offspring(self, size: int) -> int:
         return max(1, min(self.children, size - 1))
 
-    def replace(
-        self, population: Population, children: Population, parents: Indices, ctx: Context
-    ) -> Indices:
-        survivors = _fittest(ctx.fitness(population), max(len(population) - len(children), 0))
-        return _with_children(survivors, population, children)
+    def survivors(self, population: Population, children: Population, ctx: Context) -> Indices:
+        return _fittest(ctx.fitness(population), max(len(population) - len(children), 0))
 
 
 @frozen
