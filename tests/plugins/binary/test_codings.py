@@ -81,6 +81,8 @@ def test_letters_of_any_kind():
         (lambda: Letters(3, {"a", "b"}), "sort the set"),
         (lambda: Letters(3, "ab").encode(["abc"]), "'c' is not in the alphabet"),
         (lambda: Unsigned(3).encode([[8]]), "8 is not a whole number that"),
+        (lambda: Unsigned(3).decode(np.ones((2, 4), bool)), r"rows of 3 bits, got \(2, 4\)"),
+        (lambda: Unsigned(3).decode(np.ones(3, bool)), r"rows of 3 bits, got \(3,\)"),
         (lambda: Gray((0, 1)), "pair for each variable"),
         (lambda: Gray([]), "pair for each variable"),
         (lambda: Gray([(0, 1), (2,)]), "pair for each variable"),

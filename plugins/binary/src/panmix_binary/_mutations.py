@@ -38,7 +38,7 @@ class BitFlip:
 
     def vary(self, families: Mask, ctx: Context) -> Mask:
         rate = _usual_rate(families) if self.rate is None else self.rate
-        bits = families.ravel()
+        bits = families.reshape(-1)
         if bits.size <= _FEW_GENES:
             bits ^= ctx.draw_ahead(_flips, bits.size, rate)
         else:

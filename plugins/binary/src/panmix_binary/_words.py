@@ -32,7 +32,7 @@ class Reader:
 
     def __init__(self, widths: Words, gray: bool) -> None:
         widest = int(widths.max())
-        self._widths = widths.astype(np.int64).tobytes()
+        self._widths, self._length = widths.astype(np.int64).tobytes(), int(widths.sum())
         self._most_rows = 1 << (_BLOCK_FIELDS // len(widths)).bit_length()
         self._word = np.dtype(np.int32 if widest <= 25 else np.int64)
         self._big_endian = self._word.newbyteorder(">")
@@ -43,6 +43,8 @@ class Reader:
 
     def read(self, genes: Mask) -> Narrow:
         """One row for each string, in the narrowest type that serves."""
+        if genes.shape[1:] != (self._length,):
+            raise ValueError(f"genes must be rows of {self._length} bits, got {genes.shape}")
         n, most = len(genes), self._most_rows
         if n > most:
             return np.concatenate([self.read(genes[row : row + most]) for row in range(0, n, most)])
