@@ -2,10 +2,11 @@
 
 import sys
 
+import numpy as np
 import pytest
 
-from panmix import maximize
-from panmix_binary import Bits
+from panmix import Batch, maximize
+from panmix_binary import Bits, Gray
 from panmix_store import Store
 from small_runs import Counted, ga
 
@@ -111,6 +112,19 @@ def test_an_edit_among_logs_and_counters_is_seen(start, old, new, name):
     start()
     with pytest.raises(ValueError, match=f"objective has changed.* in {name}[.,]"):
         start(old, new)
+
+
+def test_a_genome_in_the_objective_counts_by_its_arguments_alone(tmp_path):
+    def search(coding, total):
+        plugins = [Store(tmp_path / "run.db")]
+        objective = Batch(lambda x: coding.decode(x)[:, 0])
+        return maximize(objective, Bits(9), ga(), evaluations=total, plugins=plugins).evaluations
+
+    used = Gray([(0, 1)], bits=9)
+    used.decode(np.ones((1, 9), bool))  # This builds its tables.
+    assert [search(used, 20), search(Gray([(0, 1)], bits=9), 40)] == [20, 40]
+    with pytest.raises(ValueError, match=r"has changed.* in coding\.bounds"):
+        search(Gray([(0, 2)], bits=9), 60)
 
 
 def test_a_progress_bar_is_no_part_of_the_objective(tmp_path):

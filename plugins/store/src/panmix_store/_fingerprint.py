@@ -9,19 +9,22 @@ import sys
 from collections import deque
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from hashlib import sha256
+from inspect import getmembers_static
 from pathlib import PurePath
 from tempfile import TemporaryDirectory
 from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
+import attrs
 import numpy as np
 
 from panmix_store._code import installed, is_display, open_function
 
 _ATOMS = {type(None), bool, int, float, complex, str, bytes, range, type(...)}
 _DEEPEST = 100
+_DERIVED = "derived"  # In place of a digest.
 _MOST_NAMES = 200  # In a dict or list. A larger one has one digest.
 _MOST_SETTINGS = 8  # In a list of plain values. Likewise.
 _OPAQUE = (
@@ -55,13 +58,14 @@ def fingerprint(objective: object) -> Parts:
     """
     while hasattr(objective, "evaluate") and hasattr(objective, "function"):
         objective = objective.function
-    return _Walk().parts("objective", "objective", objective, 0)
+    parts = (walk := _Walk()).parts("objective", "objective", objective, 0)
+    return parts | dict.fromkeys(walk.derived, _DERIVED)
 
 
 def differences(old: Parts, new: Parts, ignored: Iterable[str] = ()) -> list[str]:
-    """The names whose digests differ, except members of those and of the ignored."""
+    """The names whose digests differ, except members of those, of the ignored and the derived."""
     names = [name for name in new | old if old.get(name) != new.get(name)]
-    wholes = {*ignored}
+    wholes = {*ignored, *(name for name, digest in new.items() if digest == _DERIVED)}
     names = [name for name in names if name not in wholes]
     wholes.update(names)
     return [name for name in names if wholes.isdisjoint(_owners(name))]
@@ -80,6 +84,7 @@ class _Walk:
 
     def __init__(self) -> None:
         self._seen: dict[tuple[str, int], object] = {}  # Held, so that their ids are not reused.
+        self.derived: list[str] = []
 
     def parts(self, name: str, variable: str, value: Any, depth: int) -> Parts:
         parts: Parts = {}
@@ -90,6 +95,10 @@ class _Walk:
             digest = sha256(ascii(own).encode()).hexdigest()[:16]
             while parts.setdefault(name, digest) != digest:  # Another scope has the same name.
                 name += "'"
+            kind: type = type(value)
+            for key in _derived(kind):
+                members.pop(f".{key}", None)
+                self.derived.append(f"{name}.{key}")
             for key, member in members.items() if depth < _DEEPEST else ():
                 path, owner = (name + key, variable) if key.startswith(".") else (key, key)
                 if self._is_new(owner, member):
@@ -130,6 +139,16 @@ class _Walk:
             item if type(item) in _ATOMS else [*self.parts("", variable, item, depth + 1).values()]
             for item in items
         ]
+
+
+@lru_cache(maxsize=256)
+def _derived(kind: type) -> list[str]:
+    """What an attrs class of panmix works out from its arguments. It differs by use and release."""
+    if not attrs.has(kind) or not kind.__module__.startswith("panmix"):
+        return []
+    kept = [field.name for field in attrs.fields(kind) if not field.init and not field.eq]
+    cached = getmembers_static(kind, lambda member: isinstance(member, cached_property))
+    return kept + [name for name, _ in cached]
 
 
 def _is_data(items: Sequence[Any]) -> bool:
