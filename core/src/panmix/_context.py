@@ -14,7 +14,6 @@ from panmix.arrays import Floats, Genes
 
 _STOCK_BYTES = 1 << 18
 _STOCK_DRAWS = 100
-_NO_STOCK = np.empty(0)
 
 
 class _Inherited:
@@ -72,6 +71,10 @@ class Context:
     population: Population = _inherited()
     fitness: Callable[[Population], Floats] = _inherited()
 
+    _stock: Genes = np.empty(0)
+    _stocked_for: tuple[Any, ...] | None = None
+    _taken = 0
+
     def __init__(self, genome: Genome, seed: Any = None, objectives: int = 1) -> None:
         self._open(None, np.random.default_rng(seed))
         self.genome, self.objectives, self.sign = genome, objectives, 1.0
@@ -85,9 +88,6 @@ class Context:
         self.rng = rng
         self.state: dict[str, Any] = {}
         self.scratch: dict[str, Any] = {}
-        self._stock: Genes = _NO_STOCK
-        self._stocked_for: tuple[Any, ...] | None = None
-        self._taken = 0
 
     def child(self, name: str | int, genome: Genome | None = None) -> Context:
         """The slot for one of this component's parts, which may see another genome."""
@@ -103,6 +103,7 @@ class Context:
     def forget(self) -> None:
         """Drop the state of this slot and of all below it, as for a restart."""
         self._open(self._parent, self.rng)
+        self._stocked_for = None
 
     def draw_ahead(self, draw: Callable[..., Genes], *args: Any) -> Genes:
         """One of the draws that `draw(rng, count, *args)` stacks along axis 0.
@@ -131,7 +132,7 @@ class Context:
     def load(self, dumped: dict[str, Any]) -> None:
         """Take up what `dump` gave."""
         self.state = state = dict(dumped["state"])
-        self._stock, self._taken = state.pop("stock", _NO_STOCK), 0
+        self._stock, self._taken = state.pop("stock", self._stock), 0
         self._stocked_for = state.pop("stocked for", None)
         for name, child in dumped["children"]:
             self.child(name).load(child)
