@@ -1,4 +1,6 @@
+import gc
 import random
+import weakref
 
 import numpy as np
 import pytest
@@ -7,7 +9,7 @@ from hypothesis import strategies as st
 
 from panmix import Batch, Population, Run, Score, demote, maximize, minimize
 from panmix_binary import Bits, FixedPoint
-from panmix_operators import Generational, Roulette, Truncation
+from panmix_operators import Generational, LinearScaling, Roulette, Tournament, Truncation
 from small_runs import Counted, ga, outcome, weighted
 
 
@@ -144,3 +146,20 @@ def test_survivors_can_be_evaluated_again():
         result = minimize(Drifting(), Bits(9), algorithm, generations=5, seed=1)
         drift = result.population.values - result.population.x.sum(axis=1)
         assert (drift == 100 * lowest).all()
+
+
+@pytest.mark.parametrize("fitness", [(), LinearScaling()])
+def test_a_finished_run_frees_its_arrays_without_the_collector(fitness):
+    seen = []
+
+    class Watching(Tournament):
+        def select(self, fitness, n, ctx):
+            seen.append(weakref.ref(ctx.population.genes))
+            return super().select(fitness, n, ctx)
+
+    gc.disable()
+    try:
+        maximize(weighted, Bits(9), ga(fitness=fitness, selection=Watching()), generations=3)
+        assert [genes() for genes in seen] == [None] * 3
+    finally:
+        gc.enable()

@@ -105,6 +105,12 @@ class Context:
         self._open(self._parent, self.rng)
         self._stocked_for = None
 
+    def _dissolve(self) -> None:
+        """Undo the cycles of references, which would hold arrays until a full collection."""
+        self.fitness = Population.fitness
+        while self._children:
+            self._children.popitem()[1]._dissolve()
+
     def draw_ahead(self, draw: Callable[..., Genes], *args: Any) -> Genes:
         """One of the draws that `draw(rng, count, *args)` stacks along axis 0.
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import weakref
 from collections.abc import Iterable
 from time import perf_counter
 from typing import Any
@@ -35,6 +36,7 @@ class Engine:
         self._planned = self.limits.evaluations
         self.algorithm = setup.pick_algorithm(self._hook, self._planned)
         self.context = Context(self.genome, self.seed, setup.objectives)
+        weakref.finalize(self, self.context._dissolve).atexit = False
         self.context.sign = 1.0 if setup.maximize else -1.0
         self.context.starts = setup.starts()
         self.evaluations = self._steps = self._proposed = self._idle = 0
