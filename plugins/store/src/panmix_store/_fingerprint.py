@@ -96,7 +96,7 @@ class _Walk:
             while parts.setdefault(name, digest) != digest:  # Another scope has the same name.
                 name += "'"
             kind: type = type(value)
-            for key in _derived(kind):
+            for key in _derived(kind) if attrs.has(kind) else ():
                 members.pop(f".{key}", None)
                 self.derived.append(f"{name}.{key}")
             for key, member in members.items() if depth < _DEEPEST else ():
@@ -142,9 +142,9 @@ class _Walk:
 
 
 @lru_cache(maxsize=256)
-def _derived(kind: type) -> list[str]:
+def _derived(kind: Any) -> list[str]:
     """What an attrs class of panmix works out from its arguments. It differs by use and release."""
-    if not attrs.has(kind) or not kind.__module__.startswith("panmix"):
+    if not kind.__module__.startswith("panmix"):
         return []
     kept = [field.name for field in attrs.fields(kind) if not field.init and not field.eq]
     cached = getmembers_static(kind, lambda member: isinstance(member, cached_property))
