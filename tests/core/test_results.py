@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from panmix import Batch, Population, Run, Score, demote, maximize, minimize
+from panmix import Batch, Mutation, Population, Run, Score, demote, maximize, minimize
 from panmix_binary import Bits, FixedPoint
 from panmix_operators import Generational, LinearScaling, Roulette, Tournament, Truncation
 from small_runs import Counted, ga, outcome, weighted
@@ -163,3 +163,18 @@ def test_a_finished_run_frees_its_arrays_without_the_collector(fitness):
         assert [genes() for genes in seen] == [None] * 3
     finally:
         gc.enable()
+
+
+def test_a_run_that_its_own_operator_refers_to_is_collected():
+    class Study:
+        def mutate(self, x, rng):
+            return ~x
+
+    study = Study()
+    study.run = Run(Bits(9), ga(fitness=LinearScaling(), operators=Mutation(study.mutate)))
+    ids, x = study.run.ask()
+    study.run.tell(ids, x.sum(axis=1))
+    run = weakref.ref(study.run)
+    del study
+    gc.collect()
+    assert run() is None

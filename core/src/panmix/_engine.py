@@ -35,8 +35,8 @@ class Engine:
         self._hook = self._plugins.hook
         self._planned = self.limits.evaluations
         self.algorithm = setup.pick_algorithm(self._hook, self._planned)
-        self.context = Context(self.genome, self.seed, setup.objectives)
-        weakref.finalize(self, self.context._dissolve).atexit = False
+        self.context = context = Context(self.genome, self.seed, setup.objectives)
+        self._when_freed = weakref.ref(self, lambda _: context._dissolve())
         self.context.sign = 1.0 if setup.maximize else -1.0
         self.context.starts = setup.starts()
         self.evaluations = self._steps = self._proposed = self._idle = 0
