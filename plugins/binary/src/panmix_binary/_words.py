@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from panmix.arrays import Genes, Indices, Mask
+from panmix.draws import blocks
 
 Words = NDArray[np.int64]
 Narrow = NDArray[np.signedinteger]
@@ -15,7 +16,7 @@ Narrow = NDArray[np.signedinteger]
 MOST_BITS = 53
 """For one parameter: as many as a float can tell apart."""
 
-_BLOCK_FIELDS = 1 << 14
+_BLOCK_FIELDS = 1 << 15
 
 
 def collapsed(values: Genes) -> Genes:
@@ -33,7 +34,7 @@ class Reader:
     def __init__(self, widths: Words, gray: bool) -> None:
         widest = int(widths.max())
         self._widths, self._length = widths.astype(np.int64).tobytes(), int(widths.sum())
-        self._most_rows = 1 << (_BLOCK_FIELDS // len(widths)).bit_length()
+        self._fields = len(widths)
         self._word = np.dtype(np.int32 if widest <= 25 else np.int64)
         self._big_endian = self._word.newbyteorder(">")
         self._masks = collapsed(((1 << widths) - 1).astype(self._word))
@@ -45,9 +46,8 @@ class Reader:
         """One row for each string, in the narrowest type that serves."""
         if genes.shape[1:] != (self._length,):
             raise ValueError(f"genes must be rows of {self._length} bits, got {genes.shape}")
-        n, most = len(genes), self._most_rows
-        if n > most:
-            return np.concatenate([self.read(genes[row : row + most]) for row in range(0, n, most)])
+        if len(parts := blocks(n := len(genes), self._fields, _BLOCK_FIELDS)) > 1:
+            return np.concatenate([self.read(genes[rows]) for rows in parts])
         shape, places, shifts = _layout(self._widths, self._word, 1 << (n - 1).bit_length())
         packed, copies = np.packbits(genes), np.empty(shape, np.uint8)
         copies[:, : len(packed)] = packed
