@@ -203,7 +203,7 @@ class Engine:
     def _settle(self, trials: Trials) -> Population:
         """Account for a batch in the order of its rows, whatever order they were answered in."""
         batch, total = trials.summed(self.context.sign)
-        if total:  # Which an empty batch has not.
+        if total:  # An empty batch sums to 0, and only `add` copes with it.
             self._record.add_plain(batch, total)
         else:
             self._record.add(batch)
