@@ -70,6 +70,7 @@ nav:
       - reference/operators.md
       - reference/binary.md
       - reference/real.md
+      - reference/kernel.md
       - reference/permutation.md
       - reference/diploid.md
       - reference/hybrid.md

@@ -49,13 +49,6 @@ def test_a_snapshot_at_any_moment_resumes_exactly(first, second):
     assert outcome(run.result()) == outcome(play(start()).result())
 
 
-def test_a_stored_snapshot_of_format_1_resumes_exactly():
-    stored = Snapshot.load(Path(__file__).with_name("format-1.npz"))  # Of play(start(), 24).
-    resumed = start(resume=stored)
-    assert (resumed.done, resumed.evaluations) == (False, 24)
-    assert outcome(play(resumed).result()) == outcome(play(start()).result())
-
-
 def test_a_larger_budget_continues():
     longer = play(start(evaluations=100, resume=play(start()).snapshot()))
     assert outcome(longer.result()) == outcome(play(start(evaluations=100)).result())
@@ -125,12 +118,13 @@ def test_an_algorithm_that_refills_its_array_resumes_exactly():
     assert outcome(play(resumed).result()) == outcome(play(refilling(5)).result())
 
 
-def test_a_replay_with_other_batches_is_refused_and_loses_nothing():
-    other = refilling(4, resume=play(refilling(5), 7).snapshot())
-    with pytest.raises(ValueError, match=r"saved run had a batch of the shape \(5, 12\)"):
-        other.ask()
-    resumed = refilling(5, resume=other.snapshot())
-    assert (resumed.done, resumed.evaluations) == (False, 7)
+def test_a_replay_with_other_batches_loses_nothing_and_says_so(caplog):
+    before = play(refilling(5), 7)
+    other = refilling(4, resume=before.snapshot())
+    assert (other.done, other.evaluations) == (False, 7)
+    assert other.result().value == before.result().value
+    assert "takes another course" in caplog.text
+    assert play(other).result().evaluations == 10
 
 
 def test_no_more_is_handed_out_than_the_budget_allows():
@@ -185,8 +179,8 @@ def test_damaged_newer_and_pickled_snapshots_are_refused():
     for data in (b"", b"text", sound[:-40], archive(1, np.array([{}]))):
         with pytest.raises(ValueError, match="not a panmix snapshot, or it is damaged"):
             Snapshot.from_bytes(data)
-    with pytest.raises(ValueError, match="newer format 2"):
-        Snapshot.from_bytes(archive(2))
+    with pytest.raises(ValueError, match="newer format 3"):
+        Snapshot.from_bytes(archive(3))
 
 
 def test_a_snapshot_with_any_byte_changed_is_refused_or_unharmed():

@@ -121,9 +121,9 @@ def test_broken_plugins_are_shown_and_do_not_take_the_rest_down(install, command
     assert "\x1b" not in listed.stdout
 
 
-def test_without_recipes_the_error_says_what_to_install_or_pass(monkeypatch):
-    monkeypatch.setattr("panmix._hooks.installed", lambda: ([], {}))
-    with pytest.raises(ValueError, match=r"panmix\.GA.*install panmix-recipes"):
+def test_without_a_default_the_error_says_what_to_install_or_pass(monkeypatch):
+    monkeypatch.setattr("panmix.registry.scan", lambda: ([], []))
+    with pytest.raises(ValueError, match=r"panmix\.GA.*install the package that brings"):
         minimize(weighted, Bits(4))
 
 

@@ -54,7 +54,7 @@ def test_patience():
 
 def test_seconds_end_a_run_within_a_generation(monkeypatch):
     f = Counted()
-    for module in ("_engine", "_limits", "_optimize", "_evaluators"):
+    for module in ("_state", "_driving", "_evaluators"):
         monkeypatch.setattr(f"panmix.{module}.perf_counter", lambda: float(len(f)))
     result = minimize(f, Bits(8), ga(), seconds=27)
     assert (result.stop_reason, result.evaluations) == ("seconds", 27)

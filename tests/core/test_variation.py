@@ -121,11 +121,3 @@ def test_the_mutation_clock_hits_each_site_equally_and_independently(rate):
 
 def test_coins_are_fair():
     assert coins(np.random.default_rng(1), 4000, 13).mean(axis=0) == pytest.approx(0.5, abs=0.03)
-
-
-def test_a_slot_that_forgets_drops_its_draws_made_ahead():
-    ctx = Context(None)
-    drawn = [ctx.draw_ahead(lambda rng, count: np.arange(count)) for _ in range(3)]
-    assert (drawn, ctx.dump()["state"]["stock"][0]) == ([0, 0, 1], 2)
-    ctx.forget()
-    assert ctx.dump()["state"] == {}

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from panmix import registry
 
-NOT_COMPONENTS = ("commands", "problems", registry.HOOKS)
+_DEFAULTS = ("defaults", "multiobjective_defaults", "default_operators")
+NOT_COMPONENTS = ("commands", "problems", "traits", *_DEFAULTS, registry.HOOKS)
 
 
 class Specimen(NamedTuple):

@@ -7,6 +7,7 @@ SPECIMENS = {
     "genomes/gray": lambda n: Specimen(binary.Gray([(-1, 2)] * (n // 4), bits=4)),
     "genomes/letters": lambda n: Specimen(binary.Letters(n, "ACGT")),
     "genomes/unsigned": lambda n: Specimen(binary.Unsigned([4] * (n // 4))),
+    "operators/balanced-flip": lambda n: Specimen(binary.BalancedFlip(), binary.Bits(n)),
     "operators/bit-flip": lambda n: Specimen(binary.BitFlip(), binary.Bits(n)),
     "operators/letter-mutation": lambda n: Specimen(binary.LetterMutation(), binary.Letters(n, 5)),
     "operators/partial-complement": lambda n: Specimen(binary.PartialComplement(), binary.Bits(n)),

@@ -1,7 +1,7 @@
 import panmix_hybrid as hybrid
 from panmix_binary import BitFlip, Bits
 from panmix_operators import OnePoint
-from panmix_real import SBX, Gaussian, Polynomial, Real
+from panmix_real import SBX, Polynomial, Real
 from specimens import Specimen
 from specimens.real import space
 
@@ -32,7 +32,6 @@ SPECIMENS = {
     "improvers/switch": lambda n: Specimen(
         hybrid.Switch(hybrid.PatternSearch(5), evaluations=20), space(n)
     ),
-    "operators/adaptive": reals(hybrid.Adaptive([SBX(), Gaussian()])),
     "operators/parent-screened": reals(hybrid.ParentScreened([SBX(), Polynomial()], tries=4)),
     "operators/screened": reals(hybrid.Screened([SBX(), Polynomial()], tries=4)),
     "operators/self-adaptive": lambda n: Specimen(

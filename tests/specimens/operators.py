@@ -1,10 +1,13 @@
 from panmix import registry
-from panmix_binary import Bits
-from panmix_operators import DiscontinuousPenalty
+from panmix_binary import BitFlip, Bits
+from panmix_operators import Adaptive, DiscontinuousPenalty, Uniform
 from specimens import Specimen
 
 SPECIMENS = {
     f"{entry.kind}/{entry.name}": lambda n, entry=entry: Specimen(entry.load()(), Bits(n))
     for entry in registry.entries()
     if entry.package == "panmix-operators"
-} | {"fitnesses/discontinuous-penalty": lambda n: Specimen(DiscontinuousPenalty(5), Bits(n))}
+} | {
+    "fitnesses/discontinuous-penalty": lambda n: Specimen(DiscontinuousPenalty(5), Bits(n)),
+    "operators/adaptive": lambda n: Specimen(Adaptive([Uniform(), BitFlip()]), Bits(n)),
+}

@@ -20,7 +20,6 @@ SPECIMENS = {
     "operators/alternating-edges": lambda n: Specimen(permutation.AlternatingEdges(), Adjacency(n)),
     "operators/recoded": lambda n: Specimen(permutation.Recoded(permutation.Swap()), Ordinal(n)),
     "operators/subtour-chunks": lambda n: Specimen(permutation.SubtourChunks(), Adjacency(n)),
-    "replacements/annealing": lambda n: Specimen(permutation.Annealing(), Permutation(n)),
 } | {
     f"operators/{name}": lambda n, operator=operator: Specimen(operator, Permutation(n))
     for name, operator in _ON_ORDERS.items()

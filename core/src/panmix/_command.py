@@ -4,17 +4,21 @@ from __future__ import annotations
 
 import argparse
 import inspect
+import io
 import os
 import sys
 from collections.abc import Sequence
 
-from panmix import _hooks, registry
+import panmix.registry as registry
+from panmix._hooks import installed
 from panmix.text import printable
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a subcommand: a function that takes its arguments and may return an exit status."""
     argv = list(sys.argv[1:] if argv is None else argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Its encoding may lack some characters.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         if not argv or argv[0].startswith("-"):
             _overview(argv)
@@ -59,7 +63,7 @@ def plugins(argv: Sequence[str]) -> None:
 
 
 def _summary(entry: registry.Entry) -> str:
-    if entry.kind == registry.HOOKS and (fault := _hooks.installed()[1].get(entry)):
+    if entry.kind == registry.HOOKS and (fault := installed()[1].get(entry)):
         return f"BROKEN: {fault}"
     try:
         return (inspect.getdoc(entry.load()) or "").partition("\n")[0]

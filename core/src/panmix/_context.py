@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import Any, Generic
 
 import numpy as np
+from typing_extensions import TypeVar
 
+from panmix._genome import Genome
+from panmix._layout import Layout
 from panmix._population import Population
-from panmix._protocols import Genome
-from panmix.arrays import Floats, Genes
+from panmix.arrays import Floats, Genes, Indices
 
-_STOCK_BYTES = 1 << 18
-_STOCK_DRAWS = 100
+G = TypeVar("G", covariant=True, default=Genome)
+Other = TypeVar("Other", default=Any)
 
 
 class _Inherited:
@@ -25,72 +27,114 @@ class _Inherited:
     def __get__(self, context: Context | None, owner: type | None = None) -> Any:
         if context is None:
             return self
-        if context._parent is None:
-            raise AttributeError(f"this context has no {self.name}")
-        return getattr(context._parent, self.name)
+        while (context := context._parent) is not None:
+            if self.name in (own := context.__dict__):
+                return own[self.name]
+        raise AttributeError(f"this context has no {self.name}")
 
 
 def _inherited() -> Any:
     return _Inherited()
 
 
-class Context:
-    """One slot of a composition. What is not set on a context is read from its parent.
+class Context(Generic[G]):
+    """Context: what one slot of a composition knows of the run, and its private state.
 
-    A run makes its own. To call a component directly, make one: `Context(genome, seed=1)`.
+    What is not set on a context is read from its parent. A run makes its own contexts; make one
+    yourself only to call a component directly. Annotate it with the genome that a component
+    needs, as in `Context[Bounded]`, to reach that genome's members.
+
+    Args:
+        genome: The genome whose genes this slot sees.
+        seed: For `rng`. In a run it is the run's.
+        objectives: How many there are.
 
     Attributes:
         rng: The only source of randomness that a component may use.
         state: Private to this slot and saved in snapshots. It holds arrays, populations,
             numbers and strings, and lists, tuples and dicts of them.
         scratch: Private to this slot and not saved, for what can be worked out again.
-        genome: The genome whose genes this slot sees.
-        objectives: How many there are.
-        sign: 1 when maximising, else -1. A score times the sign is in the user's terms.
+        shared: One dict for the whole run, not saved, where the parts of one plugin meet.
+        archive: Individuals that an algorithm keeps beside its population, or None. They are
+            saved, and count towards the result's front.
+        layout: The names and kinds of the objectives and constraints.
+        sign: 1 when maximising and -1 when minimising, or an array of these if the objectives
+            differ. A score times the sign is in the user's terms.
         generation: 0 while the first population is made, then the one being bred.
         evaluations: How many have been spent.
         budget: The limit on evaluations, or None.
         progress: The share of the run that was over when this generation began, 0 to 1.
+            It stays at 0 while no end is in sight.
+        workers: How many evaluations can run at once.
         deadline: The `time.perf_counter()` at which the run's seconds end, or inf.
-        latency: For how many seconds an evaluator may hold back finished scores.
         starts: Starting points that no algorithm has taken yet; see `populate`.
-        population: Inside a GA, those from whom the parents came.
-        fitness: Inside a GA, rates any population through the GA's fitness transforms.
+        population: While `breeding`, those from whom the parents came.
+        fitness: Rates any population, through the fitness transforms of the GA around.
+        latency: For an evaluator, how many seconds it may hold back finished scores.
+        serials: For an evaluator, the serial number within the run of each candidate, or None.
+
+    >>> from panmix_binary import BitFlip, Bits
+    >>> BitFlip(rate=1).vary(np.array([[[True, False]]]), Context(Bits(2), seed=1)).tolist()
+    [[[False, True]]]
     """
 
-    genome: Genome = _inherited()
+    genome: G = _inherited()
     objectives: int = _inherited()
-    sign: float = _inherited()
+    layout: Layout = _inherited()
+    sign: float | Floats = _inherited()
+    seed: Any = _inherited()
     generation: int = _inherited()
     evaluations: int = _inherited()
     budget: int | None = _inherited()
     progress: float = _inherited()
+    workers: int = _inherited()
     deadline: float = _inherited()
-    latency: float = _inherited()
     starts: list[Genes] = _inherited()
     population: Population = _inherited()
     fitness: Callable[[Population], Floats] = _inherited()
+    latency: float = _inherited()
+    serials: Indices | None = _inherited()
+    shared: dict[Any, Any] = _inherited()
 
-    _stock: Genes = np.empty(0)
-    _stocked_for: tuple[Any, ...] | None = None
-    _taken = 0
-
-    def __init__(self, genome: Genome, seed: Any = None, objectives: int = 1) -> None:
+    def __init__(self, genome: G, seed: Any = None, objectives: int = 1) -> None:
         self._open(None, np.random.default_rng(seed))
-        self.genome, self.objectives, self.sign = genome, objectives, 1.0
+        self.genome, self.seed, self.objectives = genome, seed, objectives
+        self.layout, self.sign = Layout([1.0] * objectives, range(objectives)), 1.0
         self.generation, self.evaluations, self.budget, self.progress = 0, 0, None, 0.0
+        self.workers, self.serials = 1, None
         self.deadline = self.latency = math.inf
-        self.starts, self.fitness = [], Population.fitness
+        self.starts, self.fitness, self.shared = [], Population.fitness, {}
 
-    def _open(self, parent: Context | None, rng: np.random.Generator) -> None:
+    def _open(self, parent: Context[Any] | None, rng: np.random.Generator) -> None:
         self._parent = parent
-        self._children: dict[str | int, Context] = {}
+        self._children: dict[str | int, Context[Any]] = {}
+        self._notes: dict[str, Any] = {}  # The core's own state for this slot.
         self.rng = rng
         self.state: dict[str, Any] = {}
-        self.scratch: dict[str, Any] = {}
+        self.scratch: dict[Any, Any] = {}
+        self.archive: Population | None = None
 
-    def child(self, name: str | int, genome: Genome | None = None) -> Context:
-        """The slot for one of this component's parts, which may see another genome."""
+    @property
+    def breeding(self) -> bool:
+        """Whether this slot is inside a GA, so that it has a `population`."""
+        return hasattr(self, "population")
+
+    @property
+    def noise(self) -> float | None:
+        """The standard deviation of the objective's noise. None until `measure_noise` has run."""
+        return self._root._notes.get("noise")
+
+    @property
+    def _root(self) -> Context[Any]:
+        return self if self._parent is None else self._parent._root
+
+    def child(self, name: str | int, genome: Other | None = None) -> Context[Other]:
+        """The slot for one of this component's parts.
+
+        Args:
+            name: Tells it from this component's other parts.
+            genome: The genome that the part sees, if it is another one.
+        """
         try:
             child = self._children[name]
         except KeyError:
@@ -100,10 +144,16 @@ class Context:
             child.genome = genome
         return child
 
+    def archives(self) -> Iterator[Population]:
+        """The `archive` of this slot and of each below it."""
+        if self.archive is not None:
+            yield self.archive
+        for child in self._children.values():
+            yield from child.archives()
+
     def forget(self) -> None:
         """Drop the state of this slot and of all below it, as for a restart."""
         self._open(self._parent, self.rng)
-        self._stocked_for = None
 
     def _dissolve(self) -> None:
         """Undo the cycles of references, which would hold arrays until a full collection."""
@@ -111,34 +161,19 @@ class Context:
         while self._children:
             self._children.popitem()[1]._dissolve()
 
-    def draw_ahead(self, draw: Callable[..., Genes], *args: Any) -> Genes:
-        """One of the draws that `draw(rng, count, *args)` stacks along axis 0.
-
-        Small arrays cost mostly the call, so many are drawn at once and saved with the `state`.
-        A slot has one such stock.
-        """
-        if args != self._stocked_for:
-            self._stock, self._stocked_for, self._taken = draw(self.rng, 1, *args), args, 0
-        elif self._taken == len(self._stock):
-            each = self._stock.itemsize * math.prod(self._stock.shape[1:])
-            count = min(_STOCK_BYTES // (each + 1) + 1, _STOCK_DRAWS)
-            self._stock, self._taken = draw(self.rng, count, *args), 0
-        drawn: Genes = self._stock[self._taken]
-        self._taken += 1
-        return drawn
-
     def dump(self) -> dict[str, Any]:
         """The state of this slot and of all below it."""
-        state = self.state
-        if self._stocked_for is not None:
-            state = state | {"stocked for": self._stocked_for, "stock": self._stock[self._taken :]}
         children = [(name, child.dump()) for name, child in self._children.items()]
-        return {"state": state, "children": children}
+        own = {"state": self.state, "notes": self._notes, "archive": self.archive}
+        return {name: part for name, part in own.items() if part} | {"children": children}
 
     def load(self, dumped: dict[str, Any]) -> None:
-        """Take up what `dump` gave."""
-        self.state = state = dict(dumped["state"])
-        self._stock, self._taken = state.pop("stock", self._stock), 0
-        self._stocked_for = state.pop("stocked for", None)
+        """Take up a saved state.
+
+        Args:
+            dumped: What `dump` gave.
+        """
+        self.state, self._notes = dict(dumped.get("state", ())), dict(dumped.get("notes", ()))
+        self.archive = dumped.get("archive")
         for name, child in dumped["children"]:
             self.child(name).load(child)

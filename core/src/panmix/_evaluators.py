@@ -2,66 +2,60 @@
 
 from __future__ import annotations
 
+import inspect
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from time import perf_counter
 from typing import Any
 
 import numpy as np
 from attrs import field, frozen
 
-from panmix import fields
+import panmix.fields as fields
+from panmix._batches import individuals
+from panmix._components import Evaluator
 from panmix._context import Context
-from panmix._protocols import Genome
-from panmix._scores import Failure, kept
-from panmix._trials import EVERY_ROW
-from panmix.arrays import Floats, Genes, Rows
+from panmix._scores import Failure, ObjectiveError, kept
+from panmix.arrays import Floats, Rows
+
+_NUMBER = float, np.integer
 
 
-class ObjectiveError(RuntimeError):
-    """The objective raised an exception, or no evaluation succeeded.
+def as_evaluator(objective: Any) -> Evaluator:
+    """The evaluator that a run uses for an objective: itself, or `Each` around a function.
 
-    Attributes:
-        x: The candidate, or the batch, on which it raised.
-        result: The Result up to then, or None if nothing had been scored.
+    Args:
+        objective: A function or any callable object, or an evaluator. An object that is both is
+            called, unless its `evaluate` takes `ctx`.
+
+    >>> as_evaluator(sum)
+    Each(function=<built-in function sum>, tolerate=())
     """
-
-    def __init__(self, message: str, x: Any = None) -> None:
-        super().__init__(message)
-        self.x = x
-
-    @classmethod
-    def at(cls, x: Any, error: object) -> ObjectiveError:
-        """The error for an exception on one candidate."""
-        return cls(f"the objective raised {error!r} on the candidate {x!r:.1000}", x)
-
-
-def decode(genome: Genome, genes: Genes) -> Any:
-    """Decode into memory that the objective may edit without harm."""
-    x = genome.decode(genes)
-    if x is genes or (getattr(x, "base", None) is not None and np.may_share_memory(x, genes)):
-        return x.copy()
-    return x
-
-
-def individuals(x: Any) -> Sequence[Any]:
-    """The individuals of a decoded batch. Columns by name become dicts of plain values.
-
-    >>> individuals({"ribs": np.array([3, 4])})
-    [{'ribs': 3}, {'ribs': 4}]
-    """
-    if isinstance(x, np.ndarray) or not isinstance(x, Mapping):
-        return x  # type: ignore[return-value]
-    columns = [c.tolist() if isinstance(c, np.ndarray) else c for c in x.values()]
-    return [dict(zip(x, row, strict=True)) for row in zip(*columns, strict=True)]
+    evaluate = getattr(objective, "evaluate", None)
+    takes = inspect.signature(evaluate).parameters if inspect.ismethod(evaluate) else None
+    if callable(objective) and "ctx" not in (takes or ()):
+        return Each(objective)
+    if evaluate is None or (takes is not None and len(takes) == 1 and "*" not in str(takes)):
+        hint = ". For a method, pass it as in model.evaluate" * (evaluate is not None)
+        raise ValueError(
+            f"the objective must be a function or an evaluator, got {objective!r:.200}{hint}"
+        )
+    evaluator: Evaluator = objective
+    return evaluator
 
 
 @frozen
 class Batch:
-    """Calls a function once for a whole batch, which is the fast way for cheap objectives.
+    """Vectorised evaluation: calls a function once for a whole batch, the fast way for cheap ones.
 
-    >>> list(Batch(lambda x: x.sum(axis=1)).evaluate(np.eye(2), Context(None)))
-    [(slice(None, None, None), array([1., 1.]))]
+    Args:
+        function: Takes a decoded batch, with an individual in each row or a dict of columns.
+            It returns a score for each row.
+
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> panmix.maximize(Batch(lambda x: x.sum(axis=1)), Bits(30), evaluations=2000, seed=1).value
+    30.0
     """
 
     function: Callable[[Any], Any] = field(validator=fields.function)
@@ -71,23 +65,33 @@ class Batch:
             answers = self.function(x)
         except Exception as error:
             raise ObjectiveError(f"the objective raised {error!r} on a batch", x) from error
-        yield EVERY_ROW, answers
+        yield slice(None), answers
+
+
+def _as_exceptions(kinds: type[Exception] | Iterable[type[Exception]]) -> tuple[Any, ...]:
+    return fields.as_tuple(kinds)
 
 
 @frozen
 class Each:
-    """Calls a function on each individual. A plain function as the objective is wrapped in this.
+    """Serial evaluation: calls a function on each individual, as a run does with a plain function.
 
-    An exception stops the run, unless its class is in `tolerate`: then it counts as a failure.
+    Args:
+        function: Takes one individual, and returns its score.
+        tolerate: Exception classes that count as failures. Any other stops the run.
 
-    >>> next(Each(lambda x: 1 / x, tolerate=ZeroDivisionError).evaluate([0, 2], Context(None)))
-    (slice(0, 1, None), [Failure(reason='ZeroDivisionError: division by zero')])
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> tolerant = Each(lambda x: 1 / int(x.sum()), tolerate=ZeroDivisionError)
+    >>> result = panmix.minimize(tolerant, Bits(2), start=[[0, 0], [1, 1]], evaluations=2)
+    >>> result.value, result.failures
+    (0.5, 1)
     """
 
     function: Callable[[Any], Any] = field(validator=fields.function)
     tolerate: tuple[type[Exception], ...] = field(
         default=(),
-        converter=fields.as_tuple,
+        converter=_as_exceptions,
         validator=fields.rule(
             lambda kinds: all(isinstance(k, type) and issubclass(k, Exception) for k in kinds),
             "exception classes",
@@ -110,17 +114,16 @@ class Each:
                 if finished:
                     yield slice(start, start + len(finished)), finished
                 raise
-            rows = slice(start, start := start + len(finished))
-            yield EVERY_ROW if len(finished) == len(batch) else rows, scores
+            yield slice(start, start := start + len(finished)), scores
             seconds = latency
 
     def _call(self, candidates: Iterator[Any], finished: list[Any]) -> Floats | list[Any]:
-        """Add each candidate's answer to `finished`. Give that, as an array if all are floats."""
+        """Add each candidate's answer to `finished`. Give that, as an array if all are numbers."""
         function, floats = self.function, True
         while True:
             try:
                 for candidate in candidates:
-                    if not isinstance(answer := function(candidate), float):
+                    if not isinstance(answer := function(candidate), _NUMBER):
                         answer, floats = kept(answer), False
                     finished.append(answer)
                 return np.fromiter(finished, float, len(finished)) if floats else finished

@@ -4,29 +4,37 @@ from __future__ import annotations
 
 import math
 from array import array
+from collections.abc import Callable
 from copy import copy
+from functools import partial
 from typing import Any
 
 import numpy as np
 from attrs import astuple, define, frozen
 
-from panmix._population import Population, add_up, any_nonzero
+from panmix._population import Population, any_nonzero
 from panmix.arrays import Floats, Indices
 
 
 @frozen(eq=False)
 class History:
-    """One row for the first population, one for each generation, and one for an unfinished last.
+    """History: a row for the first population, each generation, and an unfinished last.
 
     Values are in the user's sign, with a column for each objective if there are several.
     Failed evaluations are left out, and NaN stands where there is nothing to report yet.
 
-    Attributes:
+    Args:
         evaluations: How many had been spent.
         best: The best feasible value so far.
         mean: The population's mean value.
         online: The mean of every value so far (De Jong, 1975).
         offline: The mean, over every evaluation so far, of the best feasible value up to it.
+
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> from panmix_recipes import sga
+    >>> panmix.maximize(sum, Bits(9), sga(size=30), evaluations=70).history.evaluations.tolist()
+    [30, 60, 70]
     """
 
     evaluations: Indices
@@ -48,12 +56,10 @@ class _Tally:
     count: int = 0
     total_of_bests: float = 0.0
     count_of_bests: int = 0
-    latest_total: float = 0.0
 
-    def add(self, scores: Floats, eligible: Floats, total: float) -> int | None:
+    def add(self, scores: Floats, eligible: Floats) -> int | None:
         """Count scores in, and give the row of a new best. The infeasible are eligible at -inf."""
-        self.latest_total = total
-        self.total += total
+        self.total += _total(scores)
         self.count += len(scores)
         leader, since = None, 0
         if eligible.item(eligible.argmax()) > self.best:
@@ -88,13 +94,6 @@ class Record:
         self.stale = 0  # Generations begun since any objective's best improved.
         self.tallies = [_Tally() for _ in range(objectives)]
         self.rows = array("d")
-        self._latest: Floats | None = None  # Often the whole population, and summed already.
-
-    def add_plain(self, batch: Population, total: float) -> None:
-        """Add a batch with one objective, whose total is known, and with everyone feasible."""
-        self._latest, scores = batch.scores, batch.scores.ravel()
-        if (row := self.tallies[0].add(scores, scores, total)) is not None:
-            self.best, self.stale = batch.take(np.array([row])), 0
 
     def add(self, batch: Population) -> None:
         scores = eligible = batch.scores
@@ -110,10 +109,8 @@ class Record:
                 if self.best is None or leader[0]:
                     self.best, self.stale = rivals.take(leader), 0
         if len(scores):
-            self._latest = scores
             for column, tally in enumerate(self.tallies):
-                own = scores[:, column]
-                if (row := tally.add(own, eligible[:, column], add_up(own))) is not None:
+                if (row := tally.add(scores[:, column], eligible[:, column])) is not None:
                     self.stale = 0
                     if column == 0:
                         self.best = batch.take(np.array([row]))
@@ -136,15 +133,12 @@ class Record:
             scores = scores[population.violation < np.inf]
         row: list[float] = [evaluations]
         for column, tally in enumerate(self.tallies):
-            total = tally.latest_total if scores is self._latest else add_up(scores[:, column])
-            row += tally.row(total, len(scores))
+            row += tally.row(_total(scores[:, column]), len(scores))
         return row
 
-    def history(self, sign: float, last: list[float]) -> History:
-        table = np.concatenate([self.rows, last]).reshape(-1, 1 + 4 * len(self.tallies))
-        table[:, 1:] *= sign
-        columns = [table[:, 1 + k :: 4] if self.tallies[1:] else table[:, 1 + k] for k in range(4)]
-        return History(table[:, 0].astype(np.intp), *columns)
+    def history(self, signs: tuple[float, ...], last: list[float]) -> Callable[[], History]:
+        """The history up to now, to be built when it is asked for: it grows with the run."""
+        return partial(_history, self.rows, len(self.rows), last, signs)
 
     def dump(self) -> dict[str, Any]:
         """All but the rows, which grow."""
@@ -155,3 +149,15 @@ class Record:
         self.best, self.failures, self.stale = dumped["best"], dumped["failures"], dumped["stale"]
         self.tallies = [_Tally(*sums) for sums in dumped["sums"]]
         self.rows = array("d", rows.tobytes())
+
+
+def _history(rows: array[float], end: int, last: list[float], signs: tuple[float, ...]) -> History:
+    table = np.concatenate([rows[:end], last]).reshape(-1, 1 + 4 * len(signs))
+    table[:, 1:] *= np.repeat(signs, 4)
+    columns = [table[:, 1 + k :: 4] if signs[1:] else table[:, 1 + k] for k in range(4)]
+    return History(table[:, 0].astype(np.intp), *columns)
+
+
+def _total(values: Floats) -> float:
+    """The sum. Unlike `sum`, einsum overflows without a warning, and it is quicker to call."""
+    return float(np.einsum("i->", values))

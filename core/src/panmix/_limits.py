@@ -1,21 +1,35 @@
-"""When a run stops."""
+"""When a run stops, and how far it has got."""
 
 from __future__ import annotations
 
-from time import perf_counter
 from typing import ClassVar
 
-from attrs import evolve, field, frozen
+from attrs import field, frozen
 from attrs.validators import optional
 
 from panmix.fields import as_count, number, positive, whole
 
 _MOST = 10**18
+_CLOCK_GRACE = 0.2  # The share of the seconds that does not count as progress.
+_IMPATIENT = 0.1  # A patience that spans less of the run than this will probably end it.
 
 
 @frozen
 class Limits:
-    """The run ends at the first of these that it meets."""
+    """Stopping criteria: a run ends at the first of these that it meets. Each may be None.
+
+    Args:
+        evaluations: The most calls of the objective.
+        generations: Rounds of breeding after the first population.
+        seconds: Wall time.
+        target: A value that is good enough.
+        patience: Generations in which no objective's best improves.
+
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> panmix.Run(Bits(20), target=0).limits
+    Limits(evaluations=40000, generations=None, seconds=None, target=0, patience=None)
+    """
 
     _subject: ClassVar = "the run"
     evaluations: int | None = field(converter=as_count, validator=optional(whole(1, _MOST)))
@@ -24,21 +38,24 @@ class Limits:
     target: float | None = field(validator=optional(number()))
     patience: int | None = field(converter=as_count, validator=optional(whole(1, _MOST)))
 
-    @property
-    def final(self) -> bool:
-        """Whether one of them is sure to come. A target may never."""
-        sure = self.evaluations, self.generations, self.seconds, self.patience
-        return any(limit is not None for limit in sure)
+    def progress(self, evaluations: int, generations: int, seconds: float) -> float:
+        """The share of the run that is over, by the limit that will end it.
 
-    def with_budget(self, variables: int) -> Limits:
-        """These limits, with the evaluations that suit so many variables."""
-        return evolve(self, evaluations=min(max(2_000 * variables, 10_000), 1_000_000))
+        A limit that is never reached must not set the pace. So beside a count, the clock takes
+        over only when it is well ahead, which also lets seeds repeat; and beside a short patience,
+        only the second half of a count is progress.
 
-    def progress(self, evaluations: int, generations: int, began: float) -> float:
-        """The share that is used up. Time counts only when it is all there is: seeds repeat."""
+        Args:
+            evaluations: How many have been spent.
+            generations: How many have been bred.
+            seconds: How many have passed.
+        """
         share = evaluations / self.evaluations if self.evaluations else 0.0
-        if self.generations and generations / self.generations > share:
-            return generations / self.generations
-        if self.seconds and not (self.evaluations or self.generations):
-            return min((perf_counter() - began) / self.seconds, 1.0)
-        return share
+        if self.generations:
+            share = max(share, generations / self.generations)
+        if self.patience and self.patience * share < _IMPATIENT * generations:
+            share = max(2 * share - 1, 0.0)
+        if self.seconds:
+            grace = _CLOCK_GRACE if self.evaluations or self.generations else 0.0
+            share = max(share, (seconds / self.seconds - grace) / (1 - grace))
+        return min(share, 1.0)

@@ -1,28 +1,34 @@
-"""`minimize` and `maximize`: asking and telling in a loop."""
+"""`minimize` and `maximize`: a run, driven by an evaluator."""
 
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager, nullcontext
-from time import perf_counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import ContextVar
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from panmix._evaluators import Each, decode
-from panmix._limits import Limits
-from panmix._protocols import Algorithm, Evaluator, Genome
+from panmix._components import Algorithm, Evaluator
+from panmix._driving import drive
+from panmix._evaluators import as_evaluator
+from panmix._genome import Genome, X
+from panmix._hooks import hookimpl
 from panmix._result import Result
-from panmix._search import Search
-from panmix._setup import Setup
+from panmix._run import Run
+from panmix._setup import Objectives
+from panmix.fields import as_tuple
+from panmix.protocols import Concurrent, provides
 
 Objective: TypeAlias = Callable[[Any], Any] | Evaluator
+
+_inside_a_run = ContextVar("inside_a_run", default=False)
 
 
 def minimize(
     objective: Objective,
-    genome: Genome,
+    genome: Genome[X],
     algorithm: Algorithm | None = None,
     *,
     evaluations: int | None = None,
@@ -30,16 +36,16 @@ def minimize(
     seconds: float | None = None,
     target: float | None = None,
     patience: int | None = None,
-    objectives: int = 1,
+    objectives: Objectives = 1,
     start: Any = None,
     seed: int | None = None,
+    callback: Callable[[Result[X]], object] | None = None,
     plugins: Iterable[object] = (),
-) -> Result:
-    """Search a genome for the lowest value of an objective.
+) -> Result[X]:
+    """Minimize a function: search a genome for its lowest value.
 
     The run ends at the first limit that it meets. With none, or only a target, it gets 2,000
     evaluations for each variable, within 10,000 to a million. Ctrl-C returns the best so far.
-    Any exception carries the Result up to then as its `result`.
 
     Args:
         objective: A function of one individual, `Batch(f)` of many, or any evaluator. It gives
@@ -51,20 +57,36 @@ def minimize(
         seconds: Wall time. An evaluation that is under way in this process is finished.
         target: Stop after the batch in which a feasible value is this good.
         patience: Stop after this many generations in which no objective's best improved.
-        objectives: How many values the objective returns.
-        start: An individual, or several, to evaluate first.
+        objectives: How many values the objective returns, their names, or a dict of names and
+            directions such as `{"mass": "min", "life": "max"}`.
+        start: An individual or several, or a data frame of them, to evaluate first.
         seed: Makes the run repeatable. Without it, the result tells which was used.
+        callback: Gets the Result so far after each generation. It stops the run by returning True
+            or raising StopIteration.
         plugins: Objects with hooks, such as a store or an observer.
+
+    Returns:
+        The best individual, with the population, the front and the history.
+
+    Raises:
+        ValueError: An argument is wrong. Nothing has been evaluated.
+        ObjectiveError: The objective raised an exception or returned no score. Like any exception
+            that ends a run, it carries the Result up to then as its `result`.
+
+    >>> from panmix_real import Real
+    >>> bowl = lambda x: ((x - 1) ** 2).sum()
+    >>> minimize(bowl, Real([(-5, 5)] * 3), evaluations=500, seed=1).x.round(4)
+    array([1., 1., 1.])
     """
-    limits = Limits(evaluations, generations, seconds, target, patience)
-    return _solve(
-        objective, Setup(genome, algorithm, False, objectives, seed, start, limits), plugins
-    )
+    limits = {"evaluations": evaluations, "generations": generations, "seconds": seconds}
+    options = {"target": target, "patience": patience, "objectives": objectives, "start": start}
+    problem = {"genome": genome, "algorithm": algorithm, "maximize": False, "seed": seed}
+    return _solve(objective, callback, plugins, **limits, **options, **problem)
 
 
 def maximize(
     objective: Objective,
-    genome: Genome,
+    genome: Genome[X],
     algorithm: Algorithm | None = None,
     *,
     evaluations: int | None = None,
@@ -72,68 +94,101 @@ def maximize(
     seconds: float | None = None,
     target: float | None = None,
     patience: int | None = None,
-    objectives: int = 1,
+    objectives: Objectives = 1,
     start: Any = None,
     seed: int | None = None,
+    callback: Callable[[Result[X]], object] | None = None,
     plugins: Iterable[object] = (),
-) -> Result:
-    """Search a genome for the highest value of an objective. The rest is as for `minimize`."""
-    limits = Limits(evaluations, generations, seconds, target, patience)
-    return _solve(
-        objective, Setup(genome, algorithm, True, objectives, seed, start, limits), plugins
-    )
+) -> Result[X]:
+    """Maximize a function: search a genome for its highest value.
+
+    The run ends at the first limit that it meets. With none, or only a target, it gets 2,000
+    evaluations for each variable, within 10,000 to a million. Ctrl-C returns the best so far.
+
+    Args:
+        objective: A function of one individual, `Batch(f)` of many, or any evaluator. It gives
+            a number, one for each objective, a `Score` with constraints, or a `Failure`.
+        genome: The search space.
+        algorithm: Such as a `GA`. None takes the installed default for the genome.
+        evaluations: The most calls of the objective, kept exactly.
+        generations: Rounds of breeding after the first population.
+        seconds: Wall time. An evaluation that is under way in this process is finished.
+        target: Stop after the batch in which a feasible value is this good.
+        patience: Stop after this many generations in which no objective's best improved.
+        objectives: How many values the objective returns, their names, or a dict of names and
+            directions such as `{"mass": "min", "life": "max"}`.
+        start: An individual or several, or a data frame of them, to evaluate first.
+        seed: Makes the run repeatable. Without it, the result tells which was used.
+        callback: Gets the Result so far after each generation. It stops the run by returning True
+            or raising StopIteration.
+        plugins: Objects with hooks, such as a store or an observer.
+
+    Returns:
+        The best individual, with the population, the front and the history.
+
+    Raises:
+        ValueError: An argument is wrong. Nothing has been evaluated.
+        ObjectiveError: The objective raised an exception or returned no score. Like any exception
+            that ends a run, it carries the Result up to then as its `result`.
+
+    >>> from panmix_binary import Bits
+    >>> result = maximize(sum, Bits(20), target=20, seed=1)
+    >>> result.value, result.stop_reason
+    (20.0, 'target')
+    """
+    limits = {"evaluations": evaluations, "generations": generations, "seconds": seconds}
+    options = {"target": target, "patience": patience, "objectives": objectives, "start": start}
+    problem = {"genome": genome, "algorithm": algorithm, "maximize": True, "seed": seed}
+    return _solve(objective, callback, plugins, **limits, **options, **problem)
 
 
-def _solve(objective: Any, setup: Setup, plugins: Iterable[object]) -> Result:
-    if not hasattr(objective, "evaluate") and not callable(objective):
-        raise ValueError(
-            f"the objective must be a function or an evaluator, got {objective!r:.200}"
-        )
-    evaluator = objective if hasattr(objective, "evaluate") else Each(objective)
-    search = Search(setup, plugins, evaluator)
+def _solve(objective: Any, callback: Any, plugins: Iterable[object], **options: Any) -> Result[Any]:
+    evaluator, run = as_evaluator(objective), None
+    plugins = (*as_tuple(plugins), *([] if callback is None else [_Callback(callback)]))
+    entered = evaluator if isinstance(evaluator, AbstractContextManager) else nullcontext()
+    outermost = not _inside_a_run.get()
     try:
-        with evaluator if isinstance(evaluator, AbstractContextManager) else nullcontext():
-            _drive(search, evaluator)
-    except KeyboardInterrupt:
-        search.stop("interrupted")
-        if search.best is None:
+        with _running(), entered:
+            workers = evaluator.capacity if provides(evaluator, Concurrent) else 1
+            run = Run(**options, workers=workers, plugins=plugins, objective=evaluator)
+            drive(run, evaluator)
+    except BaseException as error:
+        if run is None:
+            raise
+        interrupted = isinstance(error, KeyboardInterrupt)
+        try:
+            run.stop("interrupted" if interrupted else "error")
+        finally:
+            vars(error)["result"] = run.best and run.result()
+        # A run inside another's objective must not hand a value that was cut short to it.
+        if not (interrupted and outermost and run.best):
             raise
         logging.getLogger("panmix").warning("interrupted: returning the best so far")
-    except BaseException as error:
+    return run.result()
+
+
+@contextmanager
+def _running() -> Iterator[None]:
+    token = _inside_a_run.set(True)
+    try:
+        yield
+    finally:
+        _inside_a_run.reset(token)
+
+
+class _Callback:
+    def __init__(self, function: Callable[[Result[Any]], object]) -> None:
+        if not callable(function):
+            raise ValueError(f"callback must be a function of a Result, got {function!r:.200}")
+        self._function = function
+
+    @hookimpl(trylast=True)  # So that the others hear of the generation before the end.
+    def generation_ended(self, run: Run[Any]) -> None:
+        if run.best is None or run.replaying:
+            return
         try:
-            search.stop("error")
-        finally:
-            vars(error).setdefault("result", search.best and search.result())
-        raise
-    return search.result()
-
-
-def _drive(search: Search, evaluator: Evaluator) -> None:
-    # The evaluator has a slot and a generator of its own, so that it cannot disturb the search.
-    ctx = search.context.child("evaluator")
-    ctx.rng = np.random.default_rng([search.seed, search.evaluations, 1])
-    eager = getattr(search.algorithm, "eager", False)
-    if eager:
-        ctx.latency = 0.0
-    partial = False
-    while (trials := search.advance(partial=partial)) is not None:
-        if partial := eager and trials.missing < len(trials.genes):
-            continue  # A plugin has answered some, and an eager algorithm hears of that at once.
-        genes, rows, budget = trials.genes, None, search.limits.evaluations
-        allowed = budget - search.evaluations if budget else len(genes)
-        if allowed < len(genes) or trials.marked:
-            rows = trials.waiting()[:allowed]
-            genes = genes.take(rows, 0)
-        if not len(genes):
-            raise RuntimeError("a plugin holds candidates back and never answers them")
-        due = search.evaluations + len(genes)
-        for part, scores in evaluator.evaluate(decode(search.genome, genes), ctx):
-            search.answer(part if rows is None else rows[part], scores)
-            if trials.missing and (eager or perf_counter() >= ctx.deadline):
-                partial = eager
-                break
-            if search.stop_reason is not None:
-                break
-        else:
-            if search.evaluations < due:
-                raise ValueError(f"{type(evaluator).__name__} left candidates without a score")
+            answer = self._function(run.result())
+        except StopIteration:
+            answer = True
+        if answer is True or answer is np.True_:  # Not a count of characters that it has written.
+            run.stop("callback")

@@ -3,31 +3,41 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import accumulate, pairwise
+from typing import Any
 
 import numpy as np
-from attrs import define
+from attrs import define, evolve
+from numpy.typing import NDArray
 
 from panmix.arrays import Floats, Genes, Indices, Mask
+
+_LARGE = 1 << 16  # Bytes of genes, from which a copy costs more than the calls that avoid it.
 
 
 @define(eq=False)
 class Population:
-    """Individuals and their scores. Treat the arrays as read-only.
+    """Population: individuals and their scores, as arrays. Treat the arrays as read-only.
 
-    Attributes:
+    Args:
         genes: One individual along axis 0.
         scores: (n, objectives). Higher is better; -inf where the evaluation failed.
         violation: (n,). The sum of the constraints above 0; inf where the evaluation failed.
-        constraints: (n, k) as the objective gave them (inf where it failed), or None.
+        constraints: (n, k) in the columns of the run's `Layout` (inf where it failed), or None.
+        extras: (n,) dicts of the objective's other outputs, or None.
+
+    >>> three = Population(np.eye(3), np.array([[1.0], [9.0], [5.0]]), np.array([0, 0.5, 0]))
+    >>> three.best(2).scores.tolist()  # The feasible come first.
+    [[5.0], [1.0]]
     """
 
     genes: Genes
     scores: Floats
     violation: Floats
     constraints: Floats | None = None
+    extras: NDArray[np.object_] | None = None
 
     def __len__(self) -> int:
         return len(self.violation)
@@ -37,32 +47,58 @@ class Population:
 
     @staticmethod
     def join(*parts: Population) -> Population:
-        """Concatenate populations."""
-        constraints = None
-        if widths := [p.constraints.shape[1] for p in parts if p.constraints is not None]:
-            # A part without constraints comes from a batch in which everyone failed.
-            constraints = np.concatenate([
-                np.full((len(p), widths[0]), np.inf) if p.constraints is None else p.constraints
-                for p in parts
-            ])  # fmt: skip
+        """Concatenate populations.
+
+        Args:
+            *parts: One or more.
+        """
         return Population(
             np.concatenate([p.genes for p in parts]),
             np.concatenate([p.scores for p in parts]),
             np.concatenate([p.violation for p in parts]),
-            constraints,
+            _joined(parts, [p.constraints for p in parts], np.inf),
+            _joined(parts, [p.extras for p in parts], None),
         )
 
     def take(self, rows: Indices | list[int]) -> Population:
-        """Copy the individuals at these indices."""
+        """Copy some individuals.
+
+        Args:
+            rows: Their indices.
+        """
         return Population(
             self.genes.take(rows, 0),
             self.scores.take(rows, 0),
             self.violation.take(rows),
             None if self.constraints is None else self.constraints.take(rows, 0),
+            None if self.extras is None else self.extras.take(rows),
         )
 
+    def take_with(self, others: Population, rows: Indices) -> Population:
+        """`(self + others).take(rows)`, without copying the genes that are not taken.
+
+        Args:
+            others: Those that are counted after these.
+            rows: Indices into both.
+        """
+        size = len(self)
+        if len(rows) == len(others) and rows.tobytes() == _run_of(size, len(others)):
+            return others  # As when children replace their parents.
+        if self.genes.nbytes < _LARGE or not len(others) or self.genes.dtype != others.genes.dtype:
+            return (self + others).take(rows)
+        places = np.arange(size + len(others))
+        taken = (evolve(self, genes=places[:size]) + evolve(others, genes=places[size:])).take(rows)
+        rows, own = taken.genes, (taken.genes < size).nonzero()[0]
+        taken.genes = others.genes.take(rows - size, 0, mode="clip")
+        taken.genes[own] = self.genes[rows[own]]
+        return taken
+
     def split(self, sizes: Iterable[int]) -> list[Population]:
-        """Copy consecutive parts of these sizes."""
+        """Copy consecutive parts.
+
+        Args:
+            sizes: The number of individuals in each.
+        """
         return [self.take(np.arange(*ends)) for ends in pairwise(accumulate(sizes, initial=0))]
 
     def order(self) -> Indices:
@@ -70,13 +106,18 @@ class Population:
         return np.lexsort((-self.scores[:, 0], self.violation))
 
     def best(self, n: int = 1) -> Population:
-        """The best `n`, best first."""
+        """The best individuals, best first.
+
+        Args:
+            n: How many.
+        """
         return self.take(self.order()[:n])
 
     def beats(self, rivals: Population) -> Mask:
         """Who violates less than the rival in their row, or as much and dominates it.
 
-        A single rival stands in every row.
+        Args:
+            rivals: One for each row, or a single one for all.
         """
         ahead = self.scores > rivals.scores
         wins = (
@@ -96,21 +137,31 @@ def any_nonzero(values: Floats) -> bool:
     return values.tobytes() != b"\0" * values.nbytes
 
 
-def add_up(values: Floats) -> float:
-    """The sum, by the quickest way for its length. It turns inf or NaN without a warning."""
-    n = len(values)
-    return sum(values.tolist()) if n < 40 else float(np.vdot(values, _ones(n)))
+def _joined(parts: Sequence[Population], columns: list[Any], filler: object) -> Any:
+    """Join a column that some parts lack, as one in which everyone failed lacks constraints."""
+    for model in columns:
+        if model is not None:
+            shape = model.shape[1:]
+            return np.concatenate([
+                np.full((len(part), *shape), filler) if column is None else column
+                for part, column in zip(parts, columns, strict=True)
+            ])  # fmt: skip
+    return None
 
 
 @lru_cache(maxsize=8)
-def _ones(n: int) -> Floats:
-    return np.ones(n)
+def _run_of(first: int, count: int) -> bytes:
+    return np.arange(first, first + count).tobytes()
 
 
 def demote(fitness: Floats, violation: Floats) -> Floats:
     """Rank violators below everyone else, by their violation alone.
 
     The result is finite. Where the others are all positive, the worst violator gets 0.
+
+    Args:
+        fitness: Higher is better.
+        violation: 0 for the feasible, and inf for the failed.
 
     >>> demote(np.array([4.0, 9.0, 6.0, 7.0]), np.array([0, 0.1, 0, np.inf]))
     array([4., 2., 6., 0.])
@@ -128,3 +179,17 @@ def demote(fitness: Floats, violation: Floats) -> Floats:
     demoted = fitness.copy()
     demoted[late] = floor - (floor - bottom) * ((level + 1) / len(levels))
     return demoted
+
+
+def nondominated(scores: Floats) -> Indices:
+    """In lexicographic order, the first row left is undominated and removes those it covers."""
+    left = np.lexsort(-scores.T[::-1])
+    columns = scores[left].T[1:]
+    if len(columns) == 1:
+        return left[np.r_[True, columns[0, 1:] > np.maximum.accumulate(columns[0, :-1])]]
+    front = []
+    while len(left):
+        front.append(left[0])
+        escapes = (columns > columns[:, :1]).any(axis=0)
+        left, columns = left[escapes], columns.compress(escapes, axis=1)
+    return np.array(front)

@@ -1,120 +1,125 @@
-"""What an objective may return, and reading it into arrays."""
+"""What an objective may return, and the errors of one that cannot."""
 
 from __future__ import annotations
 
-import reprlib
-from numbers import Number
-from typing import Any, TypeGuard
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from attrs import field, frozen
-from numpy.typing import ArrayLike
 
-from panmix.arrays import Floats
+from panmix.fields import number
 
 
 def kept(answer: Any) -> Any:
     """An answer that stays as it is, even if the objective fills the same array again."""
-    return answer.copy() if isinstance(answer, (np.ndarray, list)) else answer
+    if isinstance(answer, np.ndarray):
+        return answer.copy()
+    if type(answer) in (list, tuple):
+        return type(answer)([part if isinstance(part, float) else kept(part) for part in answer])
+    if isinstance(answer, dict):
+        return {name: kept(part) for name, part in answer.items()}
+    return answer
+
+
+_TOLERANCE = 1e-6
+_check_tolerance = number(0)
 
 
 @frozen(eq=False)
 class Score:
-    """Objectives with constraints, each of which holds at 0 or below.
+    """The objectives of a candidate, with its constraints and any other outputs.
 
-    From a `Batch`, both have one row for each individual.
+    Each part is a number, several numbers, or a dict of them by name. From a `Batch`, each is a
+    table with a row for each individual, or a dict of columns.
 
-    >>> Score(12.5, [-3.0, 0.2])
-    Score(objectives=12.5, constraints=[-3.0, 0.2])
+    Args:
+        objectives: What is optimised.
+        constraints: Inequalities, each of which holds at 0 or below.
+        equalities: Each holds within `tolerance` of 0.
+        extras: A dict of other outputs, which reach the result and the store. Numbers, text and
+            arrays are kept as they are, also in lists and dicts, and anything else as text.
+        tolerance: How far from 0 an equality may be.
+
+    >>> import panmix
+    >>> from panmix_real import Real
+    >>> def tank(x):
+    ...     return Score(x @ x, equalities={"volume": x.sum() - 2}, extras={"width": x[0]})
+    >>> result = panmix.minimize(tank, Real([(0, 3)] * 2), evaluations=500, seed=1)
+    >>> round(result.value, 3), round(result.extras["width"], 2), result.feasible
+    (2.0, 1.0, True)
     """
 
-    objectives: ArrayLike = field(converter=kept)
-    constraints: ArrayLike = field(default=(), converter=kept)
+    objectives: Any = field(converter=kept)
+    constraints: Any = field(default=(), converter=kept)
+    equalities: Any = field(default=(), converter=kept)
+    extras: Mapping[str, Any] | None = field(default=None, converter=kept)
+    tolerance: float = field(default=_TOLERANCE, kw_only=True)
+
+    @tolerance.validator
+    def _check(self, attribute: object, tolerance: float) -> None:
+        if tolerance is not _TOLERANCE:  # A Score is made for each evaluation.
+            _check_tolerance(self, attribute, tolerance)
 
 
 @frozen
 class Failure:
-    """An evaluation that gave no score. It is counted, and ranked last. So are NaN and ±inf."""
+    """A failed evaluation. It is counted, and ranked last, as are NaN, ±inf and masked values.
+
+    Args:
+        reason: Shown in the store, and in the error if every evaluation fails.
+
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> f = lambda x: Failure("no mesh") if x[0] else x.sum()
+    >>> panmix.maximize(f, Bits(4), evaluations=200, seed=1).value
+    3.0
+    """
 
     reason: str = "failed"
 
 
-def is_numeric(answers: Any) -> TypeGuard[Floats]:
-    """Whether this is a plain array of real numbers."""
-    return type(answers) is np.ndarray and answers.dtype.kind in "fiub"
+class ObjectiveError(RuntimeError):
+    """The objective raised an exception or returned no score, or no evaluation succeeded.
+
+    Args:
+        message: What went wrong.
+        x: The candidate, or the batch, on which it did.
+
+    Attributes:
+        result: The Result up to then, or None if nothing had been scored.
+
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> try:
+    ...     panmix.minimize(lambda x: 1 / int(x.sum()), Bits(2), start=[[1, 1], [0, 0]])
+    ... except ObjectiveError as error:
+    ...     print(error.x, error.result.value)
+    [False False] 0.5
+    """
+
+    result: Any
+
+    def __init__(self, message: str, x: Any = None) -> None:
+        super().__init__(message)
+        self.x = x
+
+    @classmethod
+    def at(cls, x: Any, error: object) -> ObjectiveError:
+        """The error for an exception on one candidate.
+
+        Args:
+            x: The candidate.
+            error: The exception.
+        """
+        return cls(f"the objective raised {error!r} on the candidate {x!r:.1000}", x)
 
 
-def read_scores(
-    answers: Any, count: int, objectives: int
-) -> tuple[Floats, Floats | None, dict[int, str]]:
-    """Give values (count, objectives), constraints (count, k) or None, and failures' reasons."""
-    if isinstance(answers, Score):
-        limited = np.size(answers.constraints)
-        constraints = _table(answers.constraints, count, None) if limited else None
-        return _table(answers.objectives, count, objectives), constraints, {}
-    if (plain := _numbers(answers)) is not None:
-        return _table(plain, count, objectives), None, {}
-    if not _holds_objects(answers, count):
-        return _table(answers, count, objectives), None, {}
+class ScoreError(ObjectiveError, ValueError):
+    """The objective returned something that is no score.
 
-    values = np.full((count, objectives), np.nan)
-    reasons = {i: a.reason for i, a in enumerate(answers) if isinstance(a, Failure)}
-    scores = {
-        i: answer if isinstance(answer, Score) else Score(answer)
-        for i, answer in enumerate(answers)
-        if i not in reasons and not (isinstance(answer, float) and not np.isfinite(answer))
-    }
-    if not scores:
-        return values, None, reasons
-    rows = list(scores)
-    values[rows] = _table([score.objectives for score in scores.values()], len(rows), objectives)
-    given = _table([score.constraints for score in scores.values()], len(rows), None)
-    constraints = np.full((count, given.shape[1]), np.nan)
-    constraints[rows] = given
-    return values, constraints if given.size else None, reasons
+    Attributes:
+        place: Which of the answers that were read together it was, or None for all of them.
+    """
 
-
-def _holds_objects(answers: Any, count: int) -> bool:
-    """Whether this is a list of `count` answers, some of them a Score or a Failure."""
-    if not isinstance(answers, list | tuple) or len(answers) != count:
-        return False
-    return any(issubclass(kind, Score | Failure) for kind in set(map(type, answers)))
-
-
-def _table(answers: Any, count: int, width: int | None) -> Floats:
-    """Numbers as `count` rows. Constraints, whose `width` is None, may have any number."""
-    table = _numbers(answers)
-    if table is not None and table.ndim == 1:
-        table = table[:, None]
-    if table is not None and table.ndim == 2 and table.shape == (count, width or table.shape[1]):
-        return table
-    if table is None and width and isinstance(answers, list) and len(answers) == count > 1:
-        # Single results differ in form, such as a lone NaN among pairs.
-        lone = [np.full(width, np.nan) if a != a else a for a in map(_plain, answers)]
-        return np.concatenate([_table([answer], 1, width) for answer in lone])
-    got = reprlib.repr(answers) if table is None else f"an array of shape {np.shape(answers)}"
-    if width is None:
-        raise ValueError(f"each of {count} candidates needs equally many constraints, got {got}")
-    raise ValueError(
-        f"with objectives={width}, the objective must return {width} number{'s' * (width > 1)} "
-        f"for each candidate; for {count} it gave {got}. Declare several with objectives=, "
-        "return constraints in a Score, and wrap a function of the whole array in Batch"
-    )
-
-
-def _plain(answer: Any) -> Any:
-    return answer.tolist() if isinstance(answer, np.ndarray) else answer
-
-
-def _numbers(answers: Any) -> Floats | None:
-    if is_numeric(answers):
-        return answers
-    try:
-        masked = hasattr(answers, "filled")
-        array = np.asarray(answers.astype(float).filled(np.nan) if masked else answers)
-        # numpy would read None as NaN, and text as the number that it spells.
-        if array.dtype.kind in "fiub" or all(isinstance(item, Number) for item in array.flat):
-            return array.astype(float, casting="unsafe" if array.dtype.hasobject else "same_kind")
-    except (TypeError, ValueError, OverflowError):
-        pass
-    return None
+    place: int | None = None

@@ -2,28 +2,44 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sized
-from itertools import takewhile
-from operator import eq
+from collections.abc import Mapping, Sequence, Sized
 from os import urandom
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 import pluggy
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 from attrs.validators import optional
 
-from panmix._composition import check_fit, describe
+from panmix._batches import individuals
+from panmix._components import Algorithm
+from panmix._composition import check_fit
 from panmix._context import Context
-from panmix._evaluators import individuals
+from panmix._genome import Genome
+from panmix._layout import Layout
 from panmix._limits import Limits
-from panmix._protocols import Algorithm, Genome
-from panmix.arrays import Genes
+from panmix._starts import encode_starts
+from panmix.defaults import Plan, algorithm_for
 from panmix.fields import component, flag, rule, whole
+
+Objectives: TypeAlias = int | Sequence[str] | Mapping[str, str]
+
+_MOST_OBJECTIVES = 1000
+_SIGNS = {"min": -1.0, "minimize": -1.0, "max": 1.0, "maximize": 1.0}
 
 
 def _is_genome(value: object) -> bool:
     return hasattr(value, "sample") and hasattr(value, "decode") and not isinstance(value, type)
+
+
+def _are_objectives(value: Any) -> bool:
+    if isinstance(value, int | np.integer):
+        return not isinstance(value, bool) and bool(1 <= value <= _MOST_OBJECTIVES)
+    if not isinstance(value, list | tuple | Mapping) or {*map(type, value)} != {str}:
+        return False
+    directions = value.values() if isinstance(value, Mapping) else ()
+    known = all(isinstance(word, str) and word in _SIGNS for word in directions)
+    return known and len(set(value)) == len(value) <= _MOST_OBJECTIVES
 
 
 @frozen
@@ -34,92 +50,85 @@ class Setup:
     genome: Genome = field(validator=rule(_is_genome, "a genome, such as Real(bounds) or Bits(n)"))
     algorithm: Algorithm | None = field(validator=optional(component("start", "step")))
     maximize: bool = field(validator=flag)
-    objectives: int = field(validator=whole(1, 1000))
+    objectives: Objectives = field(
+        validator=rule(
+            _are_objectives,
+            f"a whole number from 1 to {_MOST_OBJECTIVES:,}, a list of distinct names, or a dict "
+            'such as {"mass": "min", "life": "max"}',
+        )
+    )
     seed: int | None = field(validator=optional(whole(0, 2**128)))
+    workers: int = field(validator=whole(1, 1_000_000))
     start: Any
     limits: Limits
+    layout: Layout = field(init=False)
+    example: Any = field(init=False)
 
     def __attrs_post_init__(self) -> None:
-        if self.objectives > 1 and self.limits.target is not None:
+        object.__setattr__(self, "layout", self._layout())
+        object.__setattr__(self, "example", self._example())
+        if len(self.layout.signs) > 1 and self.limits.target is not None:
             raise ValueError("a target needs one objective: with several, give another limit")
 
-    def pick_seed(self) -> int:
-        return int.from_bytes(urandom(6)) if self.seed is None else int(self.seed)
+    def new_context(self) -> Context:
+        """The root context of a run that has not begun."""
+        seed = int.from_bytes(urandom(6)) if self.seed is None else int(self.seed)
+        ctx = Context(self.genome, seed, len(self.layout.signs))
+        ctx.layout, ctx.sign, ctx.workers = self.layout, self.layout.sign, self.workers
+        ctx.starts = encode_starts(self.start, self.genome, self.example)
+        return ctx
 
     def pick_limits(self) -> Limits:
-        if self.limits.final:
-            return self.limits
-        example = self._example()
-        sized = isinstance(example, Sized) and not isinstance(example, np.ndarray)
-        return self.limits.with_budget(len(example) if sized else int(np.size(example)))
+        """The limits, with the usual budget unless one of them is sure to come."""
+        limits = self.limits
+        sure = limits.evaluations, limits.generations, limits.seconds, limits.patience
+        if any(limit is not None for limit in sure):
+            return limits
+        return evolve(limits, evaluations=self._usual_budget())
 
-    def pick_algorithm(self, hook: pluggy.HookRelay, evaluations: int | None) -> Algorithm:
-        """The given algorithm or the default for this budget, checked against the genome."""
-        algorithm = self.algorithm or hook.default_algorithm(
-            genome=self.genome, objectives=self.objectives, evaluations=evaluations
-        )
-        if algorithm is None:
-            raise ValueError(
-                f"no installed plugin has a default algorithm for {type(self.genome).__name__}: "
-                "pass one, such as panmix.GA(...), or install panmix-recipes "
-                "(`panmix plugins` shows whether it is there and working)"
-            )
-        check_fit(algorithm, Context(self.genome, 0, self.objectives))
+    def pick_plan(self) -> Plan:
+        """More than the usual budget, beside another limit, is only a cap: nobody plans for it."""
+        limits, budget = self.limits, self.pick_limits().evaluations
+        others = limits.generations, limits.seconds, limits.patience, limits.target
+        if budget and budget > self._usual_budget() and any(x is not None for x in others):
+            budget = evolve(self, limits=evolve(limits, evaluations=None)).pick_limits().evaluations
+        return Plan(len(self.layout.signs), budget and int(budget), int(self.workers))
+
+    def pick_algorithm(self, hook: pluggy.HookRelay, plan: Plan) -> Algorithm:
+        """The given algorithm or the default, checked against the genome."""
+        algorithm = self.algorithm or self.default(hook, plan)
+        check_fit(algorithm, Context(self.genome, 0, plan.objectives))
         return algorithm
 
-    def identity(self, algorithm: Algorithm) -> dict[str, str]:
-        """What a run must share with a snapshot to go on from it."""
-        goal = f"to {'maximize' if self.maximize else 'minimize'} {self.objectives} objective(s)"
-        return {"genome": describe(self.genome), "goal": goal, "algorithm": describe(algorithm)}
+    def default(self, hook: pluggy.HookRelay, plan: Plan) -> Algorithm:
+        """What a plugin's hook gives, or else the registered default."""
+        chosen: Algorithm | None = hook.default_algorithm(
+            genome=self.genome, objectives=plan.objectives, evaluations=plan.evaluations
+        )
+        return chosen or algorithm_for(self.genome, plan)
 
-    def check_same(self, algorithm: Algorithm, identity: dict[str, str], seed: int) -> None:
-        """Refuse to go on from a run of this identity and seed, unless it is the same."""
-        if self.seed not in (None, seed):
-            raise ValueError(f"the saved run has seed={seed}, this one {self.seed}")
-        for name, ours in self.identity(algorithm).items():
-            if (theirs := identity[name]) != ours:
-                shared = len(list(takewhile(bool, map(eq, ours, theirs))))
-                cut = slice(max(shared - 200, 0), shared + 200)
-                raise ValueError(
-                    f"the saved run has the {name} {theirs[cut]}, this one {ours[cut]}"
-                )
-
-    def starts(self) -> list[Genes]:
-        """The genes of `start`, which is one individual or several."""
-        if self.start is None:
-            return []
-        example, start = self._example(), self.start
-        if isinstance(start, Mapping):
-            columns = all(isinstance(column, np.ndarray) for column in start.values())
-            start = individuals(start) if columns else [start]
-        elif isinstance(start, list) and not start:
-            return []
-        elif isinstance(start, str) or (
-            _depth(start) == _depth(example) and not _spelt(start, example)
-        ):
-            start = [start]
-        try:
-            return list(self.genome.encode(start))
-        except (TypeError, ValueError) as error:
-            raise ValueError(f"start does not fit {type(self.genome).__name__}: {error}") from None
+    def _layout(self) -> Layout:
+        given, sign = self.objectives, 1.0 if self.maximize else -1.0
+        if isinstance(given, Mapping):
+            return Layout(map(_SIGNS.__getitem__, given.values()), given)
+        labels = given if isinstance(given, Sequence) else range(given)
+        return Layout([sign] * len(labels), labels)
 
     def _example(self) -> Any:
-        return individuals(self.genome.decode(self.genome.sample(1, np.random.default_rng(0))))[0]
+        genes = self.genome.sample(1, np.random.default_rng(0))
+        if not isinstance(genes, np.ndarray) or genes.dtype.hasobject:
+            raise ValueError(
+                f"the genes of {type(self.genome).__name__} are Python objects, which children "
+                "would share with their parents. Let `sample` and `encode` give an array of "
+                "numbers, padded to a fixed length if need be, and build the objects in `decode`"
+            )
+        return individuals(self.genome.decode(genes))[0]
+
+    def _usual_budget(self) -> int:
+        return min(max(2_000 * _variables(self.example), 10_000), 1_000_000)
 
 
-def _spelt(start: Any, example: Any) -> bool:
-    """Whether these are several individuals written as text, such as ["0110", "1000"]."""
-    if _depth(example) != 1 or not all(isinstance(item, str) for item in start):
-        return False
-    return (
-        {len(item) for item in start} == {len(example)}
-        and all(not isinstance(item, str) or len(item) == 1 for item in example)
-        and len(example) > 1
-    )
-
-
-def _depth(value: Any) -> int:
-    """How deeply sequences are nested, going by the first item of each."""
-    if not isinstance(value, list | tuple | range) and not getattr(value, "ndim", 0):
-        return 0
-    return 1 + _depth(next(iter(value), None))
+def _variables(x: Any) -> int:
+    if isinstance(x, Mapping):
+        return sum(_variables(v) if isinstance(v, Mapping | np.ndarray) else 1 for v in x.values())
+    return x.size if isinstance(x, np.ndarray) else len(x) if isinstance(x, Sized) else 1

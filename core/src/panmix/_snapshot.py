@@ -12,24 +12,43 @@ from typing import Any
 import numpy as np
 from attrs import astuple, frozen
 
+from panmix._migration import migrated
 from panmix._population import Population
 from panmix.arrays import Genes
 
-FORMAT = 1
+FORMAT = 2
 
 _PLAIN = {int, float, str, bool, type(None)}
 
 
 @frozen(eq=False)
 class Snapshot:
-    """A run, frozen. `tree` is JSON in which `{"array": i}` stands for `arrays[i]`."""
+    """Snapshot, or checkpoint: a run frozen as JSON and plain arrays, to go on from later.
+
+    Args:
+        tree: JSON in which `{"array": i}` stands for `arrays[i]`.
+        arrays: Of numbers or text.
+
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> run = panmix.Run(Bits(8), panmix.GA())
+    >>> run.tell(run.ask(2)[0], [5, 7])
+    >>> run.snapshot().save("run.npz")
+    >>> resumed = panmix.Run(Bits(8), panmix.GA(), resume=Snapshot.load("run.npz"))
+    >>> resumed.ask(1)[0], resumed.result().value
+    (array([2]), 5.0)
+    """
 
     tree: Any
     arrays: list[Genes]
 
     @classmethod
     def of(cls, state: dict[str, Any]) -> Snapshot:
-        """Copy a state."""
+        """Copy a state.
+
+        Args:
+            state: Holds what `Context.state` may hold.
+        """
         arrays: list[Genes] = []
         return cls(_pack(state, arrays), arrays)
 
@@ -46,7 +65,11 @@ class Snapshot:
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Snapshot:
-        """Read what `to_bytes` wrote."""
+        """Read a snapshot of this release or an earlier one.
+
+        Args:
+            data: What `to_bytes` gave.
+        """
         try:
             with np.lib.npyio.NpzFile(io.BytesIO(data), allow_pickle=False) as archive:
                 if zipfile.ZipFile(io.BytesIO(data)).testzip():
@@ -54,14 +77,17 @@ class Snapshot:
                 header = json.loads(archive["json"].tobytes())
                 if header["format"] <= FORMAT:
                     arrays = [archive[f"arr_{i}"] for i in range(len(archive) - 1)]
-                    _unpack(header["tree"], arrays)  # Is every array there?
-                    return cls(header["tree"], arrays)
+                    return cls.of(migrated(_unpack(header["tree"], arrays), header["format"]))
         except Exception as error:  # Damage shows as almost any error of zipfile, numpy or json.
             raise ValueError(f"this is not a panmix snapshot, or it is damaged: {error}") from None
         raise ValueError(f"this snapshot has the newer format {header['format']}: upgrade panmix")
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a file. One that was there is replaced only once the new one is whole."""
+        """Write a file. One that was there is replaced only once the new one is whole.
+
+        Args:
+            path: Where to write it.
+        """
         draft = Path(f"{os.fspath(path)}.{os.getpid()}.partial")
         try:
             with draft.open("xb") as file:
@@ -74,7 +100,11 @@ class Snapshot:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Snapshot:
-        """Read what `save` wrote."""
+        """Read a file.
+
+        Args:
+            path: What `save` wrote.
+        """
         return cls.from_bytes(Path(path).read_bytes())
 
 
@@ -93,7 +123,8 @@ def _pack(value: Any, arrays: list[Genes]) -> Any:
     if isinstance(value, dict):
         return {"dict": [[_pack(k, arrays), _pack(v, arrays)] for k, v in value.items()]}
     if isinstance(value, Population):
-        return {"population": _pack(list(astuple(value, recurse=False)), arrays)}
+        *columns, extras = astuple(value, recurse=False)
+        return {"population": _pack([*columns, None if extras is None else list(extras)], arrays)}
     raise TypeError(
         f"a snapshot cannot hold {value!r:.100}: keep arrays of numbers in ctx.state, "
         "and what can be worked out again in ctx.scratch"
@@ -113,5 +144,8 @@ def _unpack(tree: Any, arrays: list[Genes]) -> Any:
         case {"dict": pairs}:
             return dict(_unpack(pairs, arrays))
         case {"population": parts}:
-            return Population(*_unpack(parts, arrays))
+            population = Population(*_unpack(parts, arrays))
+            if population.extras is not None:
+                population.extras = np.fromiter(population.extras, object)
+            return population
     return tree

@@ -12,19 +12,35 @@ from panmix.arrays import Indices
 
 
 class Succession(ABC):
-    """A base for replacements in which all children live on, after some `survivors`.
+    """Generational replacement, as a base class: every child lives on, after some `survivors`.
 
-    Knowing that, a GA copies only the survivors.
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> class BestTwo(Succession):
+    ...     def offspring(self, size):
+    ...         return size - 2
+    ...     def survivors(self, population, children, ctx):
+    ...         return population.order()[:2]
+    >>> ga = panmix.GA(size=10, replacement=BestTwo())
+    >>> panmix.maximize(sum, Bits(9), ga, generations=3).evaluations
+    34
     """
 
     __slots__ = ()
 
     @abstractmethod
     def survivors(self, population: Population, children: Population, ctx: Context, /) -> Indices:
-        """Give the indices of those in `population` who live on, which may be none."""
+        """Give the indices of those in `population` who live on, which may be none.
+
+        Args:
+            population: The last generation.
+            children: Its offspring, with their scores.
+            ctx: This component's slot.
+        """
 
     def replace(
         self, population: Population, children: Population, parents: Indices, ctx: Context
     ) -> Indices:
         old = np.asarray(self.survivors(population, children, ctx), np.intp)
-        return np.concatenate([old, len(population) + np.arange(len(children))])
+        size = len(population)
+        return np.concatenate([old, np.arange(size, size + len(children))])

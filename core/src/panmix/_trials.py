@@ -2,115 +2,101 @@
 
 from __future__ import annotations
 
-import math
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from panmix._population import Population, add_up
-from panmix._scores import is_numeric, read_scores
-from panmix.arrays import Floats, Genes, Indices, Mask, Rows
-
-EVERY_ROW = slice(None)
+from panmix._population import Population
+from panmix._reading import Answers
+from panmix._scores import Failure, Score
+from panmix.arrays import Floats, Genes, Indices, Rows
 
 
 class Trials:
-    """A batch that an algorithm wants evaluated, and the answers so far.
+    """A batch of candidates that an algorithm wants evaluated, and the answers so far.
 
-    Attributes:
+    Args:
         genes: The candidates.
         first: The serial number, within the run, of row 0.
-        marked: Whether `done` or `held` is in use. A batch that is answered whole needs neither.
+        objectives: How many values each gets.
+
+    Attributes:
+        done: Which rows have their answer.
+        held: Which are not to be handed out: they were, or a plugin will answer them.
+        free: Which were answered without an evaluation.
         missing: How many rows are not done.
+        eager: Whether the algorithm goes on as soon as any row is done.
         values: (n, objectives) in the user's own sign. Not finite for a failure.
-        constraints: (n, k), or None.
+        constraints: (n, k) in the columns of the run's `Layout`, or None.
         reasons: Why rows failed, where that is known.
+        extras: The other outputs of the rows that have any.
+
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> run = panmix.Run(Bits(8), panmix.GA())
+    >>> run.tell(run.ask(2)[0], [5, 7])
+    >>> run.trials.values[run.trials.done].tolist()
+    [[5.0], [7.0]]
     """
 
     def __init__(self, genes: Genes, first: int, objectives: int) -> None:
-        self.genes, self.first = genes, first
+        self.genes, self.first, self.eager = genes, first, False
         self.missing = size = len(genes)
-        self.marked = False
+        self.done = np.zeros(size, bool)
+        self.held = np.zeros(size, bool)
+        self.free = np.zeros(size, bool)
         self.values: Floats = np.empty((size, objectives))
         self.constraints: Floats | None = None
         self.reasons: dict[int, str] = {}
-        self._single = objectives == 1
-
-    @cached_property
-    def done(self) -> Mask:
-        """Which rows have their answer."""
-        self.marked = True
-        return np.full(len(self.genes), not self.missing)
-
-    @cached_property
-    def held(self) -> Mask:
-        """Rows that are not to be handed out: they were, or a plugin will answer them."""
-        self.marked = True
-        return np.zeros(len(self.genes), bool)
-
-    @cached_property
-    def free(self) -> Mask:
-        """The rows whose answers cost no evaluation."""
-        return np.zeros(len(self.genes), bool)
+        self.extras: dict[int, dict[str, Any]] = {}
 
     def waiting(self) -> Indices:
         """The rows that are neither done nor held."""
-        return np.flatnonzero(~(self.done | self.held))
+        return (~(self.done | self.held)).nonzero()[0]
 
-    def enter(self, rows: Rows, answers: Any, width: int | None) -> int | None:
-        """Enter answers, all or none. `width`, the run's number of constraints, is given back."""
-        count = self.missing
-        if self.marked or not count or rows is not EVERY_ROW:
-            count = len(done := self.done[rows])
-            if np.count_nonzero(done):
-                raise ValueError("a candidate was answered twice")
-        elif width == 0 and self._single and is_numeric(answers) and answers.shape == (count,):
-            self.values[:, 0], self.missing = answers, 0  # The usual answer needs no reading.
-            return width
-        values, constraints, reasons = read_scores(answers, count, self.values.shape[1])
-        given = 0 if constraints is None else constraints.shape[1]
-        if given != width and np.isfinite(values).all(axis=1).any():
-            if width is not None:
-                raise ValueError(
-                    f"the objective gave {width} constraints before and now {given}: "
-                    "return a Score with the same constraints each time, or a Failure"
-                )
-            width = given
-        self.values[rows] = values
-        if constraints is not None and given == width:
-            if self.constraints is None:
-                self.constraints = np.full((len(self.genes), given), np.nan)
-            self.constraints[rows] = constraints
-        if reasons:
-            places = np.arange(len(self.genes))[rows].tolist()
-            self.reasons.update({places[i]: reason for i, reason in reasons.items()})
-        self.missing -= count
-        if self.marked:
-            self.done[rows] = True
-        return width
+    def score(self, row: int) -> Score | Failure:
+        """The answer to a row, in a form that `Run.answer` takes again.
 
-    def population(self, sign: float) -> Population:
-        """The rows that are done, with higher scores better."""
-        return self.summed(sign)[0]
+        Args:
+            row: One that is done.
+        """
+        if row in self.reasons:
+            return Failure(self.reasons[row])
+        constraints = [] if self.constraints is None else self.constraints[row].tolist()
+        return Score(self.values[row].tolist(), constraints, extras=self.extras.get(row))
 
-    def summed(self, sign: float) -> tuple[Population, float | None]:
-        """The `population`, and its total if it has one objective, no constraint and no failure."""
-        genes, values, constraints = self.genes, self.values, self.constraints
+    def population(self, sign: float | Floats) -> Population:
+        """The rows that are done, with higher scores better.
+
+        Args:
+            sign: The run's.
+        """
+        genes, values, constraints, extras = self.genes, self.values, self.constraints, None
+        if self.extras:
+            extras = np.fromiter(map(self.extras.get, range(len(genes))), object)
+        batch = Population(genes, values, np.zeros(len(genes)), constraints, extras)
         if self.missing:
-            genes, values = genes[self.done], values[self.done]
-            constraints = None if constraints is None else constraints[self.done]
-        scores = values if sign > 0 else -values
-        if constraints is None:
-            violation = np.zeros(len(genes))
-            if math.isfinite(total := add_up(scores.ravel())):  # Then so is every score.
-                return Population(genes, scores, violation), total if self._single else None
-        else:
+            batch = batch.take(self.done.nonzero()[0])
+        batch.scores = batch.scores * sign
+        if batch.constraints is not None:
             with np.errstate(over="ignore"):
-                violation = np.maximum(constraints, 0).sum(axis=1)
-        failed = ~(np.isfinite(scores).all(axis=1) & np.isfinite(violation))
-        violation[failed] = np.inf
-        if constraints is not None:
-            constraints = np.where(failed[:, None], np.inf, constraints)
-        scores = np.where(failed[:, None], -np.inf, scores)
-        return Population(genes, scores, violation, constraints), None
+                batch.violation = np.maximum(batch.constraints, 0).sum(axis=1)
+        finite = np.isfinite(batch.scores)
+        if constraints is not None or np.count_nonzero(finite) < finite.size:
+            failed = ~(finite.all(axis=1) & np.isfinite(batch.violation))
+            batch.scores[failed], batch.violation[failed] = -np.inf, np.inf
+            if batch.constraints is not None:
+                batch.constraints = np.where(failed[:, None], np.inf, batch.constraints)
+        return batch
+
+    def _enter(self, rows: Rows, answers: Answers) -> None:
+        self.values[rows], self.done[rows] = answers.values, True
+        self.missing -= len(answers.values)
+        if answers.constraints is not None:
+            if self.constraints is None:
+                self.constraints = np.full((len(self.genes), answers.layout.width), np.nan)
+            self.constraints[rows] = answers.constraints
+        if answers.reasons or answers.extras:
+            places = np.arange(len(self.genes))[rows].tolist()
+            self.reasons |= {places[i]: reason for i, reason in answers.reasons.items()}
+            self.extras |= {places[i]: extras for i, extras in answers.extras.items()}

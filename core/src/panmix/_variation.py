@@ -4,22 +4,34 @@ from __future__ import annotations
 
 import inspect
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
 from attrs import field, frozen
 
-from panmix import fields
+import panmix.fields as fields
+from panmix._components import Operator
 from panmix._context import Context
 from panmix._population import Population
-from panmix._protocols import Operator
 from panmix.arrays import Genes, Indices
 from panmix.draws import sites
+from panmix.protocols import Learning, provides
+from panmix.traits import Confining
 
 
 def vary(operator: Operator, families: Genes, ctx: Context) -> Genes:
-    """Apply an operator to contiguous families whose size is a multiple of its arity."""
+    """Apply an operator that another one holds, and check what it returns.
+
+    Args:
+        operator: The inner operator.
+        families: Contiguous, and each of a size that is a multiple of its arity.
+        ctx: The inner operator's slot.
+
+    >>> from panmix_binary import BitFlip, Bits
+    >>> vary(BitFlip(rate=1), np.zeros((1, 2, 1), bool), Context(Bits(1))).tolist()
+    [[[True], [True]]]
+    """
     shape, arity = families.shape, operator.arity
     given = families if shape[1] == arity else families.reshape((-1, arity, *shape[2:]))
     children = operator.vary(given, ctx)
@@ -31,8 +43,23 @@ def vary(operator: Operator, families: Genes, ctx: Context) -> Genes:
 def teach(
     operator: Operator, population: Population, children: Population, parents: Indices, ctx: Context
 ) -> None:
-    """Tell an operator how its children did, if it wants to know."""
-    if hasattr(operator, "learn"):
+    """Tell an operator that another one holds how its children did, if it learns.
+
+    Args:
+        operator: The inner operator.
+        population: Those from whom the parents came.
+        children: The scored children.
+        parents: Row i indexes `population`: the one that child i began as, then its mates.
+        ctx: The inner operator's slot.
+
+    >>> class Listening:
+    ...     def learn(self, population, children, parents, ctx):
+    ...         print(children.scores.max() - population.scores.max())
+    >>> old, new = (Population(np.eye(1), np.array([[s]]), np.zeros(1)) for s in (1.0, 4.0))
+    >>> teach(Listening(), old, new, np.array([[0]]), Context(None))
+    3.0
+    """
+    if provides(operator, Learning):
         operator.learn(population, children, parents, ctx)
 
 
@@ -68,22 +95,28 @@ class _Lifted:
         for row in sites(ctx.rng, len(families), self.rate).tolist():
             parents = families[row, 0] if self.arity == 1 else families[row]
             parents[...] = _like(parents, self.function(*families[row], ctx.rng), maker)
-        if hasattr(ctx.genome, "confine"):
-            genes: Genes = ctx.genome.confine(families.reshape(-1, *families.shape[2:]))
+        if provides(ctx.genome, Confining):
+            genes = ctx.genome.confine(families.reshape(-1, *families.shape[2:]))
             return genes.reshape(families.shape)
         return families
 
 
 @frozen
 class Mutation(_Lifted):
-    """Lifts `function(x, rng) -> x`, on one individual's genes, into an operator.
+    """Mutation by a function of your own.
 
-    `rate` is for each individual. `needs` names the traits of the genomes that it suits.
-    It is a Python call for each, so it costs more than an operator on whole arrays.
+    It is a Python call for each individual, so it costs more than an operator on whole arrays.
 
-    >>> shift = Mutation(lambda x, rng: np.roll(x, 1))
-    >>> shift.vary(np.array([[[1, 2, 3]]]), Context(None)).tolist()
-    [[[3, 1, 2]]]
+    Args:
+        function: Takes one individual's genes and a numpy generator, and returns the new genes.
+        rate: The probability that an individual is mutated.
+        needs: The traits of the genomes that it suits, of which one is enough. Any by default.
+
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> ga = panmix.GA(size=1, operators=Mutation(lambda x, rng: np.r_[True, x[:-1]]))
+    >>> panmix.maximize(sum, Bits(5), ga, start=[0] * 5, generations=3).x.astype(int)
+    array([1, 1, 1, 0, 0])
     """
 
     arity: ClassVar[int] = 1
@@ -91,13 +124,18 @@ class Mutation(_Lifted):
 
 @frozen
 class Crossover(_Lifted):
-    """Lifts `function(a, b, rng) -> (a, b)`, on two individuals' genes, into an operator.
+    """Crossover by a function of your own.
 
-    `rate` is for each mating. `needs` names the traits of the genomes that it suits.
+    Args:
+        function: Takes two individuals' genes and a numpy generator, and returns two children's.
+        rate: The probability that a pair is crossed.
+        needs: The traits of the genomes that it suits, of which one is enough. Any by default.
 
-    >>> extremes = Crossover(lambda a, b, rng: (a & b, a | b))
-    >>> extremes.vary(np.array([[[1, 0], [0, 1]]]), Context(None)).tolist()
-    [[[0, 0], [1, 1]]]
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> ga = panmix.GA(size=6, operators=Crossover(lambda a, b, rng: (a & b, a | b)))
+    >>> panmix.maximize(sum, Bits(2), ga, start=[[0, 1], [1, 0]] * 3, generations=3, seed=1).x
+    array([ True,  True])
     """
 
     arity: ClassVar[int] = 2
@@ -106,24 +144,30 @@ class Crossover(_Lifted):
 @frozen
 class _Group:
     operators: tuple[Operator, ...] = field(
-        converter=fields.as_tuple, validator=fields.component("arity", "vary")
+        converter=fields.as_operators, validator=fields.component("arity", "vary")
     )
     arity: int = field(init=False, repr=False)
     learners: tuple[int, ...] = field(init=False, repr=False)  # The slots that have `learn`.
 
     def __attrs_post_init__(self) -> None:
         object.__setattr__(self, "arity", math.lcm(*(part.arity for part in self.operators)))
-        learners = (slot for slot, part in enumerate(self.operators) if hasattr(part, "learn"))
+        learners = (slot for slot, part in enumerate(self.operators) if provides(part, Learning))
         object.__setattr__(self, "learners", tuple(learners))
 
 
 @frozen
 class Chain(_Group):
-    """Applies operators one after another, as one operator.
+    """A sequence of operators, applied one after another as one operator.
 
+    Args:
+        operators: In the order in which they are applied.
+
+    >>> import panmix
+    >>> from panmix_real import Real
     >>> double, add = Mutation(lambda x, rng: 2 * x), Mutation(lambda x, rng: x + 1)
-    >>> Chain([double, add]).vary(np.array([[[1, 2]]]), Context(None)).tolist()
-    [[[3, 5]]]
+    >>> ga = panmix.GA(size=1, operators=Chain([double, add]))
+    >>> panmix.maximize(sum, Real([(0, 9)]), ga, start=[2], generations=1).value
+    5.0
     """
 
     def vary(self, families: Genes, ctx: Context) -> Genes:
@@ -140,14 +184,21 @@ class Chain(_Group):
 
 @frozen
 class OneOf(_Group):
-    """Gives each family to one of several operators, chosen by weight (equal by default).
+    """A random choice of operators: gives each family to one of them.
 
+    Args:
+        operators: Those to choose from.
+        weights: How often each is chosen, in proportion. Equal by default.
+
+    >>> import panmix
+    >>> from panmix_real import Real
     >>> double, add = Mutation(lambda x, rng: 2 * x), Mutation(lambda x, rng: x + 1)
-    >>> OneOf([double, add], weights=[0, 1]).vary(np.array([[[5]]]), Context(None)).tolist()
-    [[[6]]]
+    >>> ga = panmix.GA(size=1, operators=OneOf([double, add], weights=[0, 1]))
+    >>> panmix.maximize(sum, Real([(0, 99)]), ga, start=[5], generations=3).value
+    8.0
     """
 
-    weights: tuple[float, ...] = field(default=(), converter=fields.as_tuple)
+    weights: tuple[float, ...] = field(default=(), converter=fields.as_floats)
 
     @weights.validator
     def _check(self, _: object, weights: tuple[float, ...]) -> None:
@@ -158,10 +209,25 @@ class OneOf(_Group):
                 f"got {len(self.operators)} operators and weights={weights}"
             )
 
+    def shares(self, ctx: Context) -> Sequence[float]:
+        """The weights in force. A subclass that adapts them overrides this.
+
+        Args:
+            ctx: This component's slot.
+        """
+        return self.weights or [1] * len(self.operators)
+
+    def makers(self, ctx: Context) -> Indices:
+        """For each child of the last `vary`, the position of the operator that made it.
+
+        Args:
+            ctx: This component's slot.
+        """
+        chosen: Indices = ctx.state["chosen"]
+        return chosen.repeat(self.arity)
+
     def vary(self, families: Genes, ctx: Context) -> Genes:
-        # A component that adapts the weights keeps its own in the state.
-        weights = ctx.state.get("weights", self.weights or [1] * len(self.operators))
-        edges = np.cumsum(weights, dtype=float)
+        edges = np.cumsum(self.shares(ctx), dtype=float)
         chosen = edges.searchsorted(ctx.rng.random(len(families)) * edges[-1], side="right")
         ctx.state["chosen"] = chosen
         for slot, operator in enumerate(self.operators):
@@ -172,7 +238,7 @@ class OneOf(_Group):
     def learn(
         self, population: Population, children: Population, parents: Indices, ctx: Context
     ) -> None:
-        makers = ctx.state["chosen"].repeat(self.arity)[: len(children)]
+        makers = self.makers(ctx)[: len(children)]
         for slot in self.learners:
             if len(rows := np.flatnonzero(makers == slot)):
                 own = children.take(rows), parents[rows]

@@ -12,14 +12,26 @@ from panmix.arrays import Indices, Mask
 
 
 def below(rng: np.random.Generator, high: ArrayLike, shape: int | tuple[int, ...]) -> Indices:
-    """Integers from 0 to `high` - 1. On small arrays this is far cheaper than `rng.integers`."""
+    """Integers from 0 to `high` - 1. On small arrays this is far cheaper than `rng.integers`.
+
+    Args:
+        rng: The source of randomness.
+        high: One bound, or an array that broadcasts to the shape.
+        shape: That of the result.
+    """
     scaled = rng.random(shape)
     scaled *= high  # type: ignore[arg-type]
     return scaled.astype(np.intp)
 
 
 def coins(rng: np.random.Generator, rows: int, length: int) -> Mask:
-    """A table of fair coins, 64 from each draw."""
+    """A table of fair coins, 64 from each draw.
+
+    Args:
+        rng: The source of randomness.
+        rows: Of the table.
+        length: Of each row.
+    """
     words = rng.integers(0, 2**64, -(-rows * length // 64), np.uint64).astype("<u8", copy=False)
     return np.unpackbits(words.view(np.uint8), count=rows * length).view(bool).reshape(rows, length)
 
@@ -28,6 +40,11 @@ def sites(rng: np.random.Generator, size: int, rate: float) -> Indices:
     """The positions below `size` that come up, each with probability `rate`, in order.
 
     This is Goldberg's mutation clock: it draws the geometric gaps from one site to the next.
+
+    Args:
+        rng: The source of randomness.
+        size: The number of positions.
+        rate: The probability of each.
 
     >>> sites(np.random.default_rng(1), 5, 1.0)
     array([0, 1, 2, 3, 4])
@@ -51,6 +68,12 @@ def sites(rng: np.random.Generator, size: int, rate: float) -> Indices:
 
 @lru_cache(maxsize=64)
 def blocks(rows: int, row_bytes: int, block_bytes: int = 1 << 17) -> tuple[slice, ...]:
-    """Slices that cover `rows` rows, about `block_bytes` at a time."""
+    """Slices that cover the rows of an array in blocks.
+
+    Args:
+        rows: How many there are.
+        row_bytes: The size of each.
+        block_bytes: About how large a block should be.
+    """
     step = block_bytes // max(row_bytes, 1) + 1
     return tuple(slice(start, start + step) for start in range(0, rows, step))

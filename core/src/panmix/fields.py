@@ -10,6 +10,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
+from panmix._components import Algorithm, Fitness, Operator
+
 Validator: TypeAlias = Callable[[Any, Any, Any], None]
 Bounds: TypeAlias = tuple[tuple[float, float], ...]
 
@@ -18,7 +20,20 @@ MOST = 100_000_000
 
 
 def rule(holds: Callable[[Any], object], wanted: str) -> Validator:
-    """A validator that says what was `wanted` where `holds(value)` is false."""
+    """A validator made of any condition.
+
+    Args:
+        holds: Whether a value is allowed.
+        wanted: Completes "must be ..." in the error.
+
+    >>> from attrs import field, frozen
+    >>> @frozen
+    ... class Pairs:
+    ...     size: int = field(validator=rule(lambda n: n % 2 == 0, "even"))
+    >>> Pairs(3)
+    Traceback (most recent call last):
+    ValueError: Pairs's size must be even, got 3
+    """
 
     def validate(instance: Any, attribute: Any, value: Any) -> None:
         if not holds(value):
@@ -33,25 +48,43 @@ def _is(kind: type, value: Any) -> bool:
 
 
 def whole(least: int = 1, most: int = MOST) -> Validator:
-    """An integer from `least` to `most`."""
+    """A validator for an integer.
+
+    Args:
+        least: The lowest allowed.
+        most: The highest allowed.
+    """
     wanted = f"a whole number from {least:,} to {most:,}"
     return rule(lambda value: _is(Integral, value) and least <= value <= most, wanted)
 
 
 def number(least: float = -math.inf, most: float = math.inf) -> Validator:
-    """A finite number from `least` to `most`."""
+    """A validator for a finite number.
+
+    Args:
+        least: The lowest allowed.
+        most: The highest allowed.
+    """
     limits = [f"{word} {x:g}" for word, x in (("least", least), ("most", most)) if math.isfinite(x)]
     wanted = "a finite number" + " and".join(f" at {limit}" for limit in limits)
     return rule(lambda x: _is(Real, x) and math.isfinite(x) and least <= x <= most, wanted)
 
 
 def one_of(*options: object) -> Validator:
-    """One of a few values."""
+    """A validator for one of a few values.
+
+    Args:
+        *options: Those allowed.
+    """
     return rule(lambda value: value in options, "one of " + ", ".join(map(repr, options)))
 
 
 def component(*members: str) -> Validator:
-    """An object with these methods or attributes, or a tuple of such objects."""
+    """A validator for a component, or a tuple of components.
+
+    Args:
+        *members: The methods and attributes that each must have.
+    """
 
     def holds(value: Any) -> bool:
         parts = value if isinstance(value, tuple) else (value,)
@@ -67,17 +100,75 @@ function = rule(callable, "a function")
 
 
 def as_count(value: Any) -> Any:
-    """Let 1e5 stand for 100,000."""
+    """A converter that lets 1e5 stand for 100,000.
+
+    Args:
+        value: Anything but a whole float is left as it is.
+    """
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def as_tuple(value: Any) -> tuple[Any, ...]:
-    """Take several things, or one alone, as a tuple."""
+    """Take several things, or one alone, as a tuple.
+
+    Type checkers need a converter that names its type, such as the five below.
+
+    Args:
+        value: One thing, or an iterable of them.
+    """
     return tuple(value) if isinstance(value, Iterable) else (value,)
 
 
+def as_operators(value: Operator | Iterable[Operator]) -> tuple[Operator, ...]:
+    """A converter for operators.
+
+    Args:
+        value: One, or several.
+    """
+    return as_tuple(value)
+
+
+def as_fitnesses(value: Fitness | Iterable[Fitness]) -> tuple[Fitness, ...]:
+    """A converter for fitness transforms.
+
+    Args:
+        value: One, or several.
+    """
+    return as_tuple(value)
+
+
+def as_algorithms(value: Algorithm | Iterable[Algorithm]) -> tuple[Algorithm, ...]:
+    """A converter for algorithms.
+
+    Args:
+        value: One, or several.
+    """
+    return as_tuple(value)
+
+
+def as_floats(value: float | Iterable[float]) -> tuple[float, ...]:
+    """A converter for numbers.
+
+    Args:
+        value: One, or several.
+    """
+    return as_tuple(value)
+
+
+def as_ints(value: int | Iterable[int]) -> tuple[int, ...]:
+    """A converter for whole numbers.
+
+    Args:
+        value: One, or several.
+    """
+    return as_tuple(value)
+
+
 def as_bounds(bounds: ArrayLike) -> Bounds:
-    """Check one finite (low, high) pair for each variable.
+    """A converter for bounds, which it checks.
+
+    Args:
+        bounds: One finite (low, high) pair for each variable.
 
     >>> as_bounds([(0, 1), (2, 2)])
     ((0.0, 1.0), (2.0, 2.0))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import difflib
-import re
 from functools import cache
 from typing import Any
 
@@ -16,7 +15,14 @@ HOOKS = "hooks"
 
 @frozen(order=True)
 class Entry:
-    """A registered component, which is not imported until it is loaded."""
+    """A registered component, which is not imported until it is loaded.
+
+    Args:
+        kind: Its entry-point group without "panmix.", such as "operators".
+        name: Its entry point's name.
+        package: The distribution that registers it.
+        point: The entry point.
+    """
 
     kind: str
     name: str
@@ -48,18 +54,31 @@ def scan() -> tuple[list[Entry], list[str]]:
 
 
 def entries(kind: str | None = None) -> list[Entry]:
-    """The entries of one kind, such as "operators", or of all."""
+    """The registered components.
+
+    Args:
+        kind: Such as "operators", or None for all.
+    """
     return [entry for entry in scan()[0] if kind in (None, entry.kind)]
 
 
 def find(kind: str, name: str) -> list[Entry]:
-    """The entries called NAME or PACKAGE/NAME, whatever the case and hyphens."""
+    """The entries of one name.
+
+    Args:
+        kind: Such as "operators".
+        name: NAME or PACKAGE/NAME, whatever the case and hyphens.
+    """
     wanted = _plain(name)
     return [e for e in entries(kind) if wanted in (_plain(e.name), _plain(f"{e.package}/{e.name}"))]
 
 
 def load(kind: str, name: str) -> Any:
     """Import the one component that `find` finds.
+
+    Args:
+        kind: Such as "operators".
+        name: NAME or PACKAGE/NAME, whatever the case and hyphens.
 
     >>> load("operators", "OneOf").__name__
     'OneOf'
@@ -76,4 +95,4 @@ def load(kind: str, name: str) -> Any:
 
 
 def _plain(name: str) -> str:
-    return re.sub("[-_]", "", name).lower()
+    return name.replace("-", "").replace("_", "").lower()

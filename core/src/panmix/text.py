@@ -4,6 +4,9 @@
 def printable(text: str) -> str:
     r"""Spell out the characters that a terminal would act on.
 
+    Args:
+        text: Any text.
+
     >>> print(printable("red\x1b[31m"))
     red\x1b[31m
     """

@@ -3,8 +3,8 @@ import pytest
 
 from panmix import Batch, Mutation, maximize, minimize
 from panmix_binary import BitFlip, Bits
-from panmix_hybrid import Adaptive, ParentScreened, Rated, Screened, SelfAdaptive
-from panmix_operators import OnePoint, Truncation
+from panmix_hybrid import ParentScreened, Rated, Screened, SelfAdaptive
+from panmix_operators import Adaptive, OnePoint, Truncation
 from panmix_real import Blend, Differential, Polynomial, Real
 from small_runs import Counted, ga
 

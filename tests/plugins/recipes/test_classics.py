@@ -32,5 +32,5 @@ def test_a_genome_of_ones_own_gets_a_default_from_its_operators():
 
 
 def test_an_unknown_genome_is_told_what_to_do():
-    with pytest.raises(ValueError, match="no default for Angle: pass an algorithm"):
+    with pytest.raises(ValueError, match="a default for Angle: pass an algorithm"):
         panmix.minimize(sum, Angle())

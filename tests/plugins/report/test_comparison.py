@@ -26,7 +26,10 @@ def test_worked_medians_quartiles_and_corrected_p():
 
 
 def test_the_highest_leads_when_maximising():
-    runs = {"low": results([1, 2, 3], sign=1.0), "high": results([7, 9, 8], sign=1.0)}
+    runs = {
+        "low": results([1, 2, 3], layout=panmix.Layout([1.0], [0], [])),
+        "high": results([7, 9, 8], layout=panmix.Layout([1.0], [0], [])),
+    }
     leader = Comparison(runs).standings[0]
     assert (leader.name, leader.best, leader.worst) == ("high", 9, 7)
 
@@ -90,4 +93,4 @@ def test_bad_input_is_refused_before_any_evaluation(changes, message):
 
 def test_opposite_directions_are_refused():
     with pytest.raises(ValueError, match="all must minimise or all maximise"):
-        Comparison({"a": results([1]), "b": results([1], sign=1.0)})
+        Comparison({"a": results([1]), "b": results([1], layout=panmix.Layout([1.0], [0], []))})

@@ -23,7 +23,7 @@ def ax():
 
 def went(evaluations, best):
     return attrs.evolve(
-        RESULT, history=History(np.array(evaluations), *[np.array(best, float)] * 4)
+        RESULT, history=lambda: History(np.array(evaluations), *[np.array(best, float)] * 4)
     )
 
 

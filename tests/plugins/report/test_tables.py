@@ -83,7 +83,7 @@ def test_every_third_generation_without_parents():
 
 def test_failed_and_infeasible_rows_say_so_and_symbols_stay_text():
     def objective(x):
-        return np.nan if x[0] == "a" else Score(1, [x[1] == "a"])
+        return np.nan if x[0] == "a" else Score(1, [float(x[1] == "a")])
 
     text = report(objective, Letters(2, ["a", "\x1b[2J"]), ga(operators=[]), generations=1)
     assert "failed" in text and "1 (infeasible)" in text

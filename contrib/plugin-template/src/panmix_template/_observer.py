@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from attrs import field, frozen
 
-from panmix import Search, hookimpl
+from panmix import Run, hookimpl
 
 
 @frozen(eq=False)
@@ -24,7 +24,7 @@ class Milestones:
         self.reached.clear()
 
     @hookimpl
-    def generation_ended(self, run: Search) -> None:
+    def generation_ended(self, run: Run) -> None:
         if run.best is not None and not run.best.violation[0]:
             # Inside a run higher is always better. The sign gives the user's value back.
             value = float(run.best.scores[0, 0] * run.context.sign)

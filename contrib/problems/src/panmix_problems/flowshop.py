@@ -10,7 +10,8 @@ from attrs import frozen
 
 from panmix import Batch
 from panmix.arrays import Floats, Indices
-from panmix_permutation import Permutation, as_orders, kernel
+from panmix_kernel import kernel
+from panmix_permutation import Permutation, as_orders
 from panmix_problems import Problem
 from panmix_problems._reading import is_number, lines, numbers
 

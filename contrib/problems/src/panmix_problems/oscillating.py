@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from attrs import define, field, frozen
 
-from panmix import GA, Context, Genome, Score, Search, hookimpl
+from panmix import GA, Context, Genome, Run, Score, hookimpl
 from panmix.arrays import Mask, Rows
 from panmix.fields import whole
 from panmix_binary import BitFlip, Bits
@@ -69,7 +69,7 @@ class PeriodEnds:
     shares: list[float] = field(factory=list, init=False)
 
     @hookimpl
-    def generation_ended(self, run: Search) -> None:
+    def generation_ended(self, run: Run) -> None:
         if (last := run.population) is not None and not (
             run.generations + 1
         ) % self.knapsack.period:

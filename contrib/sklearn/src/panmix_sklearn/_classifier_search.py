@@ -17,8 +17,8 @@ from numpy.typing import NDArray
 from panmix import GA, Context, Population
 from panmix.arrays import Floats, Indices, Mask
 from panmix.draws import sites
+from panmix_kernel import kernel
 from panmix_operators import Roulette, Tournament, Truncation, Uniform
-from panmix_permutation import kernel
 
 Words: TypeAlias = NDArray[np.uint64]
 
@@ -178,7 +178,7 @@ class Search:
     generations: int
 
     def best(self, restarts: int, seed: int) -> Indices:
-        ctx = Context(None, seed)  # type: ignore[arg-type]
+        ctx: Context = Context(None, seed)  # type: ignore[arg-type]
         # Rules may be for any class, or leave one of the two commonest to the default.
         commonest = np.argsort(-self.coverage.decide(np.zeros((0, 1), np.intp))[0], kind="stable")
         plans = product(range(restarts), [*commonest[:2, None].tolist(), []], _BREADTHS)

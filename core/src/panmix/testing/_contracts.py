@@ -9,6 +9,10 @@ import numpy as np
 
 from panmix import Context, Genome, Population, Steps, check_fit, describe, individuals
 from panmix.arrays import Floats, Genes, Indices
+from panmix.defaults import missing_members
+from panmix.protocols import provides
+from panmix.testing._traits import trait_faults
+from panmix.traits import Confining
 
 _AWKWARD_FITNESS = (
     [0, 0, 0],
@@ -28,7 +32,7 @@ def require(holds: object, message: str) -> None:
 def check_domain(genes: Genes, genome: Any, maker: str) -> None:
     advice = f"{maker} leaves the domain of {type(genome).__name__}"
     try:
-        if hasattr(genome, "confine"):
+        if provides(genome, Confining):
             inside = np.array_equal(genome.confine(genes.copy()), genes)
             require(inside, f"{advice}: keep its genes within the genome's bounds")
         genome.encode(individuals(genome.decode(genes)))
@@ -40,11 +44,13 @@ def check_genome(genome: Genome) -> None:
     name = type(genome).__name__
     for method in ("decode", "encode"):
         require(callable(getattr(genome, method, None)), f"{name} needs the method {method}")
+    require(not (faults := missing_members(genome)), "; ".join(faults))
     for n in (1, 2, 25):
         genes = genome.sample(n, np.random.default_rng(n))
         numeric = isinstance(genes, np.ndarray) and genes.dtype.kind in "biuf"
         require(numeric and len(genes) == n, f"{name}.sample(n) must give n rows of numbers")
         before = genes.copy()
+        require(not (faults := list(trait_faults(genome, genes))), "; ".join(faults))
         check_domain(genes, genome, f"{name}.sample")
         x = individuals(genome.decode(genes))
         require(len(x) == n, f"{name}.decode must give one individual for each row of genes")
@@ -58,8 +64,10 @@ def check_genome(genome: Genome) -> None:
 
 def _same(a: Any, b: Any) -> bool:
     if isinstance(a, dict):
-        return all(_same(value, b[key]) for key, value in a.items())
-    if np.asarray(a).dtype.kind == "f":
+        return a.keys() == b.keys() and all(_same(value, b[key]) for key, value in a.items())
+    if isinstance(a, list):
+        return len(a) == len(b) and all(map(_same, a, b))
+    if isinstance(a, float) or (isinstance(a, np.ndarray) and a.dtype.kind == "f"):
         return np.allclose(a, b, rtol=1e-9, atol=1e-12)
     return describe(a) == describe(b)
 

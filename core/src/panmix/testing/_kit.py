@@ -7,8 +7,10 @@ import inspect
 from functools import partial
 from typing import Any
 
+import panmix.testing._contracts as _contracts
+import panmix.testing._runs as _runs
 from panmix import GA, Genome
-from panmix.testing import _contracts, _runs
+from panmix._composition import needs_of
 from panmix.testing._contracts import require
 from panmix.testing._stand_ins import Anyone, Coins, Fittest, Indifferent, Resample
 
@@ -67,11 +69,10 @@ def check_component(component: Any, genome: Genome | None = None, *, objectives:
 
 
 def _default_genome(component: Any) -> Genome:
-    needs = getattr(component, "needs", ())
-    if needs and not set([needs] if isinstance(needs, str) else needs) & set(Coins.traits):
+    if (needs := needs_of(component)) and not set(needs) & set(Coins.traits):
         raise ValueError(
-            f"{type(component).__name__} needs a genome of the kind {needs!r}: "
-            "call check_component(component, genome)"
+            f"{type(component).__name__} needs a genome of the kind "
+            f"{' or '.join(map(repr, needs))}: call check_component(component, genome)"
         )
     return Coins(12)
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from panmix import Algorithm, Genome, Population, Result, Run, Score, Snapshot, describe, minimize
 from panmix.arrays import Genes
+from panmix.protocols import Sized, provides
 from panmix.testing._contracts import check_domain, require
 
 _LANDSCAPES = ("smooth", "flat", "constrained and failing")
@@ -21,7 +22,7 @@ def check_runs(make: Callable[[], Algorithm], genome: Genome, objectives: int, n
     """`make` gives a fresh algorithm, with no memory of any run, at each call."""
     for landscape in _LANDSCAPES:
         algorithm = make()
-        size = getattr(algorithm, "size", None)
+        size = algorithm.size if provides(algorithm, Sized) else None
         budget = 6 * size + 1 if isinstance(size, int) else 601
         options: dict[str, Any] = {"evaluations": budget, "objectives": objectives, "seed": 5}
         with _global_randomness_unused(name), _state_saved(name):
@@ -41,13 +42,9 @@ def check_runs(make: Callable[[], Algorithm], genome: Genome, objectives: int, n
             f"{name} does not repeat from its seed: draw only from ctx.rng, "
             "and keep state only in ctx.state",
         )
-        resumed = _Teller(Run(genome, make(), resume=snapshot, **options), landscape)
-        try:
-            same = _outcome(resumed.until(budget)) == _outcome(first)
-        except ValueError:  # The replay refuses a batch of another size.
-            same = False
+        resumed = _Teller(Run(genome, make(), resume=snapshot, **options), landscape).until(budget)
         require(
-            same,
+            _outcome(resumed) == _outcome(first),
             f"{name} hides state from snapshots, so a resumed run differs: "
             "keep what it remembers in ctx.state, not on the object or in ctx.scratch",
         )

@@ -13,13 +13,7 @@ from panmix.arrays import Genes, Mask
 from panmix.draws import below, sites
 from panmix.fields import probability
 
-_FEW_GENES = 1 << 16
-
-
-def _flips(rng: np.random.Generator, count: int, size: int, rate: float) -> Mask:
-    mask = np.zeros(count * size, bool)
-    mask[sites(rng, count * size, rate)] = True
-    return mask.reshape(count, size)
+_LAST_MOVE = 0.75  # The chance that a move is an individual's last.
 
 
 @frozen
@@ -39,11 +33,8 @@ class BitFlip:
     def vary(self, families: Mask, ctx: Context) -> Mask:
         rate = _usual_rate(families) if self.rate is None else self.rate
         bits = families.reshape(-1)
-        if bits.size <= _FEW_GENES:
-            bits ^= ctx.draw_ahead(_flips, bits.size, rate)
-        else:
-            at = sites(ctx.rng, bits.size, rate)
-            bits[at] = ~bits[at]
+        at = sites(ctx.rng, bits.size, rate)
+        bits[at] = ~bits[at]
         return families
 
 
@@ -94,4 +85,35 @@ class PartialComplement:
     def vary(self, families: Mask, ctx: Context) -> Mask:
         rows = sites(ctx.rng, len(families), self.rate)
         families[rows] ^= ctx.rng.random((len(rows), *families.shape[1:]), np.float32) < self.share
+        return families
+
+
+@frozen
+class BalancedFlip:
+    """Clears a one and sets a zero, however rare either is (after Jansen and Sudholt, 2010).
+
+    Choose it where the number of ones matters, as for subsets under a limit: `BitFlip` pulls
+    towards half ones and seldom exchanges two. Each individual makes one move or a few. A share,
+    `swaps`, of the moves do both; the others only clear or only set.
+
+    >>> BalancedFlip(swaps=1).vary(np.array([[[True, False]]]), Context(None, seed=0)).tolist()
+    [[[False, True]]]
+    """
+
+    arity: ClassVar = 1
+    needs: ClassVar = "bits"
+    swaps: float = field(default=0.6, validator=probability)
+
+    def vary(self, families: Mask, ctx: Context) -> Mask:
+        count, _, length = families.shape
+        rows = np.arange(count).repeat(ctx.rng.geometric(_LAST_MOVE, count))
+        kind, single = ctx.rng.random(len(rows)), (1 - self.swaps) / 2
+        bits, edges, chosen = families.reshape(-1), np.arange(count + 1) * length, []
+        for value, movers in (True, rows[kind >= single]), (False, rows[kind < 1 - single]):
+            places = (bits == value).nonzero()[0]
+            bounds = places.searchsorted(edges)
+            choices = bounds[movers + 1] - bounds[movers]
+            picks = bounds[movers] + below(ctx.rng, choices, len(movers))
+            chosen.append(places[picks[choices > 0]])
+        bits[np.concatenate(chosen)] ^= True
         return families

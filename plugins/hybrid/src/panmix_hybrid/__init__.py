@@ -5,7 +5,7 @@ from panmix_hybrid._cma import CMA
 from panmix_hybrid._direct import GBit, PatternSearch
 from panmix_hybrid._magnified import Magnified
 from panmix_hybrid._newton import QuasiNewton
-from panmix_hybrid._rates import Adaptive, Rated, SelfAdaptive
+from panmix_hybrid._rates import Rated, SelfAdaptive
 from panmix_hybrid._restarts import Restarts
 from panmix_hybrid._scan import AxisScan
 from panmix_hybrid._schemes import LocalSearch, Polish, Sample
@@ -13,7 +13,7 @@ from panmix_hybrid._screening import RBF, ParentScreened, Screened
 from panmix_hybrid._switch import Switch
 
 __all__ = [
-    "CMA", "RBF", "Adaptive", "AxisScan", "Climber", "GBit", "LocalSearch", "Magnified",
-    "ParentScreened", "PatternSearch", "Polish", "QuasiNewton", "Rated", "Restarts", "Sample",
-    "Screened", "SelfAdaptive", "Switch",
+    "CMA", "RBF", "AxisScan", "Climber", "GBit", "LocalSearch", "Magnified", "ParentScreened",
+    "PatternSearch", "Polish", "QuasiNewton", "Rated", "Restarts", "Sample", "Screened",
+    "SelfAdaptive", "Switch",
 ]  # fmt: skip

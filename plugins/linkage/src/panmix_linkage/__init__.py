@@ -1,7 +1,6 @@
 """Linkage: learning which genes belong together, and strings whose order evolves."""
 
 from panmix_linkage._alleles import MarkMutation, OnAlleles
-from panmix_linkage._balance import AdaptivePenalty, BalancedFlip
 from panmix_linkage._copies import Deletion, Duplication
 from panmix_linkage._crossovers import AdaptiveCut, TaggedCrossover, TaggedPMX
 from panmix_linkage._groups import Linkage, linked_groups
@@ -12,7 +11,7 @@ from panmix_linkage._reordering import Inversion, Translocation, invert
 from panmix_linkage._tagged import Redundant, Tagged
 
 __all__ = [
-    "AdaptiveCut", "AdaptivePenalty", "BalancedFlip", "Deletion", "Duplication", "IfNoisy",
-    "Inversion", "Linkage", "MarkMutation", "OnAlleles", "Pyramid", "Redundant", "Relay", "Tagged",
-    "TaggedCrossover", "TaggedPMX", "Translocation", "invert", "linked_groups",
+    "AdaptiveCut", "Deletion", "Duplication", "IfNoisy", "Inversion", "Linkage", "MarkMutation",
+    "OnAlleles", "Pyramid", "Redundant", "Relay", "Tagged", "TaggedCrossover", "TaggedPMX",
+    "Translocation", "invert", "linked_groups",
 ]  # fmt: skip

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from panmix import Search, hookimpl
+from panmix import Run, hookimpl
 from panmix.arrays import Genes
 from panmix_linkage._tree import learn_tree
 
@@ -61,10 +61,10 @@ class Linkage:
     """
 
     def __init__(self) -> None:
-        self._run: Search | None = None
+        self._run: Run | None = None
 
     @hookimpl
-    def run_started(self, run: Search) -> None:
+    def run_started(self, run: Run) -> None:
         self._run = run
 
     @property
@@ -78,6 +78,6 @@ class Linkage:
 
 def _levels(slot: dict[str, Any]) -> Iterator[Genes]:
     """The levels of every pyramid in a composition."""
-    yield from slot["state"].get("pyramid", ())
+    yield from slot.get("state", {}).get("pyramid", ())
     for _, child in slot["children"]:
         yield from _levels(child)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 import panmix
-from panmix import Genome, Population, Result, Search, Solutions, hookimpl
+from panmix import Genome, Population, Result, Run, Solutions, hookimpl
 from panmix.fields import as_tuple
 from panmix_niching._hill_valley import HillValley
 
@@ -57,8 +57,8 @@ class _Noise:
     noisy = False
 
     @hookimpl
-    def run_ended(self, run: Search) -> None:
-        self.noisy = bool(run.context.state.get("noise"))
+    def run_ended(self, run: Run) -> None:
+        self.noisy = bool(run.context.child("algorithm").state.get("noise"))
 
 
 def _with_best(result: Result, noisy: bool) -> Solutions:

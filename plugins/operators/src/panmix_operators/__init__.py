@@ -1,7 +1,10 @@
 """Selection, fitness scaling, penalties, cut crossovers and replacement, for any genome."""
 
+from panmix_operators._adaptive import Adaptive
+from panmix_operators._annealing import Annealing
 from panmix_operators._cuts import MultiPoint, OnePoint, Uniform, cross_at, swap
-from panmix_operators._penalties import DiscontinuousPenalty, QuadraticPenalty
+from panmix_operators._default import plain_ga
+from panmix_operators._penalties import AdaptivePenalty, DiscontinuousPenalty, QuadraticPenalty
 from panmix_operators._proportional import (
     DeterministicSampling,
     ExpectedValue,
@@ -22,10 +25,10 @@ from panmix_operators._scaling import (
 from panmix_operators._wheel import nonnegative, probabilities
 
 __all__ = [
-    "DeterministicSampling", "DiscontinuousPenalty", "Everyone", "ExpectedValue", "FixedBound",
-    "GenerationGap", "Generational", "LinearScaling", "MultiPoint", "OnePoint", "PowerLaw",
-    "QuadraticPenalty", "Ranking", "Roulette", "SigmaRule", "SigmaTruncation", "SteadyState",
-    "StochasticRemainder", "StochasticUniversal", "Tournament", "Truncation",
-    "TruncationSelection", "Uniform", "Wetzel", "Window", "cross_at", "nonnegative",
-    "probabilities", "swap",
+    "Adaptive", "AdaptivePenalty", "Annealing", "DeterministicSampling", "DiscontinuousPenalty",
+    "Everyone", "ExpectedValue", "FixedBound", "GenerationGap", "Generational", "LinearScaling",
+    "MultiPoint", "OnePoint", "PowerLaw", "QuadraticPenalty", "Ranking", "Roulette", "SigmaRule",
+    "SigmaTruncation", "SteadyState", "StochasticRemainder", "StochasticUniversal", "Tournament",
+    "Truncation", "TruncationSelection", "Uniform", "Wetzel", "Window", "cross_at", "nonnegative",
+    "plain_ga", "probabilities", "swap",
 ]  # fmt: skip

@@ -11,7 +11,7 @@ from attrs import field, frozen
 from numpy.typing import ArrayLike
 
 from panmix import Context
-from panmix.arrays import Genes, Indices, Mask
+from panmix.arrays import Genes, Mask
 from panmix.draws import below, blocks, coins
 from panmix.fields import flag, probability, whole
 
@@ -38,18 +38,10 @@ def cross_at(families: Genes, cuts: ArrayLike) -> Genes:
     >>> cross_at(np.array([[[0, 1, 1, 0, 1], [1, 1, 0, 0, 0]]]), [4]).tolist()
     [[[0, 1, 1, 0, 0], [1, 1, 0, 0, 1]]]
     """
-    return _cross(families, _offsets(np.asarray(cuts), families.shape[2]))
-
-
-def _offsets(cuts: Indices, length: int) -> Indices:
-    """The cuts, counted from the first gene of the first pair."""
-    return cuts + 2 * length * np.arange(cuts.shape[-1])
-
-
-def _cross(families: Genes, offsets: Indices) -> Genes:
     # A pair lies in memory as [a A b B], heads and tails, and must become [a B b A]. That is
     # [a A a A] with one string's length, from the cut on, copied from [b B b B].
-    shape, dtype, step, firsts, seconds = _windows(families.shape, families.itemsize)
+    shape, dtype, step, firsts, seconds, starts = _windows(families.shape, families.itemsize)
+    offsets = starts + cuts
     source: Genes = np.ndarray(shape, dtype, families.take(_SECOND_TWICE, 1), 0, step)
     target: Genes = np.ndarray(shape, dtype, families, 0, step)
     target[seconds] = target[firsts]
@@ -61,12 +53,14 @@ def _cross(families: Genes, offsets: Indices) -> Genes:
 def _windows(shape: tuple[int, ...], itemsize: int) -> tuple[Any, ...]:
     """The shape, dtype and stride that see each string-long stretch of these genes as one item.
 
-    Then the items that are the pairs' first strings, and those that are their second.
+    Then the items that are the pairs' first strings, those that are their second, and the
+    place of each pair's first gene.
     """
     pairs, _, length, *gene = shape
     step = itemsize * math.prod(gene)
     strings = slice(0, None, 2 * length), slice(length, None, 2 * length)
-    return ((2 * pairs - 1) * length + 1,), np.dtype((np.void, step * length)), (step,), *strings
+    window = ((2 * pairs - 1) * length + 1,), np.dtype((np.void, step * length)), (step,)
+    return *window, *strings, 2 * length * np.arange(pairs)
 
 
 @frozen
@@ -93,28 +87,21 @@ class OnePoint(_Exchange):
     """
 
     def vary(self, families: Genes, ctx: Context) -> Genes:
-        offsets = ctx.draw_ahead(self._draw, len(families), families.shape[2], self._widths(ctx))
-        return _cross(families, offsets)
-
-    def _draw(
-        self, rng: np.random.Generator, count: int, pairs: int, length: int, widths: tuple[int, ...]
-    ) -> Indices:
-        cuts = below(rng, (len(widths) or length) - 1, (count, pairs))
+        (pairs, _, length, *_), widths = families.shape, self._widths(ctx)
+        places, chances = ctx.rng.random((2, pairs))
+        cuts = (places * ((len(widths) or length) - 1)).astype(np.intp)
         cuts = np.cumsum(widths)[cuts] if widths else cuts + 1
-        cuts[rng.random(cuts.shape) >= self.rate] = length
-        return _offsets(cuts, length)
+        cuts[chances >= self.rate] = length
+        return cross_at(families, cuts)
 
 
 @frozen
 class _Masked(_Exchange):
     def vary(self, families: Genes, ctx: Context) -> Genes:
         widths = self._widths(ctx)
-        mask = ctx.draw_ahead(self._draw, len(families), len(widths) or families.shape[2])
+        crossing = ctx.rng.random(len(families)) < self.rate
+        mask = self._masks(ctx.rng, crossing, len(widths) or families.shape[2])
         return swap(families, mask.repeat(widths, axis=1) if widths else mask)
-
-    def _draw(self, rng: np.random.Generator, count: int, pairs: int, length: int) -> Mask:
-        crossing = rng.random(count * pairs) < self.rate
-        return self._masks(rng, crossing, length).reshape(count, pairs, length)
 
     def _masks(self, rng: np.random.Generator, crossing: Mask, length: int) -> Mask:
         """The genes that each pair exchanges: none unless it is `crossing`."""

@@ -12,6 +12,8 @@ from panmix import Context, Population, demote
 from panmix.arrays import Floats
 from panmix.fields import as_tuple, number
 
+_WIDEST = 1e6  # How far a price may move from its first value, either way.
+
 
 def _penalised(scores: Floats, population: Population, weights: tuple[float, ...]) -> Floats:
     """Scores less the weighted squares of the violations. Failures still come last."""
@@ -65,3 +67,39 @@ class DiscontinuousPenalty:
         infeasible = (population.violation > 0) & (population.violation < np.inf)
         scores = np.where(infeasible, self.bound * ctx.sign, population.scores[:, 0])
         return _penalised(scores, population, (1.0,))
+
+
+@frozen
+class AdaptivePenalty:
+    """Prices violations so that half the population is feasible (Bean and Hadj-Alouane, 1992).
+
+    Choose it when the optimum lies on a constraint and no coefficient is known. The feasible come
+    first until a violator outscores them all. The price then starts where the two tie, and moves
+    by up to `factor` in each generation.
+
+    >>> three = Population(None, np.array([[4.0], [10.0], [6.0]]), np.array([0.0, 2.0, 1.0]))
+    >>> AdaptivePenalty().transform(three.fitness(), three, Context(None))
+    array([4., 4., 3.])
+    """
+
+    multiobjective: ClassVar = False
+    raw: ClassVar = True
+    factor: float = field(default=1.1, validator=number(1, 10))
+
+    def transform(self, fitness: Floats, population: Population, ctx: Context) -> Floats:
+        state, scores, violation = ctx.state, population.scores[:, 0], population.violation
+        feasible, scored = violation == 0, violation < np.inf
+        with np.errstate(over="ignore", invalid="ignore"):
+            if not state:
+                if feasible.all() or not feasible.any():
+                    return fitness
+                excess = scores - scores[feasible].max()
+                if not (tempting := excess > 0).any():
+                    return fitness
+                first = float((excess[tempting] / violation[tempting]).max())
+                state.update(first=first, scale=1.0, generation=ctx.generation)
+            elif state["generation"] != ctx.generation and scored.any():
+                scale = state["scale"] * self.factor ** (1 - 2 * float(feasible[scored].mean()))
+                state.update(scale=min(max(scale, 1 / _WIDEST), _WIDEST), generation=ctx.generation)
+            priced = scores - np.where(feasible, 0, state["first"] * state["scale"] * violation)
+        return demote(priced, np.where(np.isfinite(priced), 0.0, np.inf))

@@ -14,10 +14,6 @@ from panmix.fields import number, probability, whole
 from panmix_operators._wheel import probabilities, spin, spin_once, tamed
 
 
-def _contestants(rng: np.random.Generator, count: int, among: int, size: int, n: int) -> Indices:
-    return below(rng, among, (count, size, n))
-
-
 def _winners(fitness: Floats, contestants: Indices) -> Indices:
     """The fittest of each column; of equals, the first. The contestants are overwritten."""
     winners: Indices = contestants[0]
@@ -42,7 +38,7 @@ class Tournament:
     win: float = field(default=1.0, validator=probability)
 
     def select(self, fitness: Floats, n: int, ctx: Context) -> Indices:
-        contestants = ctx.draw_ahead(_contestants, len(fitness), self.size, n)
+        contestants = below(ctx.rng, len(fitness), (self.size, n))
         if self.win == 1:
             return _winners(fitness, contestants)
         wins = ctx.rng.random(contestants.shape) < self.win

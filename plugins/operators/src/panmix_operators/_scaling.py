@@ -33,7 +33,7 @@ class FixedBound:
     bound: float = field(default=0.0, validator=number())
 
     def transform(self, fitness: Floats, population: Population, ctx: Context) -> Floats:
-        return _above(fitness, self.bound * ctx.sign)
+        return _above(fitness, self.bound * float(ctx.sign))
 
 
 @frozen

@@ -76,7 +76,7 @@ class SemiSynchronous:
         while wanted > 0:
             fresh, _ = self._ga.breed(population, self._vacancies(ctx), ctx)
             children = yield from _exchange(fresh, ctx)
-            keep = self._ga.replacement.replace(population, children, nobody, ctx)
+            keep = _Survivors().replace(population, children, nobody, ctx)
             population = (population + children).take(keep)
             wanted -= len(children)
         return population

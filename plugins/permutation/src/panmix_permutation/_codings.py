@@ -10,8 +10,8 @@ from attrs import field, frozen
 from panmix import Context, Operator, Population, check_fit, teach, vary
 from panmix.arrays import Genes, Indices
 from panmix.fields import component
+from panmix_kernel import kernel
 from panmix_permutation._genome import Coding, Permutation, as_orders
-from panmix_permutation._kernel import kernel
 
 
 def successors(tours: Genes) -> Genes:

@@ -9,11 +9,11 @@ from attrs import field, frozen
 from numpy.typing import ArrayLike
 
 from panmix import Context
-from panmix.arrays import Genes, Indices
-from panmix.draws import below, sites
+from panmix.arrays import Floats, Genes, Indices
+from panmix.draws import sites
 from panmix.fields import probability
+from panmix_kernel import kernel
 from panmix_permutation._genome import as_orders, check_pairs
-from panmix_permutation._kernel import kernel
 
 
 def pmx(families: ArrayLike, cuts: ArrayLike) -> Genes:
@@ -64,12 +64,19 @@ def _unsigned(families: Genes) -> Genes:
     return view
 
 
-def draw_sections(rng: np.random.Generator, count: int, rows: int, n: int, rate: float) -> Indices:
+def draw_sections(rng: np.random.Generator, rows: int, n: int, rate: float) -> Indices:
     """For each row, two different cuts from 0 to n in order; or (0, 0), unless `rate` comes up."""
-    first, second = below(rng, n + 1, (count, rows)), below(rng, n, (count, rows))
-    second += second >= first
-    cuts = np.stack([np.minimum(first, second), np.maximum(first, second)], axis=2)
-    cuts *= rng.random((count, rows, 1)) < rate
+    return _cuts(rng.random((rows, 3)), n, float(rate))
+
+
+@kernel
+def _cuts(draws: Floats, n: int, rate: float) -> Indices:
+    cuts = np.zeros((len(draws), 2), np.intp)
+    for row in range(len(draws)):
+        if draws[row, 0] < rate:
+            first, second = int(draws[row, 1] * (n + 1)), int(draws[row, 2] * n)
+            second += second >= first
+            cuts[row, 0], cuts[row, 1] = min(first, second), max(first, second)
     return cuts
 
 
@@ -92,7 +99,7 @@ class PMX(Crossing):
 
     def vary(self, families: Genes, ctx: Context) -> Genes:
         pairs, _, n = families.shape
-        _match(_unsigned(families), ctx.draw_ahead(draw_sections, pairs, n, self.rate))
+        _match(_unsigned(families), draw_sections(ctx.rng, pairs, n, self.rate))
         return families
 
 
@@ -108,7 +115,7 @@ class OX(Crossing):
 
     def vary(self, families: Genes, ctx: Context) -> Genes:
         pairs, _, n = families.shape
-        _slide(_unsigned(families), ctx.draw_ahead(draw_sections, pairs, n, self.rate))
+        _slide(_unsigned(families), draw_sections(ctx.rng, pairs, n, self.rate))
         return families
 
 

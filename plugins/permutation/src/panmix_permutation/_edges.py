@@ -10,9 +10,9 @@ from attrs import frozen
 from panmix import Context
 from panmix.arrays import Floats, Genes, Indices, Mask
 from panmix.draws import sites
+from panmix_kernel import kernel, wide
 from panmix_permutation._crossovers import Crossing
 from panmix_permutation._genome import as_orders, check_pairs
-from panmix_permutation._kernel import kernel, wide
 
 
 @frozen

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from panmix.arrays import Genes, Indices
 from panmix.fields import rule
-from panmix_permutation._kernel import kernel
+from panmix_kernel import kernel
 
 _MOST_ITEMS = 10_000_000
 

@@ -11,22 +11,23 @@ from panmix import Context
 from panmix.arrays import Floats, Genes, Indices
 from panmix.draws import below
 from panmix.fields import flag, probability
-from panmix_permutation._kernel import kernel
+from panmix_kernel import kernel
 
 
-def _places(
-    rng: np.random.Generator, count: int, rows: int, n: int, rate: float, near: bool
-) -> Indices:
-    """For each row, two different places; or (0, 0), unless `rate` comes up."""
-    shape = count, rows
-    if near:
-        apart = (n ** rng.random(shape)).astype(np.intp).clip(max=n - 1)
-        first, back = below(rng, n - apart, shape), below(rng, 2, shape)
-        places = np.stack([first + apart * back, first + apart * (1 - back)], axis=2)
-    else:
-        places = below(rng, [n, n - 1], (*shape, 2))
-        places[..., 1] += places[..., 1] >= places[..., 0]
-    places *= rng.random((*shape, 1)) < rate * (n > 1)
+@kernel
+def _places(draws: Floats, n: int, rate: float, near: bool) -> Indices:
+    """For each row of four draws, two different places; or (0, 0), unless `rate` comes up."""
+    places = np.zeros((len(draws), 2), np.intp)
+    for row in range(len(draws) if n > 1 else 0):
+        if draws[row, 0] >= rate:
+            continue
+        if near:
+            apart, back = min(int(n ** draws[row, 1]), n - 1), int(draws[row, 3] < 0.5)
+            first = int(draws[row, 2] * (n - apart))
+            places[row, back], places[row, 1 - back] = first, first + apart
+        else:
+            first, second = int(draws[row, 1] * n), int(draws[row, 2] * (n - 1))
+            places[row, 0], places[row, 1] = first, second + (second >= first)
     return places
 
 
@@ -40,9 +41,7 @@ class _Move:
     def vary(self, families: Genes, ctx: Context) -> Genes:
         n = families.shape[2]
         orders = families.reshape(-1, n)
-        # The stock's size is rounded up, so that it lasts when the brood's size varies.
-        rows = 16 << ((len(orders) - 1) // 16).bit_length()
-        places = ctx.draw_ahead(_places, rows, n, self.rate, self.near)
+        places = _places(ctx.rng.random((len(orders), 4)), n, float(self.rate), bool(self.near))
         self._move(orders, places, ctx.rng)
         return families
 
@@ -65,7 +64,7 @@ class Reversal(_Move):
 
     def _move(self, orders: Genes, places: Indices, rng: np.random.Generator) -> None:
         if self.ring:  # Turning the ring by a random step lets a section start anywhere.
-            n, places = orders.shape[1], places[: len(orders)]
+            n = orders.shape[1]
             places = np.sort(places) + below(rng, n, (len(orders), 1))
             places -= n * (places[:, 1:] >= n)
         _reverse(orders, places)
@@ -111,7 +110,7 @@ class Scramble(_Move):
     """
 
     def _move(self, orders: Genes, places: Indices, rng: np.random.Generator) -> None:
-        _scramble(orders, places, rng.random(np.ptp(places[: len(orders)], axis=1).sum()))
+        _scramble(orders, places, rng.random(np.ptp(places, axis=1).sum()))
 
 
 @kernel

@@ -68,20 +68,16 @@ class SBX(_Crossover):
         box, (pairs, _, length) = Box.of(ctx), families.shape
         for rows in blocks(pairs, families.strides[0]):
             block = families[rows]
-            if len(block) == pairs:
-                shares = ctx.draw_ahead(self._shares, pairs, length)
-            else:
-                shares = self._shares(ctx.rng, 1, len(block), length)[0]
-            box.fit(mix(block, shares))
+            box.fit(mix(block, self._shares(ctx.rng, len(block), length)))
         return families
 
-    def _shares(self, rng: np.random.Generator, count: int, pairs: int, length: int) -> Floats:
+    def _shares(self, rng: np.random.Generator, pairs: int, length: int) -> Floats:
         # Sixteen random bits pick a share from a table of quantiles, in place of a power.
-        size = count * pairs * length
+        size = pairs * length
         words = rng.bit_generator.random_raw(-(-size // 4)).astype("<u8", copy=False)
-        picks = words.view("<u2")[:size].reshape(count * pairs, length)
-        picks[rng.random(count * pairs) >= self.rate] = 0
-        return _sbx_shares(self.eta).take(picks, mode="wrap").reshape(count, pairs, length)
+        picks = words.view("<u2")[:size].reshape(pairs, length)
+        picks[rng.random(pairs) >= self.rate] = 0
+        return _sbx_shares(self.eta).take(picks, mode="wrap")
 
 
 @frozen

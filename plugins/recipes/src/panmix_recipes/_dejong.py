@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from attrs import evolve
 
-from panmix import GA
+from panmix import GA, Operator
 from panmix_binary import BitFlip
 from panmix_niching import Crowding
 from panmix_operators import (
@@ -85,5 +85,5 @@ def r6(size: int = 50, crossover: float = 0.6, mutation: float = 0.001, points: 
     >>> r6(points=4).operators[0].points
     4
     """
-    operators = [MultiPoint(rate=crossover, points=points), BitFlip(rate=mutation)]
+    operators: list[Operator] = [MultiPoint(rate=crossover, points=points), BitFlip(rate=mutation)]
     return evolve(r4(size), operators=operators)

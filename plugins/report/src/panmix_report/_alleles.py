@@ -8,7 +8,7 @@ import numpy as np
 from attrs import field, frozen
 from numpy.typing import ArrayLike
 
-from panmix import Search, hookimpl
+from panmix import Run, hookimpl
 from panmix.arrays import Floats
 from panmix_report._axes import axes
 
@@ -35,14 +35,14 @@ class AlleleFrequencies:
         return np.stack(self._rows) if self._rows else np.empty((0, 0))
 
     @hookimpl
-    def run_started(self, run: Search) -> None:
+    def run_started(self, run: Run) -> None:
         if run.genome.sample(1, np.random.default_rng(0)).dtype != bool:
             name = type(run.genome).__name__
             raise ValueError(f"AlleleFrequencies needs a genome whose genes are bits, got {name}")
         self._rows.clear()
 
     @hookimpl
-    def generation_ended(self, run: Search) -> None:
+    def generation_ended(self, run: Run) -> None:
         if run.population is not None:
             genes = run.population.genes
             self._rows.append(genes.reshape(-1, genes.shape[-1]).mean(axis=0))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from panmix import Search, hookimpl
+from panmix import Run, hookimpl
 
 
 def in_notebook(stream: object) -> bool:
@@ -24,7 +24,7 @@ def watched() -> bool:
 
 
 @hookimpl
-def run_started(run: Search) -> None:
+def run_started(run: Run) -> None:
     # A run by ask and tell may be left unfinished at a prompt, where a bar would never go away.
     if run.objective is not None and watched():
         from panmix_report._progress import ProgressBar

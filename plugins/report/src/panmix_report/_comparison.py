@@ -66,10 +66,13 @@ class Comparison:
     ) -> None:
         self.results = {name: list(runs) for name, runs in results.items()}
         everyone = [result for runs in self.results.values() for result in runs]
-        if not all(self.results.values()) or len({result.sign for result in everyone}) != 1:
+        if (
+            not all(self.results.values())
+            or len({result.layout.signs[0] for result in everyone}) != 1
+        ):
             raise ValueError("each name needs results, and all must minimise or all maximise")
         _check_measure(max(np.size(result.value) for result in everyone), measure)
-        worse = -everyone[0].sign  # Times this, lower is better.
+        worse = -everyone[0].layout.signs[0]  # Times this, lower is better.
         costs = {
             name: np.array([_cost(result, measure) for result in runs])
             for name, runs in self.results.items()
@@ -170,7 +173,7 @@ def _cost(result: Result, measure: Callable[[Result], float] | None) -> float:
     if not result.feasible:
         return np.inf
     value = float(measure(result) if measure else result.value)
-    return np.inf if np.isnan(value) else -result.sign * value
+    return np.inf if np.isnan(value) else -result.layout.signs[0] * value
 
 
 def quartiles(values: Floats) -> Floats:

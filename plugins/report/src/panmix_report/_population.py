@@ -10,7 +10,7 @@ import numpy as np
 from attrs import field, frozen
 from attrs.validators import optional
 
-from panmix import Context, Population, Replacement, Search, Solutions, hookimpl, individuals
+from panmix import GA, Context, Population, Replacement, Run, Solutions, hookimpl, individuals
 from panmix.arrays import Genes, Indices
 from panmix.fields import component, flag, rule, whole
 from panmix_report._columns import columns
@@ -40,7 +40,7 @@ class Pedigree:
         self, population: Population, children: Population, parents: Indices, ctx: Context
     ) -> Indices:
         keep = self.replacement.replace(population, children, parents, ctx.child(0))
-        ctx.scratch["descent"] = parents, np.asarray(keep)
+        ctx.shared[id(self)] = parents, np.asarray(keep)
         return keep
 
 
@@ -68,7 +68,7 @@ class PopulationReport:
     sites: bool = field(default=False, kw_only=True, validator=flag)
 
     @hookimpl(trylast=True)  # After any plugin that restores a saved run.
-    def run_started(self, run: Search) -> None:
+    def run_started(self, run: Run) -> None:
         run.plug(_Printer(self, run.population))
 
 
@@ -79,7 +79,7 @@ class _Printer:
         self._report, self._previous = report, previous
 
     @hookimpl
-    def generation_ended(self, run: Search) -> None:
+    def generation_ended(self, run: Run) -> None:
         old, new = self._previous, run.population
         self._previous = new
         if old is None or new is None or run.generations % self._report.every:
@@ -91,10 +91,10 @@ class _Printer:
         print(*lines, "", sep="\n", file=self._report.file)
 
 
-def _descent(run: Search, old: Population, new: Population, sites: bool) -> _Table:
+def _descent(run: Run, old: Population, new: Population, sites: bool) -> _Table:
     """For each individual, its parents' numbers, or "= k" if it is number k living on."""
-    noted = isinstance(getattr(run.algorithm, "replacement", None), Pedigree)
-    if not noted or not (descent := run.context.child("replacement").scratch.get("descent")):
+    pedigree = run.algorithm.replacement if isinstance(run.algorithm, GA) else None
+    if not (descent := run.context.shared.get(id(pedigree))):
         return {}
     (parents, keep), rows = descent, []
     for place, genes in zip(keep, new.genes, strict=True):
@@ -123,8 +123,8 @@ def _crossing(head: Genes, tail: Genes, child: Genes) -> tuple[str, str]:
     return ",".join(f"{s[0]}-{s[-1]}" if len(s) > 1 else str(s[0]) for s in spans), str(fewest)
 
 
-def _half(run: Search, population: Population, number: int, descent: _Table) -> list[str]:
-    found = Solutions.of(population, run.genome, run.context.sign)
+def _half(run: Run, population: Population, number: int, descent: _Table) -> list[str]:
+    found = Solutions.of(population, run.genome, run.context.sign, run.context.layout)
     table = {"#": [str(row + 1) for row in range(len(found))], **descent}
     table["string"] = list(map(_show, found.genes))
     if (decoded := list(map(_show, individuals(found.x)))) != table["string"]:

@@ -13,7 +13,7 @@ from typing import ClassVar, TextIO
 from attrs import field, frozen
 from attrs.validators import optional
 
-from panmix import Search, hookimpl
+from panmix import Run, hookimpl
 from panmix.fields import flag, number
 from panmix_report._automatic import watched
 
@@ -38,10 +38,10 @@ class ProgressBar:
 
     enabled: bool | None = field(default=None, validator=optional(flag))
     delay: float = field(default=2.0, validator=number(0, 1e6))
-    _outermost: ClassVar[weakref.ref[Search] | None] = None
+    _outermost: ClassVar[weakref.ref[Run] | None] = None
 
     @hookimpl
-    def run_started(self, run: Search) -> None:
+    def run_started(self, run: Run) -> None:
         outer = self._outermost and self._outermost()
         if outer and outer.stop_reason is None:
             return
@@ -86,7 +86,7 @@ _alarm = _Alarm()
 class _Ticker:
     """Draws one run's bar until the run ends, or until nobody holds the run any more."""
 
-    def __init__(self, run: Search, stream: TextIO) -> None:
+    def __init__(self, run: Run, stream: TextIO) -> None:
         self._run, self._stream = weakref.ref(run), stream
         self._starting, self._ended = threading.Lock(), threading.Event()
         self._thread = threading.Thread(target=self._tick, name="panmix-progress", daemon=True)

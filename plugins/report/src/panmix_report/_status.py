@@ -11,7 +11,7 @@ from rich.progress_bar import ProgressBar
 from rich.segment import Segment, Segments
 from rich.text import Text
 
-from panmix import Population, Search
+from panmix import Population, Run
 from panmix.text import printable
 from panmix_report._automatic import in_notebook
 
@@ -19,7 +19,7 @@ _WIDEST_BAR = 30
 _USUAL_WORDS = 68  # Room is kept for this many characters, so that the bar keeps its width.
 
 
-def status_line(run: Search, stream: TextIO) -> str:
+def status_line(run: Run, stream: TextIO) -> str:
     """One line, padded to cover the one before it and never so long that it wraps."""
     looks = {"force_terminal": True, "width": 100} if in_notebook(stream) else {}
     console = Console(file=stream, force_jupyter=False, **looks)  # type: ignore[arg-type]
@@ -35,7 +35,7 @@ def status_line(run: Search, stream: TextIO) -> str:
     return captured.get()
 
 
-def _share(run: Search) -> float | None:
+def _share(run: Run) -> float | None:
     """How much is used of the limit that is nearest, or None if the end cannot be foreseen."""
     limits = run.limits
     pairs = [
@@ -46,7 +46,7 @@ def _share(run: Search) -> float | None:
     return max((min(used / limit, 1.0) for used, limit in pairs if limit), default=None)
 
 
-def _facts(run: Search, share: float | None) -> list[str]:
+def _facts(run: Run, share: float | None) -> list[str]:
     best, failures = _so_far(run)
     facts = [] if share is None else [f"{int(100 * share):3}%"]
     if best is not None and best.violation[0] > 0:
@@ -62,7 +62,7 @@ def _facts(run: Search, share: float | None) -> list[str]:
     return [*facts, f"{clock(run.seconds)} so far"]
 
 
-def _so_far(run: Search) -> tuple[Population | None, int]:
+def _so_far(run: Run) -> tuple[Population | None, int]:
     """The best individual and the failures, with those of the batch that is under way."""
     best, failures, trials = run.best, run.failures, copy(run.trials)
     if trials is not None:

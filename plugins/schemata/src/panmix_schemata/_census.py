@@ -10,13 +10,13 @@ from attrs import define, field
 from attrs.validators import min_len
 from numpy.typing import ArrayLike
 
-from panmix import Population, Search, hookimpl
+from panmix import Population, Run, hookimpl
 from panmix.arrays import Floats, Genes, Indices
 from panmix.fields import number, probability
 from panmix_schemata._schema import Schema, as_schema, read_strings
 
 
-def _example(run: Search, observer: object, *traits: str) -> Genes:
+def _example(run: Run, observer: object, *traits: str) -> Genes:
     """One individual of the run, whose genome must have one of the traits."""
     if not set(traits) & set(getattr(run.genome, "traits", traits)):
         raise ValueError(
@@ -54,14 +54,14 @@ class SchemaCensus:
     _bounds: list[list[float]] = field(init=False, factory=list, repr=False)
 
     @hookimpl
-    def run_started(self, run: Search) -> None:
+    def run_started(self, run: Run) -> None:
         length = _example(run, self, "bits", "letters").shape[1]
         if odd := [schema for schema in self.schemata if len(schema) != length]:
             raise ValueError(f"each schema needs the genome's {length} positions, got {odd[0]!r}")
         self._generations, self._counts, self._bounds = [], [], [[np.nan] * len(self.schemata)]
 
     @hookimpl
-    def generation_ended(self, run: Search) -> None:
+    def generation_ended(self, run: Run) -> None:
         if (population := run.population) is not None:
             self._generations.append(run.generations)
             self._counts.append([int(s.matches(population.genes).sum()) for s in self.schemata])
@@ -134,12 +134,12 @@ class AlleleCensus:
     converged: list[int] = field(init=False, factory=list, repr=False)
 
     @hookimpl
-    def run_started(self, run: Search) -> None:
+    def run_started(self, run: Run) -> None:
         _example(run, self, "bits")
         self.lost, self.converged = [], []
 
     @hookimpl
-    def generation_ended(self, run: Search) -> None:
+    def generation_ended(self, run: Run) -> None:
         if run.population is not None:
             lost, converged = allele_losses(run.population.genes, self.share)
             self.lost.append(lost)

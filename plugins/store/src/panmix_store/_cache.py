@@ -7,7 +7,7 @@ from hashlib import blake2b
 import numpy as np
 from attrs import field, frozen
 
-from panmix import Context, Search, Trials, describe, hookimpl
+from panmix import Context, Run, Trials, describe, hookimpl
 from panmix.arrays import Floats, Genes, Rows
 from panmix.fields import whole
 from panmix_store._answers import as_score, is_numeric, table
@@ -35,7 +35,7 @@ class Cache:
     size: int = field(default=1_000_000, validator=whole())
 
     @hookimpl
-    def run_started(self, run: Search) -> None:
+    def run_started(self, run: Run) -> None:
         if "reevaluate=True" in describe(run.algorithm):
             raise ValueError("a Cache would undo reevaluate=True: leave one of them out")
         if sum(isinstance(plugin, Cache) for plugin in run.plugins) > 1:
@@ -100,7 +100,7 @@ class _Lookup:
         self._twins: dict[int, list[int]] = {}  # For such a row, the others that wait for it.
 
     @hookimpl
-    def batch_proposed(self, run: Search, trials: Trials) -> None:
+    def batch_proposed(self, run: Run, trials: Trials) -> None:
         self.generation_ended()
         self._trials, index = trials, self._memory.index
         known, places = [], []
@@ -116,7 +116,7 @@ class _Lookup:
             run.answer(known, score, free=True)
 
     @hookimpl
-    def batch_answered(self, run: Search, trials: Trials, rows: Rows) -> None:
+    def batch_answered(self, run: Run, trials: Trials, rows: Rows) -> None:
         if self._twins:
             firsts = range(len(trials.done))[rows] if isinstance(rows, slice) else rows
             pairs = [(row, twin) for row in firsts for twin in self._twins.pop(row, ())]

@@ -12,7 +12,7 @@ from zlib import crc32
 
 import numpy as np
 
-from panmix import Failure, Genome, Score, Search, Trials, describe, individuals
+from panmix import Failure, Genome, Run, Score, Trials, describe, individuals
 from panmix.arrays import Genes, Rows
 from panmix_store._answers import is_numeric, table
 from panmix_store._file import Damage
@@ -96,7 +96,7 @@ def _layout(batch: Genes) -> Layout:
 class Scribe:
     """Makes the rows for one batch."""
 
-    def __init__(self, run: Search, trials: Trials, layouts: dict[str, Any]) -> None:
+    def __init__(self, run: Run, trials: Trials, layouts: dict[str, Any]) -> None:
         self._run, self.trials, ctx = run, trials, run.context
         self._outlook = ctx.generation, ctx.progress, ctx.budget and int(ctx.budget)
         self._genes = np.ascontiguousarray(trials.genes, layouts["genes"]["dtype"])

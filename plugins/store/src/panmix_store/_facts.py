@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from attrs import asdict
 
-from panmix import Search, describe, registry
+from panmix import Run, describe, registry
 from panmix_store._entries import layouts_of
 from panmix_store._file import Damage
 
@@ -54,19 +54,19 @@ def _is_session(fact: object) -> bool:
     return False
 
 
-def configuration(run: Search) -> dict[str, Any]:
+def configuration(run: Run) -> dict[str, Any]:
     """The facts that all sessions share."""
     return {
         "genome": describe(run.genome),
         "algorithm": describe(run.algorithm),
-        "maximize": run.context.sign > 0,
+        "maximize": run.context.layout.signs[0] > 0,
         "objectives": int(run.context.objectives),
         "seed": run.seed,
         "layouts": layouts_of(run.genome),
     }
 
 
-def session(run: Search) -> dict[str, Any]:
+def session(run: Run) -> dict[str, Any]:
     """Those of the session that begins now."""
     packages = {"python": platform.python_version(), "numpy": np.__version__}
     for name in sorted({entry.package for entry in registry.entries()}):

@@ -8,12 +8,11 @@ from typing import Any
 
 from attrs import asdict
 
-from panmix import Search, Snapshot, Trials, hookimpl
+from panmix import Run, Snapshot, Trials, hookimpl
 from panmix.arrays import Rows
 from panmix_store._entries import Scribe
 from panmix_store._file import Writer
 from panmix_store._fingerprint import differences, fingerprint
-from panmix_store._replay import Replay
 
 _PATIENCE = 50  # A snapshot is due after this many times what the last one took.
 
@@ -21,29 +20,15 @@ _PATIENCE = 50  # A snapshot is due after this many times what the last one took
 class Journal:
     """The hooks of one run's store."""
 
-    def __init__(
-        self, writer: Writer, facts: dict[str, Any], replay: Replay, held: ExitStack
-    ) -> None:
-        self._writer, self._facts, self._replay, self._held = writer, facts, replay, held
-        self._replaying = self._called = False
+    def __init__(self, writer: Writer, facts: dict[str, Any], held: ExitStack) -> None:
+        self._writer, self._facts, self._held = writer, facts, held
+        self._called = False
         self._scribe: Scribe | None = None
         self._due = 0.0
 
-    @hookimpl
-    def generation_began(self, run: Search) -> None:
-        if self._replay:
-            self._replay.begin(run)
-
-    @hookimpl(trylast=True)  # After a cache has taken its share.
-    def batch_proposed(self, run: Search, trials: Trials) -> None:
-        if self._replay:
-            self._replaying = True
-            self._replay.answer(run, trials)
-            self._replaying = False
-
     @hookimpl(tryfirst=True)  # Before another plugin can fail.
-    def batch_answered(self, run: Search, trials: Trials, rows: Rows) -> None:
-        if self._replaying or 0 not in trials.free[rows].tobytes():
+    def batch_answered(self, run: Run, trials: Trials, rows: Rows) -> None:
+        if run.replaying or 0 not in trials.free[rows].tobytes():
             return
         if self._scribe is None or self._scribe.trials is not trials:
             self._scribe = Scribe(run, trials, self._facts["layouts"])
@@ -53,19 +38,17 @@ class Journal:
             self._writer.update(self._volatile(run), {})
 
     @hookimpl
-    def generation_ended(self, run: Search) -> None:
-        # Entries still to be replayed must stay on the far side of the snapshot.
-        if not self._replay and (began := perf_counter()) >= self._due:
+    def generation_ended(self, run: Run) -> None:
+        if run.between_steps and (began := perf_counter()) >= self._due:
             archives = {"snapshot": run.snapshot().to_bytes(), **_history(run)}
             self._writer.update(self._volatile(run), archives)
             self._due = began + _PATIENCE * (perf_counter() - began)
 
     @hookimpl(tryfirst=True)  # So that other plugins report the whole result.
-    def run_ended(self, run: Search) -> None:
+    def run_ended(self, run: Run) -> None:
         troubled = run.stop_reason in ("error", "interrupted")
         with self._held, suppress(*[OSError] * troubled):
-            exact = run.between_steps and not troubled and not self._replay
-            self._replay.give_up(run)
+            exact = run.between_steps and not troubled
             self._facts["sessions"][-1] |= {"seconds": run.seconds, "stop_reason": run.stop_reason}
             archives = _history(run)
             if exact:
@@ -74,7 +57,7 @@ class Journal:
                 self._volatile(run) | {"sessions": self._facts["sessions"]}, archives
             )
 
-    def _volatile(self, run: Search) -> dict[str, Any]:
+    def _volatile(self, run: Run) -> dict[str, Any]:
         """What the objective changes as it is called, such as a counter, is no part of it."""
         if run.objective is not None and self._called:
             known = self._facts["volatile"]
@@ -82,7 +65,7 @@ class Journal:
         return {"volatile": self._facts["volatile"]}
 
 
-def _history(run: Search) -> dict[str, bytes]:
+def _history(run: Run) -> dict[str, bytes]:
     if run.best is None:
         return {}
     return {"history": Snapshot.of(asdict(run.result().history)).to_bytes()}

@@ -12,15 +12,14 @@ from typing import Any
 from attrs import field, frozen
 from attrs.validators import optional
 
-from panmix import Search, Snapshot, hookimpl
+from panmix import Evaluation, Run, Snapshot, hookimpl
 from panmix.fields import rule
-from panmix_store._entries import Entry, read_entries, unpack
+from panmix_store._entries import read_entries, unpack
 from panmix_store._facts import configuration, read_facts, session
 from panmix_store._file import Damage, Writer, check_pages, count_evaluations, reading
 from panmix_store._fingerprint import Parts, differences, fingerprint
 from panmix_store._journal import Journal
 from panmix_store._lock import locked
-from panmix_store._replay import Replay
 
 
 def _as_names(names: Any) -> Any:
@@ -59,7 +58,7 @@ class Store:
     ignore: tuple[str, ...] = field(default=(), kw_only=True, converter=_as_names)
 
     @hookimpl(tryfirst=True)  # So that other plugins start from the restored run.
-    def run_started(self, run: Search) -> None:
+    def run_started(self, run: Run) -> None:
         if sum(isinstance(plugin, Store) for plugin in run.plugins) > 1:
             raise ValueError("a run takes one Store, got several")
         path = Path(self.path).expanduser().absolute()
@@ -67,21 +66,18 @@ class Store:
         with ExitStack() as held:
             held.enter_context(locked(path))
             with reading(path) as file:
-                facts, entries = ({}, []) if file is None else self._resume(run, file, parts)
+                facts = {} if file is None else self._resume(run, file, parts)
             facts |= configuration(run) | {"version": self.version}
             facts["sessions"] = [*facts.get("sessions", ()), session(run)]
             facts["objective"] = parts or facts.get("objective")
             facts.setdefault("volatile", [])
             held.callback((writer := Writer(path)).close)
             writer.update(facts, {} if file else {"snapshot": run.snapshot().to_bytes()})
-            replay = Replay(entries, facts["layouts"]["genes"])
-            run.plug(Journal(writer, facts, replay, held.pop_all()))
+            run.plug(Journal(writer, facts, held.pop_all()))
         run.context.latency = 0.0
 
-    def _resume(
-        self, run: Search, file: sqlite3.Connection, parts: Parts | None
-    ) -> tuple[dict[str, Any], list[Entry]]:
-        """Restore the snapshot, and give the facts and the evaluations since."""
+    def _resume(self, run: Run, file: sqlite3.Connection, parts: Parts | None) -> dict[str, Any]:
+        """Restore the snapshot, and the evaluations since, and give the facts."""
         check_pages(file)
         facts = read_facts(file)
         archive = file.execute("SELECT evaluations, npz FROM archives WHERE name = 'snapshot'")
@@ -91,17 +87,21 @@ class Store:
         entries = list(read_entries(file, "id > ?", covered))
         if len(entries) != (count := count_evaluations(file)) - covered:
             raise Damage("evaluations are missing")
-        unpack([entry.genes for entry in entries], facts["layouts"]["genes"])  # Or it is damaged.
+        genes = unpack([entry.genes for entry in entries], facts["layouts"]["genes"])
+        since = [
+            Evaluation(e.serial, own, e.answer(facts["objectives"]), *e[1:4])
+            for e, own in zip(entries, genes, strict=True)
+        ]
         seconds = [entry.seconds for entry in entries[-1:]] + [facts["sessions"][-1]["seconds"]]
         try:
-            run.restore(Snapshot.from_bytes(npz), seconds=max(seconds))
+            run.restore(Snapshot.from_bytes(npz), max(seconds), since)
         except ValueError as error:
             raise ValueError(
                 f"cannot resume {self.path}: {error}. For a new run, use another file"
             ) from None
         if count:
             self._check_objective(facts, parts)
-        return facts, entries
+        return facts
 
     def _check_objective(self, facts: dict[str, Any], parts: Parts | None) -> None:
         advice = "Old scores would mix with new, so use another file"

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from panmix.arrays import Genes
-from panmix_permutation import kernel, wide
+from panmix_kernel import kernel, wide
 from panmix_tsp._distances import Atlas, distance
 
 _TRIED_NEIGHBOURS = 10

@@ -9,7 +9,7 @@ import numpy as np
 
 from panmix.arrays import Floats, Genes
 from panmix.draws import blocks
-from panmix_permutation import kernel, wide
+from panmix_kernel import kernel, wide
 
 MATRIX, EXACT, ROUNDED, CEILED, PSEUDO, GLOBE = range(6)
 _EARTH_RADIUS = 6378.388

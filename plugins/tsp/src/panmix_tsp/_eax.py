@@ -12,7 +12,8 @@ from panmix import Context
 from panmix.arrays import Floats, Genes, Indices
 from panmix.draws import below, blocks
 from panmix.fields import whole
-from panmix_permutation import check_pairs, kernel, wide
+from panmix_kernel import kernel, wide
+from panmix_permutation import check_pairs
 from panmix_tsp._assembly import Bench, assemble, connect, find_cycles
 from panmix_tsp._distances import Atlas, distance
 from panmix_tsp._tour import Informed, atlas_of, checked

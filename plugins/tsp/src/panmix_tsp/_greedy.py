@@ -11,7 +11,8 @@ from panmix import Context
 from panmix.arrays import Floats, Genes
 from panmix.draws import sites
 from panmix.fields import probability, whole
-from panmix_permutation import check_pairs, kernel, successors, visit, wide
+from panmix_kernel import kernel, wide
+from panmix_permutation import check_pairs, successors, visit
 from panmix_tsp._distances import distance
 from panmix_tsp._tour import Informed, atlas_of, checked
 

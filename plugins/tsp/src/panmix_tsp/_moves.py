@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from panmix.arrays import Genes, Mask
-from panmix_permutation import kernel, wide
+from panmix_kernel import kernel, wide
 from panmix_tsp._distances import Atlas, distance
 
 _SURELY = 1 - 1e-12  # A gain that could be a rounding error might be taken back for ever.

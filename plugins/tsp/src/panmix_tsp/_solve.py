@@ -13,10 +13,9 @@ import numpy as np
 from attrs import define, evolve
 from numpy.typing import ArrayLike
 
-from panmix import GA, Algorithm, Batch, Context, Population, Result, Search, hookimpl, minimize
+from panmix import GA, Algorithm, Batch, Context, Population, Result, Run, hookimpl, minimize
 from panmix.fields import as_tuple
-from panmix_operators import Everyone
-from panmix_permutation import Annealing
+from panmix_operators import Annealing, Everyone
 from panmix_tsp._cities import Cities, as_table
 from panmix_tsp._eax import EAX
 from panmix_tsp._local import OrOpt
@@ -137,7 +136,7 @@ class _Finish:
     _clock: float = math.inf
 
     @hookimpl(trylast=True)
-    def generation_ended(self, run: Search) -> None:
+    def generation_ended(self, run: Run) -> None:
         last, self._clock = self._clock, perf_counter()
         if run.population and np.ptp(run.population.scores) <= -1e-12 * run.population.scores[0, 0]:
             run.stop("converged")

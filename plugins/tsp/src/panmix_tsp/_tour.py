@@ -10,7 +10,8 @@ from attrs import field, frozen
 from panmix import Context
 from panmix.arrays import Genes, Indices
 from panmix.fields import flag, rule
-from panmix_permutation import Permutation, as_orders, kernel, visit
+from panmix_kernel import kernel
+from panmix_permutation import Permutation, as_orders, visit
 from panmix_tsp._cities import Cities
 from panmix_tsp._distances import Atlas, distance
 

@@ -7,7 +7,7 @@ from panmix_classifier._kernels.basics import gather, highest, imprint, match, m
 from panmix_classifier._kernels.niches import breed, tidy, trim
 from panmix_classifier._memory import DONE, EXPLORE, ONGOING, TEST, Memory, Tour
 from panmix_classifier._rules import Words
-from panmix_permutation import kernel
+from panmix_kernel import kernel
 
 FIRST_FITNESS = 0.01
 _FALL, _STEEPNESS = 0.1, 5  # How accuracy drops beyond the tolerance: α and ν.

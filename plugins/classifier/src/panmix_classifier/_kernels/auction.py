@@ -7,7 +7,7 @@ import math
 from panmix_classifier._kernels.basics import match, move, normal, specificity, wage
 from panmix_classifier._memory import ONGOING, TEST, Memory, Tour
 from panmix_classifier._rules import Words
-from panmix_permutation import kernel
+from panmix_kernel import kernel
 
 
 @kernel

@@ -10,7 +10,7 @@ import numpy as np
 from panmix.arrays import Floats
 from panmix_classifier._memory import CUT, DONE, ONGOING, Memory, Tour
 from panmix_classifier._rules import Words
-from panmix_permutation import kernel
+from panmix_kernel import kernel
 
 ONE = np.uint64(1)
 

@@ -10,7 +10,7 @@ from panmix.arrays import Indices
 from panmix_classifier._kernels.basics import ONE, uniform, word
 from panmix_classifier._memory import Memory
 from panmix_classifier._rules import Words
-from panmix_permutation import kernel
+from panmix_kernel import kernel
 
 _WHEEL = 48  # How many rules stand on the wheel of deletion.
 _UNFIT = 0.1  # The share of the mean fitness below which an experienced rule goes sooner: δ.

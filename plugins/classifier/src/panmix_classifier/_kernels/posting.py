@@ -9,7 +9,7 @@ from panmix_classifier._kernels.auction import bid
 from panmix_classifier._kernels.basics import match, move, normal, wage
 from panmix_classifier._memory import ONGOING, POSTS, TEST, Memory, Tour
 from panmix_classifier._rules import Words
-from panmix_permutation import kernel
+from panmix_kernel import kernel
 
 
 @kernel

@@ -15,7 +15,7 @@ from panmix_classifier._kernels.basics import (
 )
 from panmix_classifier._memory import DONE, ONGOING, TEST, Memory, Tour
 from panmix_classifier._rules import Words
-from panmix_permutation import kernel
+from panmix_kernel import kernel
 
 
 @kernel

@@ -8,6 +8,7 @@ from typing import Any
 from attrs import evolve
 
 from panmix import GA, Algorithm, Operator
+from panmix.defaults import Plan
 from panmix_binary import BitFlip
 from panmix_hybrid import (
     CMA,
@@ -22,8 +23,7 @@ from panmix_hybrid import (
     Screened,
     Switch,
 )
-from panmix_niching import Preselection
-from panmix_operators import Everyone, Tournament, Truncation, Uniform
+from panmix_operators import Annealing, Everyone, Tournament, Truncation, Uniform
 from panmix_real import SBX, Differential, MultiScale, Polynomial
 
 _MOST_FOR_GRADIENTS = 2000  # Variables.
@@ -32,10 +32,13 @@ _MOST_SCREENED_OPTIONS = 500  # Each is a column for the surrogate.
 
 
 def operators(genome: Any) -> list[Operator]:
+    """The usual operators for this kind of genome."""
     return [Uniform(), BitFlip()] if "bits" in genome.traits else [SBX(), Polynomial()]
 
 
-def algorithm(genome: Any, evaluations: int | None) -> Algorithm:
+def algorithm(genome: Any, plan: Plan) -> Algorithm:
+    """The default for this kind of genome."""
+    evaluations = plan.evaluations
     n = max(sum(low < high for low, high in genome.bounds), 1)
     budget = evaluations or 1000 * max(n, 5)
     stride = min(max(20 * n, 100), 2000, max(budget // 50, 1) if evaluations else 2000)
@@ -63,7 +66,7 @@ def _climbers(
 
 
 def _differential(size: int, operators: list[Operator]) -> GA:
-    return GA(size=size, selection=Everyone(), operators=operators, replacement=Preselection())
+    return GA(size=size, selection=Everyone(), operators=operators, replacement=Annealing(heat=0))
 
 
 def _brood(size: float) -> int:

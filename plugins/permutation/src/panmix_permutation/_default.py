@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import Any
 
 from panmix import GA, Algorithm, Operator
-from panmix_hybrid import Adaptive
-from panmix_operators import Everyone
-from panmix_permutation import OX, PMX, Annealing, Insertion, Recoded, Reversal, Swap
+from panmix.defaults import Plan
+from panmix_operators import Adaptive, Annealing, Everyone
+from panmix_permutation import OX, PMX, Insertion, Recoded, Reversal, Swap
 
 # One for problems of position, one for those of precedence, and two for those of adjacency.
 _MOVES = Swap(1), Insertion(1, near=True), Reversal(1), Reversal(1, near=True)
@@ -21,14 +21,16 @@ def _for(genome: Any, operator: Operator) -> list[Operator]:
 
 
 def operators(genome: Any) -> list[Operator]:
+    """The usual operators for this kind of genome."""
     return _for(genome, Adaptive([PMX(1), OX(1), *_MOVES], floor=0.3, fading=0.05))
 
 
-def algorithm(genome: Any, evaluations: int | None) -> Algorithm:
+def algorithm(genome: Any, plan: Plan) -> Algorithm:
     """As many annealed lineages as the budget can settle, or one that is kept cooler.
 
     A run with no budget may be short, so it gets one lineage and the largest broods.
     """
+    evaluations = plan.evaluations
     size, heat, children = 1, _HEAT, _MOST_CHILDREN
     if evaluations:
         lineages = evaluations / (_SWEEPS * genome.length**2)

@@ -32,7 +32,7 @@ def test_the_default_learns_which_move_suits(objective, favoured):
     while not run.done:
         ids, x = run.ask()
         run.tell(ids, objective(x))
-    weights = run.context.child("operators").child(0).state["weights"]
+    weights = run.context.child("algorithm").child("operators").child(0).state["weights"]
     moves = run.algorithm.operators[0].operators
     assert type(moves[weights.argmax()]).__name__ in favoured
 

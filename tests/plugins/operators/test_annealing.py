@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from panmix import Context, Population
-from panmix_permutation import Annealing
+from panmix_operators import Annealing
 
 
 def scored(values):

@@ -6,18 +6,22 @@ import math
 from typing import Any
 
 from panmix import GA, Algorithm, Operator
-from panmix_binary import BitFlip, LetterMutation
-from panmix_linkage import AdaptivePenalty, BalancedFlip, IfNoisy, Pyramid, Relay
-from panmix_operators import Generational, Tournament, Truncation, Uniform
+from panmix.defaults import Plan
+from panmix_binary import BalancedFlip, BitFlip, LetterMutation
+from panmix_linkage import IfNoisy, Pyramid, Relay
+from panmix_operators import AdaptivePenalty, Generational, Tournament, Truncation, Uniform
 
 _GENERATION = 48
 
 
 def operators(genome: Any) -> list[Operator]:
+    """The usual operators for this kind of genome."""
     return [Uniform(), BitFlip() if "bits" in genome.traits else LetterMutation()]
 
 
-def algorithm(genome: Any, evaluations: int | None) -> Algorithm:
+def algorithm(genome: Any, plan: Plan) -> Algorithm:
+    """The default for this kind of genome."""
+    evaluations = plan.evaluations
     return IfNoisy(_for_noise(genome, evaluations), otherwise=_for_exact_scores(genome))
 
 

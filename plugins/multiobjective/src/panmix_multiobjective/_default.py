@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 
 from panmix import Algorithm, Chain, Genome, OneOf, Operator
+from panmix.defaults import Plan, operators_for
 from panmix_multiobjective import Archived, directions, nsga2, nsga3
 from panmix_real import SBX, Differential, MultiScale, Polynomial
-from panmix_recipes._default import operators_for
 
 _USUAL_BUDGET = 25_000
 
@@ -19,8 +19,9 @@ def _for_numbers() -> list[Operator]:
     return [OneOf([genewise, Differential(rate=1.0, scale=0.5, greed=1.0)], weights=[3, 1])]
 
 
-def algorithm(genome: Genome, objectives: int, evaluations: int | None) -> Algorithm:
+def algorithm(genome: Genome, plan: Plan) -> Algorithm:
     """NSGA-III for four or more objectives; else a small NSGA-II, whose archive fills the front."""
+    objectives, evaluations = plan.objectives, plan.evaluations
     numbers = {"reals", "mixed"} & set(getattr(genome, "traits", ()))
     own = hasattr(genome, "operators")
     operators = _for_numbers() if numbers and not own else operators_for(genome)
@@ -29,3 +30,8 @@ def algorithm(genome: Genome, objectives: int, evaluations: int | None) -> Algor
         return nsga3(len(directions(objectives, min(max(round(root), 12), 500))), operators)
     size = min(max(round(root / (4 if numbers else 2.5)), 12), 200)
     return Archived(nsga2(size, operators), size=max(100, 2 * size))
+
+
+def usual_parts(genome: Genome, plan: Plan) -> Algorithm:
+    """What a GA with several objectives takes for the parts that were left out."""
+    return nsga2(operators=[])

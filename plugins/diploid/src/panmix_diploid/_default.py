@@ -7,17 +7,19 @@ from typing import Any
 from attrs import evolve
 
 from panmix import Algorithm, Operator
+from panmix.defaults import Plan
 from panmix_diploid import AcrossSexes, AlleleMutation, Meiosis
-from panmix_operators import Generational, Uniform
-from panmix_recipes._classics import plain_ga
+from panmix_operators import Generational, Uniform, plain_ga
 
 
 def operators(genome: Any) -> list[Operator]:
+    """The usual operators for this kind of genome."""
     return [Meiosis(Uniform()), AlleleMutation()]
 
 
-def algorithm(genome: Any, evaluations: int | None) -> Algorithm:
+def algorithm(genome: Any, plan: Plan) -> Algorithm:
     """Diploids serve objectives that change, so nobody lives on by an old score."""
+    evaluations = plan.evaluations
     return evolve(
         plain_ga(genome, evaluations),
         mating=AcrossSexes() if getattr(genome, "sexes", False) else None,

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from panmix import Algorithm, Chain, Operator
+from panmix.defaults import Plan, operators_for
 from panmix_linkage import (
     Deletion,
     Duplication,
@@ -14,11 +15,11 @@ from panmix_linkage import (
     TaggedCrossover,
     Translocation,
 )
-from panmix_recipes._classics import plain_ga
-from panmix_recipes._default import operators_for
+from panmix_operators import plain_ga
 
 
 def operators(genome: Any) -> list[Operator]:
+    """The usual operators for this kind of genome."""
     usual = operators_for(genome.genome)
     if "redundant" in genome.traits:
         marks = [MarkMutation()] * (genome.shows == "dominant")
@@ -29,5 +30,7 @@ def operators(genome: Any) -> list[Operator]:
     return [TaggedCrossover(), Inversion(ends=0.25), *moves, OnAlleles(Chain(mutations))]
 
 
-def algorithm(genome: Any, evaluations: int | None) -> Algorithm:
+def algorithm(genome: Any, plan: Plan) -> Algorithm:
+    """The default for this kind of genome."""
+    evaluations = plan.evaluations
     return plain_ga(genome, evaluations)

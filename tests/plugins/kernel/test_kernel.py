@@ -4,7 +4,7 @@ import sys
 
 PROGRAM = """
 import sys
-from panmix_permutation import kernel
+from panmix_kernel import kernel
 
 @kernel
 def twice(x):

@@ -1,0 +1,92 @@
+"""Scoring a run's candidates with an evaluator."""
+
+from __future__ import annotations
+
+import math
+from contextlib import suppress
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+from panmix._batches import decode, individuals
+from panmix._components import Evaluator
+from panmix._context import Context
+from panmix._reading import read_scores
+from panmix._run import Run
+from panmix._scores import ScoreError
+from panmix._trials import Trials
+from panmix.arrays import Genes, Indices, Rows
+
+
+def drive(run: Run[Any], evaluator: Evaluator) -> None:
+    """Evaluate what a run asks for, until it is over."""
+    ctx, budget = _slot(run, "evaluator"), run.limits.evaluations
+    while (trials := run.advance()) is not None:
+        rows = trials.waiting()[: budget and budget - run.evaluations]
+        if not len(rows):
+            raise RuntimeError("a plugin holds candidates back and never answers them")
+        genes = trials.genes if len(rows) == len(trials.genes) else trials.genes.take(rows, 0)
+        due, ctx.serials = run.evaluations + len(rows), rows + trials.first
+        if trials.eager:
+            ctx.latency = 0.0
+        for part, scores in evaluator.evaluate(decode(run.genome, genes), ctx):
+            _answer(run, trials, part if genes is trials.genes else rows[part], scores)
+            if run.stop_reason is not None:
+                break
+            if trials.missing and (trials.eager or perf_counter() >= ctx.deadline):
+                break
+        else:
+            if run.evaluations < due:
+                raise ValueError(f"{type(evaluator).__name__} left candidates without a score")
+
+
+def score_aside(run: Run[Any], genes: Genes) -> Trials:
+    """Evaluate individuals with a run's objective, outside its budget, its limits and its result.
+
+    Args:
+        run: One that `minimize` or `maximize` drives, and that waits for no scores.
+        genes: The individuals.
+
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> class Baseline:
+    ...     @panmix.hookimpl
+    ...     def run_started(self, run):
+    ...         print(score_aside(run, run.genome.encode(["0111"])).values)
+    >>> panmix.maximize(sum, Bits(4), evaluations=5, plugins=[Baseline()]).evaluations
+    [[3.]]
+    5
+    """
+    if run.objective is None:
+        raise ValueError("a run by ask and tell has no objective to call")
+    ctx, trials = _slot(run, "aside"), Trials(genes, 0, run.context.objectives)
+    ctx.deadline, layout = math.inf, ctx.layout
+    for rows, scores in run.objective.evaluate(decode(run.genome, genes), ctx):
+        answers = read_scores(scores, len(trials.done[rows]), layout)
+        trials._enter(rows, answers)
+        layout = answers.layout
+    return trials
+
+
+def _slot(run: Run[Any], name: str) -> Context:
+    """An evaluator has a slot and a generator of its own, so that it cannot disturb the search."""
+    ctx: Context = run.context.child(name)
+    ctx.rng = np.random.default_rng([run.seed, run.evaluations, len(name)])
+    return ctx
+
+
+def _answer(run: Run[Any], trials: Trials, rows: Rows, scores: Any) -> None:
+    """Enter scores. If one cannot be read, keep the others and name its candidate."""
+    try:
+        run.answer(rows, scores)
+    except ScoreError as error:
+        places: Indices = np.arange(len(trials.genes))[rows]
+        x = decode(run.genome, trials.genes[places])
+        if error.place is None:
+            raise ScoreError(str(error), x) from None
+        for row, score in zip(places.tolist(), scores, strict=True):
+            with suppress(ScoreError):
+                run.answer([row], [score])
+        x = individuals(x)[error.place]
+        raise ScoreError(f"{error}. The candidate was {x!r:.1000}", x) from None

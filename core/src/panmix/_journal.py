@@ -1,0 +1,27 @@
+"""What lets a run by ask and tell be frozen in the middle of a generation."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from panmix._context import Context
+from panmix._replay import Evaluation, evaluations_of
+from panmix._snapshot import Snapshot
+from panmix._trials import Trials
+from panmix.arrays import Genes
+
+
+class Journal:
+    """A generator cannot be saved. So this keeps the state before it, and its batches since."""
+
+    def __init__(self, state: dict[str, Any]) -> None:
+        self.checkpoint = Snapshot.of(state)
+        self._batches: list[tuple[Trials, Genes, tuple[Any, ...]]] = []
+
+    def __iter__(self) -> Iterator[Evaluation]:
+        return (evaluation for batch in self._batches for evaluation in evaluations_of(*batch))
+
+    def add(self, trials: Trials, ctx: Context) -> None:
+        genes = trials.genes.copy()  # An algorithm may fill its array again.
+        self._batches.append((trials, genes, (ctx.generation, ctx.progress, ctx.budget)))
