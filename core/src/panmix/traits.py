@@ -13,7 +13,7 @@ from typing import Any, Protocol
 from numpy.typing import NDArray
 
 from panmix._genome import Genome
-from panmix.arrays import Genes
+from panmix.arrays import Genes, Indices
 
 
 class HasTraits(Protocol):
@@ -43,6 +43,24 @@ class Canonical(Protocol):
 
         Args:
             genes: One individual along axis 0. It must not be edited.
+        """
+
+
+class Padded(Protocol):
+    """A genome of varying length. Its genes are (n, slots, ...), and all such genomes pad alike.
+
+    The slots in use come first, and each of the others holds exactly `padding`.
+    """
+
+    @property
+    def padding(self) -> Genes:
+        """The genes of an unused slot."""
+
+    def lengths(self, genes: Genes, /) -> Indices:
+        """How many slots each individual uses.
+
+        Args:
+            genes: One individual along axis 0.
         """
 
 
@@ -129,5 +147,5 @@ def traits_of(genome: object) -> tuple[str, ...]:
 
 __all__ = [
     "STANDARD", "BitString", "Bounded", "Canonical", "CodedReals", "Confining", "HasTraits",
-    "HasWidths", "LetterString", "Mixed", "Ordering", "String", "traits_of",
+    "HasWidths", "LetterString", "Mixed", "Ordering", "Padded", "String", "traits_of",
 ]  # fmt: skip

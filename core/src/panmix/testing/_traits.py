@@ -9,7 +9,8 @@ import numpy as np
 
 from panmix.arrays import Genes
 from panmix.cube import Box
-from panmix.traits import traits_of
+from panmix.protocols import provides
+from panmix.traits import Canonical, Padded, traits_of
 
 
 def _in_box(genome: Any, x: Any) -> bool:
@@ -46,9 +47,16 @@ _PROMISES: dict[str, tuple[Callable[[Any, Genes], bool], str]] = {
 
 def trait_faults(genome: Any, genes: Genes) -> Iterator[str]:
     """A line for each promise that these genes break."""
+    name = type(genome).__name__
+    if provides(genome, Padded):
+        unused = np.arange(genes.shape[1]) >= genome.lengths(genes)[:, None]
+        if not (genes[unused] == genome.padding).all():
+            yield f"{name} must fill each slot after an individual's `lengths` with its `padding`"
+    if provides(genome, Canonical) and len(genome.canonical(genes)) != len(genes):
+        yield f"{name}.canonical must give a row for each individual"
     for trait in traits_of(genome):
         if trait in _PROMISES and not _PROMISES[trait][0](genome, genes):
             yield (
-                f"{type(genome).__name__} has the trait {trait!r}, so each individual's genes "
+                f"{name} has the trait {trait!r}, so each individual's genes "
                 f"must be {_PROMISES[trait][1]}"
             )
