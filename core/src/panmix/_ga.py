@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache, partial
 from typing import Any
 
@@ -37,6 +37,7 @@ class _Parts:
     selection: Selection
     chain: Chain
     replacement: Replacement
+    offspring: Callable[[int], int]
 
 
 @frozen(kw_only=True)
@@ -113,7 +114,7 @@ class GA:
         size = len(violation := population.violation)
         if violation.item(0) == math.inf == violation.min():
             return (yield from self._afresh(size, ctx))  # Failures have nothing to pass on.
-        genes, parents = self.breed(population, self.offspring(size), ctx)
+        genes, parents = self.breed(population, self._parts(ctx).offspring(size), ctx)
         children = yield genes
         if self.improver is not None:
             children = yield from self.improver.improve(children, ctx.child("improver"))
@@ -130,8 +131,7 @@ class GA:
         Args:
             size: That of the population.
         """
-        counts = self.replacement
-        return counts.offspring(size) if provides(counts, CountingOffspring) else size
+        return _offspring(self.replacement)(size)
 
     def breed(self, population: Population, n: int, ctx: Context[Any]) -> tuple[Genes, Indices]:
         """Make children, not yet evaluated, and say who their parents are.
@@ -184,12 +184,17 @@ class GA:
 
     def _filled(self, ctx: Context[Any]) -> _Parts:
         chain = Chain(operators_for(ctx.genome) if self.operators is None else self.operators)
-        if self.selection is not None and self.replacement is not None:
-            return _Parts(self.fitness, self.selection, chain, self.replacement)
-        usual = usual_ga(ctx.genome, Plan(ctx.objectives))
-        selection = usual.selection if self.selection is None else self.selection
-        replacement = usual.replacement if self.replacement is None else self.replacement
-        return _Parts(self.fitness or usual.fitness, selection, chain, replacement)
+        fitness, selection, replacement = self.fitness, self.selection, self.replacement
+        if selection is None or replacement is None:
+            usual = usual_ga(ctx.genome, Plan(ctx.objectives))
+            fitness = fitness or usual.fitness
+            selection = usual.selection if selection is None else selection
+            replacement = usual.replacement if replacement is None else replacement
+        return _Parts(fitness, selection, chain, replacement, _offspring(replacement))
+
+
+def _offspring(replacement: Replacement | None) -> Callable[[int], int]:
+    return replacement.offspring if provides(replacement, CountingOffspring) else int
 
 
 def _rate(transforms: tuple[Fitness, ...], ctx: Context[Any], population: Population) -> Floats:

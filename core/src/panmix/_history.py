@@ -6,7 +6,7 @@ import math
 from array import array
 from collections.abc import Callable
 from copy import copy
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -159,5 +159,10 @@ def _history(rows: array[float], end: int, last: list[float], signs: tuple[float
 
 
 def _total(values: Floats) -> float:
-    """The sum. Unlike `sum`, einsum overflows without a warning, and it is quicker to call."""
-    return float(np.einsum("i->", values))
+    """The sum. As a dot product it overflows without a warning, and is quicker to call."""
+    return float(np.vdot(values, _ones(len(values))))
+
+
+@lru_cache(maxsize=8)
+def _ones(n: int) -> Floats:
+    return np.ones(n)

@@ -61,6 +61,11 @@ class Layout:
         return self.signs[0] if len(set(self.signs)) == 1 else np.array(self.signs)
 
     @property
+    def is_unconstrained(self) -> bool:
+        """Whether scores are known to have no constraints."""
+        return self.constraints == () == self.equalities
+
+    @property
     def width(self) -> int:
         """The number of columns of constraints."""
         return len(self.constraints or ()) + 2 * len(self.equalities)

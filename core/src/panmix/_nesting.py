@@ -48,6 +48,8 @@ class Nested:
     def start(self) -> Steps:
         """Forget any earlier search in this slot, and make a first population."""
         self.ctx.forget()
+        if (outer := self.ctx._parent) is not None:
+            outer._notes["nests"] = True
         return self._watched(self.algorithm.start(self.ctx))
 
     def step(self, population: Population) -> Steps:
@@ -92,6 +94,8 @@ class Nested:
         """Whether it has converged, or None if it cannot tell."""
         if self._finishing is not None:
             return bool(self._finishing.finished(self.ctx))
+        if "nests" not in self.ctx._notes:
+            return None
         slots = self.ctx._children.values()
         inner = [c._notes["finished"] for c in slots if "finished" in c._notes]
         return all(inner) if inner and None not in inner else None

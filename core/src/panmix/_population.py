@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from panmix.arrays import Floats, Genes, Indices, Mask
 
-_LARGE = 1 << 16  # Bytes of genes, from which a copy costs more than the calls that avoid it.
+_LARGE = 1 << 19  # Bytes of genes, from which a copy costs more than the calls that avoid it.
 
 
 @define(eq=False)
@@ -81,12 +81,12 @@ class Population:
             others: Those that are counted after these.
             rows: Indices into both.
         """
-        size = len(self)
-        if len(rows) == len(others) and rows.tobytes() == _run_of(size, len(others)):
+        size, count = len(self.violation), len(others.violation)
+        if len(rows) == count and rows.tobytes() == _run_of(size, count):
             return others  # As when children replace their parents.
-        if self.genes.nbytes < _LARGE or not len(others) or self.genes.dtype != others.genes.dtype:
+        if self.genes.nbytes < _LARGE or not count or self.genes.dtype != others.genes.dtype:
             return (self + others).take(rows)
-        places = np.arange(size + len(others))
+        places = np.arange(size + count)
         taken = (evolve(self, genes=places[:size]) + evolve(others, genes=places[size:])).take(rows)
         rows, own = taken.genes, (taken.genes < size).nonzero()[0]
         taken.genes = others.genes.take(rows - size, 0, mode="clip")
@@ -132,7 +132,7 @@ class Population:
         return demote(self.scores[:, 0], self.violation)
 
 
-def any_nonzero(values: Floats) -> bool:
+def any_nonzero(values: Floats | Mask) -> bool:
     """`values.any()`, several times faster on the small arrays where the call is the cost."""
     return values.tobytes() != b"\0" * values.nbytes
 

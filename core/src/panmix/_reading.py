@@ -9,7 +9,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from attrs import Factory, define
 
 from panmix._description import describe
 from panmix._layout import Labels, Layout
@@ -20,19 +19,22 @@ _Reader = Callable[[Any, bool], list[Any]]
 """Reads a value, which may be a constraint, as numbers: floats, or columns for a batch."""
 
 
-@define
 class Answers:
     """The scores of some candidates, and the layout that they leave the run with."""
 
-    values: Floats
-    layout: Layout
-    constraints: Floats | None = None
-    reasons: dict[int, str] = Factory(dict)
-    extras: dict[int, dict[str, Any]] = Factory(dict)
+    def __init__(self, values: Floats, layout: Layout) -> None:
+        self.values, self.layout = values, layout
+        self.constraints: Floats | None = None
+        self.reasons: dict[int, str] = {}
+        self.extras: dict[int, dict[str, Any]] = {}
 
 
 def read_scores(answers: Any, count: int, layout: Layout) -> Answers:
     """Read a list with an answer for each candidate, or one answer with a row for each."""
+    if type(answers) is np.ndarray and answers.dtype.kind in "fiu" and layout.is_unconstrained:
+        table = answers[:, None] if answers.ndim == 1 else answers
+        if table.shape == (count, len(layout.signs)):  # There is nothing to read.
+            return Answers(table, layout)
     if isinstance(answers, np.ndarray) and answers.dtype.hasobject and answers.ndim:
         answers = list(answers)
     elif isinstance(answers, Failure) or (isinstance(answers, float) and _fails([answers])):

@@ -13,7 +13,7 @@ from panmix._context import Context
 from panmix._history import Record
 from panmix._layout import Layout
 from panmix._limits import Limits
-from panmix._population import Population, nondominated
+from panmix._population import Population, any_nonzero, nondominated
 from panmix._reading import read_scores
 from panmix._result import Result
 from panmix._scores import ObjectiveError, Score
@@ -97,7 +97,7 @@ class State:
 
     def enter(self, trials: Trials, rows: Rows, scores: Any, free: bool = False) -> None:
         """Enter the scores of some rows: all of them, or none if one cannot be read."""
-        if np.count_nonzero(done := trials.done[rows]):
+        if any_nonzero(done := trials.done[rows]):
             raise ValueError("a candidate was answered twice")
         answers = read_scores(scores, len(done), self.context.layout)
         self.context.layout = answers.layout

@@ -41,6 +41,7 @@ class Succession(ABC):
     def replace(
         self, population: Population, children: Population, parents: Indices, ctx: Context
     ) -> Indices:
-        old = np.asarray(self.survivors(population, children, ctx), np.intp)
-        size = len(population)
-        return np.concatenate([old, np.arange(size, size + len(children))])
+        old, size = self.survivors(population, children, ctx), len(population)
+        keep = np.arange(size - len(old), size + len(children))
+        keep[: len(old)] = old
+        return keep

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from panmix._population import Population
+from panmix._population import Population, any_nonzero
 from panmix._reading import Answers
 from panmix._scores import Failure, Score
 from panmix.arrays import Floats, Genes, Indices, Rows
@@ -45,13 +45,15 @@ class Trials:
         self.done = np.zeros(size, bool)
         self.held = np.zeros(size, bool)
         self.free = np.zeros(size, bool)
-        self.values: Floats = np.empty((size, objectives))
+        self.values: Floats = np.zeros((size, objectives))
         self.constraints: Floats | None = None
         self.reasons: dict[int, str] = {}
         self.extras: dict[int, dict[str, Any]] = {}
 
     def waiting(self) -> Indices:
         """The rows that are neither done nor held."""
+        if self.missing == len(self.genes) and not any_nonzero(self.held):
+            return np.arange(self.missing)
         return (~(self.done | self.held)).nonzero()[0]
 
     def score(self, row: int) -> Score | Failure:
@@ -74,15 +76,14 @@ class Trials:
         genes, values, constraints, extras = self.genes, self.values, self.constraints, None
         if self.extras:
             extras = np.fromiter(map(self.extras.get, range(len(genes))), object)
-        batch = Population(genes, values, np.zeros(len(genes)), constraints, extras)
+        batch = Population(genes, values * sign, np.zeros(len(genes)), constraints, extras)
         if self.missing:
             batch = batch.take(self.done.nonzero()[0])
-        batch.scores = batch.scores * sign
         if batch.constraints is not None:
             with np.errstate(over="ignore"):
                 batch.violation = np.maximum(batch.constraints, 0).sum(axis=1)
         finite = np.isfinite(batch.scores)
-        if constraints is not None or np.count_nonzero(finite) < finite.size:
+        if constraints is not None or False in finite.tobytes():  # Quicker than `not all()`.
             failed = ~(finite.all(axis=1) & np.isfinite(batch.violation))
             batch.scores[failed], batch.violation[failed] = -np.inf, np.inf
             if batch.constraints is not None:

@@ -66,6 +66,24 @@ def sites(rng: np.random.Generator, size: int, rate: float) -> Indices:
     return found[: found.searchsorted(size)]
 
 
+def hits(rng: np.random.Generator, size: int, rate: float) -> Indices:
+    """Like `sites` and quicker, but in no order, and a position may be given more than once.
+
+    It throws a Poisson number of darts, so that each position is missed with the chance 1 - `rate`.
+
+    Args:
+        rng: The source of randomness.
+        size: The number of positions.
+        rate: The probability of each.
+
+    >>> len(set(hits(np.random.default_rng(1), 1_000_000, 0.2).tolist())) // 10_000 in (19, 20)
+    True
+    """
+    if rate > 0.25:
+        return sites(rng, size, rate)
+    return below(rng, size, rng.poisson(-size * math.log1p(-rate)))
+
+
 @lru_cache(maxsize=64)
 def blocks(rows: int, row_bytes: int, block_bytes: int = 1 << 17) -> tuple[slice, ...]:
     """Slices that cover the rows of an array in blocks.

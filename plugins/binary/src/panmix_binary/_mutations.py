@@ -10,7 +10,7 @@ from attrs.validators import optional
 
 from panmix import Context
 from panmix.arrays import Genes, Mask
-from panmix.draws import below, sites
+from panmix.draws import below, hits, sites
 from panmix.fields import probability
 
 _LAST_MOVE = 0.75  # The chance that a move is an individual's last.
@@ -33,7 +33,7 @@ class BitFlip:
     def vary(self, families: Mask, ctx: Context) -> Mask:
         rate = _usual_rate(families) if self.rate is None else self.rate
         bits = families.reshape(-1)
-        at = sites(ctx.rng, bits.size, rate)
+        at = hits(ctx.rng, bits.size, rate)
         bits[at] = ~bits[at]
         return families
 

@@ -11,9 +11,10 @@ from attrs import field, frozen
 from numpy.typing import ArrayLike
 
 from panmix import Context
-from panmix.arrays import Genes, Mask
+from panmix.arrays import Genes, Indices, Mask
 from panmix.draws import below, blocks, coins
 from panmix.fields import flag, probability, whole
+from panmix_operators._ahead import drawn_ahead
 
 _MATES = np.array([1, 0])
 _SECOND_TWICE = np.array([1, 1])
@@ -87,12 +88,22 @@ class OnePoint(_Exchange):
     """
 
     def vary(self, families: Genes, ctx: Context) -> Genes:
-        (pairs, _, length, *_), widths = families.shape, self._widths(ctx)
-        places, chances = ctx.rng.random((2, pairs))
-        cuts = (places * ((len(widths) or length) - 1)).astype(np.intp)
-        cuts = np.cumsum(widths)[cuts] if widths else cuts + 1
-        cuts[chances >= self.rate] = length
-        return cross_at(families, cuts)
+        settings = len(families), families.shape[2], self._widths(ctx), self.rate
+        return cross_at(families, drawn_ahead(ctx, _cuts, *settings))
+
+
+def _cuts(
+    rng: np.random.Generator,
+    rows: int,
+    pairs: int,
+    length: int,
+    widths: tuple[int, ...],
+    rate: float,
+) -> Indices:
+    """For each pair a cut between two genes or fields; or at the end, unless `rate` comes up."""
+    gaps = below(rng, (len(widths) or length) - 1, (rows, pairs))
+    cuts = np.cumsum(widths)[gaps] if widths else gaps + 1
+    return np.where(rng.random(cuts.shape) < rate, cuts, length)
 
 
 @frozen

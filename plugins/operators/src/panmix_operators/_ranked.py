@@ -11,7 +11,12 @@ from panmix import Context
 from panmix.arrays import Floats, Indices
 from panmix.draws import below
 from panmix.fields import number, probability, whole
+from panmix_operators._ahead import drawn_ahead
 from panmix_operators._wheel import probabilities, spin, spin_once, tamed
+
+
+def _contestants(rng: np.random.Generator, rows: int, among: int, size: int, n: int) -> Indices:
+    return below(rng, among, (rows, size, n))
 
 
 def _winners(fitness: Floats, contestants: Indices) -> Indices:
@@ -38,7 +43,7 @@ class Tournament:
     win: float = field(default=1.0, validator=probability)
 
     def select(self, fitness: Floats, n: int, ctx: Context) -> Indices:
-        contestants = below(ctx.rng, len(fitness), (self.size, n))
+        contestants = drawn_ahead(ctx, _contestants, len(fitness), self.size, n)
         if self.win == 1:
             return _winners(fitness, contestants)
         wins = ctx.rng.random(contestants.shape) < self.win

@@ -16,6 +16,7 @@ from panmix.fields import flag, number, probability, whole
 from panmix_real._box import Box
 
 _QUANTILES = 1 << 14
+_MATES = np.array([1, 0])
 
 
 def mix(families: Floats, shares: ArrayLike) -> Floats:
@@ -24,11 +25,10 @@ def mix(families: Floats, shares: ArrayLike) -> Floats:
     >>> mix(np.array([[[0.0, 0.0], [4.0, 8.0]]]), [[0.25, 1]]).tolist()
     [[[1.0, 8.0], [3.0, 0.0]]]
     """
-    first, second = families[:, 0], families[:, 1]
-    move = second - first
-    move *= np.asarray(shares, float)
-    first += move
-    second -= move
+    move = families.take(_MATES, 1)  # Whole arrays are quicker than every other row.
+    move -= families
+    move *= np.atleast_2d(np.asarray(shares, float))[:, None]
+    families += move
     return families
 
 

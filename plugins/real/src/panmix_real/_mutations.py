@@ -11,7 +11,7 @@ from attrs.validators import optional
 
 from panmix import Context
 from panmix.arrays import Floats, Indices
-from panmix.draws import below, sites
+from panmix.draws import below, hits
 from panmix.fields import number, probability
 from panmix_real._box import Box
 
@@ -26,7 +26,7 @@ class _Mutation:
 
     def vary(self, families: Floats, ctx: Context) -> Floats:
         box, length, genes = Box.of(ctx), families.shape[2], families.reshape(-1)
-        at = sites(ctx.rng, genes.size, 1 / max(length, 2) if self.rate is None else self.rate)
+        at = hits(ctx.rng, genes.size, 1 / max(length, 2) if self.rate is None else self.rate)
         columns = 0 if box.cube and not box.discrete else at % length
         old, low, high = genes.take(at), box.low[columns], box.high[columns]
         new = self._move(old, low, high, ctx)
