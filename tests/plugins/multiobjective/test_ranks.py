@@ -122,3 +122,18 @@ def test_two_objectives_are_ordered_by_front_and_crowding_distance(costs):
     leaders = costs[order[: len(np.unique(costs, axis=0))]]
     ranks = pareto_ranks(costing(leaders)) - 1
     assert (np.diff(ranks + 1 / (2 + crowding_distances(leaders, ranks))) > -1e-12).all()
+
+
+@pytest.mark.parametrize("objectives", [2, 3])
+def test_ties_go_by_the_drawn_order_and_not_by_the_processors_sort(objectives):
+    levels = np.random.default_rng(1).integers(0, 12, (600, objectives))
+    costs = np.random.default_rng(2).permutation(np.unique(levels, axis=0)).astype(float)
+    ranks = pareto_ranks(costing(costs)) - 1
+    drawn = np.random.default_rng(1).permutation(len(costs))
+    # Rising offsets settle each column's ties as a stable sort does.
+    apart = costs[drawn] + 1e-9 * np.arange(len(costs))[:, None]
+    distances = crowding_distances(costs[drawn], ranks[drawn])
+    wide = np.array([np.ptp(costs[ranks == rank], axis=0).all() for rank in ranks[drawn]])
+    assert distances[wide] == pytest.approx(crowding_distances(apart, ranks[drawn])[wide], abs=1e-4)
+    fitness = rate(CrowdedRank(), costing(costs))[drawn]
+    assert (np.diff(fitness[np.isinf(distances) & (ranks[drawn] == 3)]) < 0).all()

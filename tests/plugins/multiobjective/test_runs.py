@@ -72,8 +72,8 @@ def test_an_archive_with_room_holds_the_best_front_ever_evaluated():
 
 def test_an_archive_is_bounded_and_leaves_the_search_alone():
     alone = solve(nsga2(10, OPERATORS)).population
-    archived = solve(Archived(nsga2(10, OPERATORS), size=25)).population
-    assert len(archived) == 35 and np.array_equal(archived.x[:10], alone.x)
+    archived = solve(Archived(nsga2(10, OPERATORS), size=25))
+    assert 25 <= len(archived.front) <= 35 and np.array_equal(archived.population.x, alone.x)
 
 
 def test_bad_compositions_are_refused_before_any_evaluation():
@@ -86,3 +86,19 @@ def test_bad_compositions_are_refused_before_any_evaluation():
         nsga2(10)
     with pytest.raises(ValueError, match="above 0 for some objective"):
         WeightedSum([0, 0])
+
+
+@pytest.mark.parametrize(
+    ("plain", "mixed"),
+    [
+        (None, None),
+        (nsga3(10, OPERATORS),) * 2,
+        (vega(10, OPERATORS),) * 2,
+        (panmix.GA(size=10, fitness=WeightedSum([1, 2])),) * 2,
+        [panmix.GA(size=10, fitness=GoalDistance([0.1, level])) for level in (0.2, -0.2)],
+    ],
+)
+def test_each_objective_may_have_its_own_direction(plain, mixed):
+    f, goals = Batch(lambda x: bowl(x) * [1, -1]), {"cost": "min", "life": "max"}
+    other = panmix.minimize(f, SQUARE, mixed, objectives=goals, generations=10, seed=1)
+    assert np.array_equal(solve(plain, generations=10).front.x, other.front.x)

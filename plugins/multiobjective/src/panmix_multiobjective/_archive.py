@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from typing import ClassVar
+
 import numpy as np
 from attrs import field, frozen
 
-from panmix import Algorithm, Context, Population, Steps
-from panmix.arrays import Floats, Indices
+from panmix import Algorithm, Context, Nested, Population, Steps, intercept
+from panmix.arrays import Floats, Genes, Indices
 from panmix.draws import blocks
 from panmix.fields import component, whole
 from panmix_multiobjective._dominance import costs_of, nondominated
@@ -56,11 +58,15 @@ def spread(costs: Floats, size: int) -> Indices:
 
 @frozen
 class Archived:
-    """Keeps up to `size` well-spread points of the best front that an algorithm has evaluated.
+    """External archive: keeps the best front that an algorithm has evaluated.
 
-    The archive takes no part in breeding (Knowles and Corne, 2003), so a small, quick
-    population can still give a full front. It follows the algorithm's own individuals in the
-    population. Time in each generation grows with the square of `size`.
+    The archive takes no part in breeding (Knowles and Corne, 2003), so choose it to get a full
+    front from a small, quick population. Its points are in `result.front`.
+
+    Args:
+        algorithm: The search.
+        size: The most points to keep; the most crowded go first. Time in each generation grows
+            with its square.
 
     >>> import panmix
     >>> from panmix_binary import BitFlip, Unsigned
@@ -68,32 +74,37 @@ class Archived:
     >>> archived = Archived(nsga2(4, [BitFlip()]), size=100)
     >>> line = lambda x: (x[0], -x[0])
     >>> result = panmix.minimize(line, Unsigned(3), archived, objectives=2, generations=50, seed=1)
-    >>> len(result.front)
-    8
+    >>> len(result.population), len(result.front)
+    (4, 8)
     """
 
+    revision: ClassVar = 1
     algorithm: Algorithm = field(validator=component("start", "step"))
     size: int = field(default=100, validator=whole(1, 100_000))
 
     def start(self, ctx: Context) -> Steps:
-        return (yield from self._watch(self.algorithm.start(ctx.child("algorithm")), [], ctx))
+        return _archiving(Nested(self.algorithm, ctx.child("algorithm")).start(), self.size, ctx)
 
     def step(self, population: Population, ctx: Context) -> Steps:
-        rows, own = np.arange(len(population)), ctx.state["own"]
-        steps = self.algorithm.step(population.take(rows[:own]), ctx.child("algorithm"))
-        return (yield from self._watch(steps, [population.take(rows[own:])], ctx))
+        inner = Nested(self.algorithm, ctx.child("algorithm"))
+        return _archiving(inner.step(population), self.size, ctx)
 
-    def _watch(self, steps: Steps, seen: list[Population], ctx: Context) -> Steps:
-        try:
-            genes = next(steps)
-            while True:
-                seen.append((yield genes))
-                genes = steps.send(seen[-1])
-        except StopIteration as end:
-            population: Population = end.value
-        ctx.state["own"] = len(population)
-        pool = Population.join(*seen or [population])
-        rows = np.flatnonzero(pool.violation == pool.violation.min(initial=np.finfo(float).max))
-        costs = costs_of(pool.scores[rows])
-        front = np.flatnonzero(nondominated(costs))
-        return population + pool.take(rows[front[spread(costs[front], self.size)]])
+
+def _archiving(steps: Steps, size: int, ctx: Context) -> Steps:
+    seen = [] if ctx.archive is None else [ctx.archive]
+
+    def note(genes: Genes) -> Steps:
+        seen.append((yield genes))
+        return seen[-1]
+
+    population = yield from intercept(steps, note)
+    ctx.archive = best_front(Population.join(*seen or [population]), size)
+    return population
+
+
+def best_front(pool: Population, size: int) -> Population:
+    """Up to `size` well-spread nondominated individuals, of those that violate least."""
+    rows = np.flatnonzero(pool.violation == pool.violation.min(initial=np.finfo(float).max))
+    costs = costs_of(pool.scores[rows])
+    front = np.flatnonzero(nondominated(costs))
+    return pool.take(rows[front[spread(costs[front], size)]])

@@ -6,7 +6,7 @@ import numpy as np
 from attrs import frozen
 
 from panmix.arrays import Floats, Indices
-from panmix_multiobjective._dominance import Standing, fronts
+from panmix_multiobjective._dominance import TotalOrder, fronts
 
 
 def _spans(ranks: Indices) -> tuple[Indices, Indices, Indices]:
@@ -21,11 +21,36 @@ def _by_front(ranks: Indices) -> Indices:
     return small.argsort(kind="stable")
 
 
-def crowding_distances(values: Floats, ranks: Indices) -> Floats:
-    """The gap between each point's neighbours in its front, summed over the objectives.
+def _stable_order(values: Floats) -> Indices:
+    """A stable argsort, by numpy's much quicker unstable one. Only ties need a second sort."""
+    order = values.argsort()
+    line = values.take(order)
+    if (rises := line[1:] != line[:-1]).all():
+        return order
+    order[1:] += rises.cumsum() << 32
+    order.sort()
+    return order & 0xFFFFFFFF
 
-    `ranks` number the fronts from 0. Gaps are relative to the front's extent, and those at its
-    ends are infinite. An objective on which a front does not vary adds nothing.
+
+def _by_place(places: Floats) -> Indices:
+    """A stable argsort of numbers from 0, whose last bits are overwritten with their rows."""
+    bits, keys = len(places).bit_length(), places.view(np.int64)
+    keys &= -1 << bits
+    keys |= np.arange(len(places))
+    keys.sort()
+    keys &= (1 << bits) - 1
+    return keys
+
+
+def crowding_distances(values: Floats, ranks: Indices) -> Floats:
+    """Crowding distance: the gap between a point's neighbours, summed over the objectives.
+
+    Gaps are relative to the extent of the point's front, and infinite at its ends (Deb et al.,
+    2002). An objective on which a front does not vary adds nothing.
+
+    Args:
+        values: A row for each point and a column for each objective, in either direction.
+        ranks: The number of each point's front, from 0.
 
     >>> crowding_distances(np.array([[0.0, 4], [1, 2], [2, 1], [4, 0]]), np.zeros(4, int))
     array([ inf, 1.25, 1.25,  inf])
@@ -34,7 +59,7 @@ def crowding_distances(values: Floats, ranks: Indices) -> Floats:
     counts, first, last = _spans(ranks)
     distances, gaps = np.zeros(len(values)), np.zeros(len(values))
     for column in values.T:
-        order = column.argsort()
+        order = _stable_order(column)
         order = order.take(_by_front(ranks.take(order)))
         line = column.take(order)
         extent = line.take(last) - line.take(first)
@@ -71,25 +96,28 @@ def _order_in_plane(costs: Floats) -> Indices:
     places = np.empty(len(costs))
     places.fill(len(costs))
     places[order] = ranks.take(grouped) + np.reciprocal(shares[::2] + shares[1::2] + 2)
-    return places.argsort()
+    return _by_place(places)
 
 
 @frozen
-class CrowdedRank(Standing):
-    """Orders by front, then by crowding distance, as NSGA-II does (Deb et al., 2002).
+class CrowdedRank(TotalOrder):
+    """Nondominated sorting with crowding distance, the order of NSGA-II (Deb et al., 2002).
 
-    It suits two or three objectives, with `Tournament` and `Truncation`. Copies of a point come
-    after all distinct points, and the infeasible last.
+    Choose it for two or three objectives, with `Tournament` and `Truncation`. Copies of a point
+    come after all distinct points, and the infeasible last.
 
-    >>> from panmix import Context, Population
-    >>> plans = Population(None, -np.array([[2.0, 10], [4, 6], [8, 4], [9, 5]]), np.zeros(4))
-    >>> CrowdedRank().transform(None, plans, Context(None))[[1, 3]]
-    array([2., 1.])
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> ga = panmix.GA(size=9, fitness=[CrowdedRank()])
+    >>> both = lambda x: (x.sum(), 8 - x.sum())
+    >>> result = panmix.maximize(both, Bits(8), ga, objectives=2, generations=200, seed=1)
+    >>> sorted(result.population.values[:, 0].tolist())
+    [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0]
     """
 
     def _order(self, costs: Floats) -> Indices:
         ranks = fronts(costs)
-        return (ranks + 1 / (2 + crowding_distances(costs, ranks))).argsort()
+        return _by_place(ranks + 1 / (2 + crowding_distances(costs, ranks)))
 
     def _order_with_copies(self, costs: Floats) -> Indices:
         return _order_in_plane(costs) if costs.shape[1] == 2 else super()._order_with_copies(costs)

@@ -4,9 +4,15 @@ from __future__ import annotations
 
 import math
 
-from panmix import Algorithm, Chain, Genome, OneOf, Operator
+from panmix import GA, Algorithm, Chain, Genome, OneOf, Operator
 from panmix.defaults import Plan, operators_for
-from panmix_multiobjective import Archived, directions, nsga2, nsga3
+from panmix.protocols import SuggestingOperators, provides
+from panmix.traits import traits_of
+from panmix_multiobjective._archive import Archived
+from panmix_multiobjective._crowded import CrowdedRank
+from panmix_multiobjective._directed import directions
+from panmix_multiobjective._recipes import nsga2, nsga3
+from panmix_operators import Tournament, Truncation
 from panmix_real import SBX, Differential, MultiScale, Polynomial
 
 _USUAL_BUDGET = 25_000
@@ -22,8 +28,8 @@ def _for_numbers() -> list[Operator]:
 def algorithm(genome: Genome, plan: Plan) -> Algorithm:
     """NSGA-III for four or more objectives; else a small NSGA-II, whose archive fills the front."""
     objectives, evaluations = plan.objectives, plan.evaluations
-    numbers = {"reals", "mixed"} & set(getattr(genome, "traits", ()))
-    own = hasattr(genome, "operators")
+    numbers = {"reals", "mixed"} & set(traits_of(genome))
+    own = provides(genome, SuggestingOperators)
     operators = _for_numbers() if numbers and not own else operators_for(genome)
     root = math.sqrt(evaluations or _USUAL_BUDGET)
     if objectives > 3:
@@ -34,4 +40,4 @@ def algorithm(genome: Genome, plan: Plan) -> Algorithm:
 
 def usual_parts(genome: Genome, plan: Plan) -> Algorithm:
     """What a GA with several objectives takes for the parts that were left out."""
-    return nsga2(operators=[])
+    return GA(fitness=[CrowdedRank()], selection=Tournament(size=2), replacement=Truncation())

@@ -12,7 +12,7 @@ from attrs import field, frozen
 from panmix.arrays import Floats, Indices
 from panmix.draws import blocks
 from panmix.fields import whole
-from panmix_multiobjective._dominance import Standing, fronts
+from panmix_multiobjective._dominance import TotalOrder, fronts
 
 _PENALTY = 5.0  # What straying from a direction costs, beside the length along it.
 
@@ -32,9 +32,14 @@ def _lattice(objectives: int, most: int) -> Floats:
 
 @lru_cache(maxsize=8)
 def directions(objectives: int, most: int) -> Floats:
-    """Up to `most` evenly spread weights that sum to 1, and at least one for each objective.
+    """Reference directions: evenly spread weights that sum to 1 (Das and Dennis, 1998).
 
-    Room that a lattice leaves goes to a second one, shrunk towards the middle.
+    If all of the simplex lattice lies on the boundary, the room that is left goes to a second
+    lattice, shrunk towards the middle.
+
+    Args:
+        objectives: The number of weights in each row.
+        most: The most rows. There is at least one for each objective.
 
     >>> directions(2, 3).tolist()
     [[0.0, 1.0], [0.5, 0.5], [1.0, 0.0]]
@@ -62,6 +67,7 @@ def _extents(front: Floats, fallback: Floats) -> Floats:
     astray = np.maximum(front.sum(axis=1, keepdims=True) - front, 0)
     extremes = front[(front + 1e3 * astray).argmin(axis=0)]
     slopes, _, rank, _ = np.linalg.lstsq(extremes, np.ones(len(widest)), rcond=None)
+    slopes = slopes.clip(0, 1e3).astype(np.float32)  # The last bits depend on the processor.
     if rank < len(widest) or not ((slopes > 0) & (slopes < 1e3)).all():
         return widest
     extents: Floats = unit / np.maximum(slopes, unit / widest / 4)
@@ -78,18 +84,23 @@ def _turns(groups: Indices) -> Indices:
 
 
 @frozen
-class DirectedRank(Standing):
-    """Orders by front, then by turns among reference directions, as NSGA-III (Deb and Jain, 2014).
+class DirectedRank(TotalOrder):
+    """Nondominated sorting with reference directions, the order of NSGA-III (Deb and Jain, 2014).
 
-    Choose it for four or more objectives, where nearly all points are in the first front.
-    There are up to `count` directions; make that the population's size. Along one direction,
-    points go by penalised distance from the ideal point (Yuan et al., 2016). Time grows with the
-    individuals times the directions.
+    Choose it for four or more objectives, where nearly all points are in the first front. The
+    directions take turns, and along each, points go by penalised distance from the ideal point
+    (Yuan et al., 2016). Time grows with the individuals times the directions.
 
-    >>> from panmix import Context, Population
-    >>> plans = Population(None, -np.array([[0.0, 9], [1, 8], [5, 5], [9, 0]]), np.zeros(4))
-    >>> int(DirectedRank(count=3).transform(None, plans, Context(None)).argmin())
-    1
+    Args:
+        count: The most directions. Make it the population's size.
+
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> ga = panmix.GA(size=3, fitness=[DirectedRank(count=3)])
+    >>> both = lambda x: (x.sum(), 8 - x.sum())
+    >>> result = panmix.maximize(both, Bits(8), ga, objectives=2, generations=500, seed=1)
+    >>> result.population.values[result.population.values[:, 0].argsort()].tolist()
+    [[0.0, 8.0], [4.0, 4.0], [8.0, 0.0]]
     """
 
     count: int = field(default=100, validator=whole(1, 100_000))
@@ -102,7 +113,9 @@ class DirectedRank(Standing):
         rays = directions(costs.shape[1], self.count)
         rays = rays / np.linalg.norm(rays, axis=1, keepdims=True)
         parts = blocks(len(points), 8 * len(rays), 1 << 20)
-        nearest = np.concatenate([(points[part] @ rays.T).argmax(axis=1) for part in parts])
+        columns = rays.T.copy()  # Unlike BLAS, einsum settles ties alike on every processor.
+        lengths = (np.einsum("ik,kj->ij", points[part], columns) for part in parts)
+        nearest = np.concatenate([table.argmax(axis=1) for table in lengths])
         along = (points * rays[nearest]).sum(axis=1)
         astray = np.linalg.norm(points - along[:, None] * rays[nearest], axis=1)
         order = np.lexsort((along + _PENALTY * astray, ranks))

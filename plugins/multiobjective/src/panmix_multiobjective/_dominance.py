@@ -37,12 +37,15 @@ def costs_of(scores: Floats) -> Floats:
 
 
 def pareto_ranks(population: Population) -> Indices:
-    """Each individual's front, from 1, under constrained domination (Deb, 2000).
+    """Nondominated sorting: each individual's front, from 1 (Goldberg, 1989; Deb, 2000).
 
     The feasible come first, then the infeasible by their violation, and the failed last.
 
+    Args:
+        population: As a component sees it, so that higher scores are better.
+
     >>> plans = -np.array([[2.0, 10], [4, 6], [8, 4], [9, 5], [7, 8]])
-    >>> pareto_ranks(Population(None, plans, np.zeros(5)))
+    >>> pareto_ranks(Population(np.arange(5), plans, np.zeros(5)))
     array([1, 1, 1, 2, 2])
     """
     feasible = population.violation == 0
@@ -87,13 +90,19 @@ class ByDominance:
 
 @frozen
 class ParetoRank(ByDominance):
-    """Gives the whole of the r-th front the fitness 1 / r ** `pressure` (Goldberg, 1989).
+    """Pareto ranking: all of a front get the same fitness (Goldberg, 1989).
 
     Nothing in it spreads individuals along a front: follow it with `panmix_niching.Sharing`.
 
-    >>> plans = -np.array([[2.0, 10], [4, 6], [8, 4], [9, 5], [7, 8]])
-    >>> ParetoRank().transform(None, Population(None, plans, np.zeros(5)), None)
-    array([1.  , 1.  , 1.  , 0.25, 0.25])
+    Args:
+        pressure: The r-th front gets the fitness 1 / r ** `pressure`.
+
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> halves = lambda x: (x[:8].sum(), x[8:].sum())
+    >>> ga = panmix.GA(size=20, fitness=[ParetoRank()])
+    >>> panmix.maximize(halves, Bits(16), ga, objectives=2, generations=60, seed=1).front.values
+    array([[8., 8.]])
     """
 
     pressure: float = field(default=2.0, validator=number(0.01, 40))
@@ -102,7 +111,7 @@ class ParetoRank(ByDominance):
         return np.power(pareto_ranks(population), -self.pressure, dtype=float)
 
 
-class Standing(ByDominance):
+class TotalOrder(ByDominance):
     """A fitness that puts everyone in one order, and counts down from the first.
 
     The distinct feasible points lead, then come their copies, then the infeasible by violation.
@@ -134,9 +143,9 @@ class Standing(ByDominance):
             costs = costs_of(scores.take(shuffled[:feasible], 0))
             shuffled[:feasible] = shuffled.take(self._order_with_copies(costs))
         ctx.state["leaders"] = scores.take(shuffled, 0), violation.take(shuffled)
-        standing = np.empty(n)
-        standing[shuffled] = countdown
-        return standing
+        places = np.empty(n)
+        places[shuffled] = countdown
+        return places
 
 
 def _begins(whole: Floats, part: Floats) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from panmix import GA, Operator
-from panmix.fields import as_tuple
+from panmix.fields import as_operators
 from panmix_multiobjective._crowded import CrowdedRank
 from panmix_multiobjective._directed import DirectedRank
 from panmix_multiobjective._dominance import ParetoRank
@@ -14,17 +14,25 @@ from panmix_operators import Everyone, Generational, Tournament, Truncation
 
 
 def _some(operators: Iterable[Operator]) -> tuple[Operator, ...]:
-    if given := as_tuple(operators):
+    if given := as_operators(operators):
         return given
     raise ValueError("give operators that suit the genome, such as operators=[SBX(), Polynomial()]")
 
 
 def nsga2(size: int = 100, operators: Iterable[Operator] = ()) -> GA:
-    """NSGA-II, for two or three objectives (Deb et al., 2002).
+    """NSGA-II: the usual choice for two or three objectives (Deb et al., 2002).
 
+    Args:
+        size: The number of individuals.
+        operators: Applied in turn to copies of the parents. They must suit the genome.
+
+    >>> import panmix
+    >>> from panmix_binary import BitFlip, Bits
     >>> from panmix_operators import Uniform
-    >>> nsga2(size=100, operators=[Uniform()]).fitness
-    (CrowdedRank(),)
+    >>> f = lambda x: (x.sum(), x[2:].sum() - x[:2].sum())  # They disagree on two bits.
+    >>> ga = nsga2(20, [Uniform(), BitFlip()])
+    >>> panmix.maximize(f, Bits(20), ga, objectives=2, generations=99, seed=1).front.values.tolist()
+    [[20.0, 16.0], [19.0, 17.0], [18.0, 18.0]]
     """
     return GA(
         size=size,
@@ -36,11 +44,19 @@ def nsga2(size: int = 100, operators: Iterable[Operator] = ()) -> GA:
 
 
 def nsga3(size: int = 100, operators: Iterable[Operator] = ()) -> GA:
-    """NSGA-III, for four or more objectives (Deb and Jain, 2014).
+    """NSGA-III: the usual choice for four or more objectives (Deb and Jain, 2014).
 
+    Args:
+        size: The number of individuals, and the most reference directions.
+        operators: Applied in turn to copies of the parents. They must suit the genome.
+
+    >>> import panmix
+    >>> from panmix_binary import BitFlip, Bits
     >>> from panmix_operators import Uniform
-    >>> nsga3(size=210, operators=[Uniform()]).fitness
-    (DirectedRank(count=210),)
+    >>> quarters = lambda x: x.reshape(4, 5).sum(axis=1)
+    >>> ga = nsga3(20, [Uniform(), BitFlip()])
+    >>> panmix.maximize(quarters, Bits(20), ga, objectives=4, generations=99, seed=1).front.values
+    array([[5., 5., 5., 5.]])
     """
     return GA(
         size=size,
@@ -52,13 +68,23 @@ def nsga3(size: int = 100, operators: Iterable[Operator] = ()) -> GA:
 
 
 def vega(size: int = 100, operators: Iterable[Operator] = ()) -> GA:
-    """The vector evaluated GA, the first for several objectives (Schaffer, 1984).
+    """VEGA: the vector evaluated GA, the first for several objectives (Schaffer, 1984).
 
-    Its selection ignores the fitness, which is there for a replacement that keeps elites.
+    Choose it for teaching: it covers only a part of the front. Its selection ignores the fitness,
+    which is there for a replacement that keeps elites.
 
+    Args:
+        size: The number of individuals.
+        operators: Applied in turn to copies of the parents. They must suit the genome.
+
+    >>> import panmix
+    >>> from panmix_binary import BitFlip, Bits
     >>> from panmix_operators import Uniform
-    >>> vega(size=30, operators=[Uniform()]).selection
-    VectorSelection(selection=Roulette())
+    >>> halves = lambda x: (x[:10].sum(), x[10:].sum())
+    >>> ga = vega(100, [Uniform(), BitFlip(rate=0.001)])
+    >>> result = panmix.maximize(halves, Bits(20), ga, objectives=2, generations=80, seed=1)
+    >>> bool(result.population.values.mean() > 8)  # Random strings have 5.
+    True
     """
     return GA(
         size=size,

@@ -10,7 +10,7 @@ from attrs.validators import deep_iterable
 
 from panmix import Context, Population, Selection, demote
 from panmix.arrays import Floats, Indices
-from panmix.fields import as_tuple, component, number, rule
+from panmix.fields import as_floats, component, number, rule
 from panmix_operators import Roulette
 
 
@@ -28,21 +28,31 @@ def _scored(population: Population) -> Floats:
 
 @frozen
 class WeightedSum:
-    """Blends the objectives by `weights`, equal by default (Zadeh, 1963).
+    """Weighted sum: blends the objectives into one (Zadeh, 1963).
 
-    A run then aims at one point of the front, and never at one in a hollow part of it.
-    The weights act on the objectives' own units, and are scaled to sum to 1.
+    Choose it when you know what each is worth. A run then aims at one point of the front, and
+    never at one in a hollow part of it.
 
-    >>> one = Population(None, np.array([[4.0, 8.0]]), np.zeros(1))
-    >>> WeightedSum([3, 1]).transform(None, one, None)
-    array([5.])
+    Args:
+        weights: The worth of one unit of each objective, in their order. None is negative, since
+            each objective counts in its own direction. They are equal by default.
+
+    >>> import panmix
+    >>> from panmix_real import Int, Space
+    >>> beam = lambda p: {"cost": p["ribs"] ** 2, "life": 10 * p["ribs"]}
+    >>> goals = {"cost": "min", "life": "max"}
+    >>> ga = panmix.GA(size=20, fitness=[WeightedSum([5, 3])])
+    >>> space = Space(ribs=Int(1, 9))
+    >>> result = panmix.minimize(beam, space, ga, objectives=goals, generations=30, seed=1)
+    >>> result.population[0].x
+    {'ribs': 3}
     """
 
     multiobjective: ClassVar = True
     raw: ClassVar = True
     weights: tuple[float, ...] = field(
         default=(),
-        converter=as_tuple,
+        converter=as_floats,
         validator=[
             deep_iterable(number(0, 1e300)),
             rule(lambda weights: not weights or any(weights), "above 0 for some objective"),
@@ -55,24 +65,34 @@ class WeightedSum:
 
     def transform(self, fitness: Floats, population: Population, ctx: Context) -> Floats:
         weights = np.array(self.weights or [1] * population.scores.shape[1], float)
-        return demote(_scored(population) @ (weights / weights.sum()), population.violation)
+        blend = np.einsum("ij,j->i", _scored(population), weights / weights.sum())
+        return demote(blend, population.violation)
 
 
 @frozen
 class GoalDistance:
-    """Prefers the nearest to a `goal`, the level demanded of each objective (Epstein's course).
+    """Goal programming: prefers the least Euclidean distance to a goal (Epstein's course).
 
-    The goal is in the objectives' own sign and units. Doing better than it counts as a distance
-    too, so set it beyond reach to end on the front.
+    Choose it when a level is demanded of each objective. Doing better than the goal counts as a
+    distance too, so set it beyond reach to end on the front.
 
-    >>> one = Population(None, np.array([[4.0, 8.0]]), np.zeros(1))
-    >>> GoalDistance([7, 12]).transform(None, one, Context(None))
-    array([-5.])
+    Args:
+        goal: A level for each objective, in their order and their own sign and units.
+
+    >>> import panmix
+    >>> from panmix_real import Int, Space
+    >>> beam = lambda p: {"cost": p["ribs"] ** 2, "life": 10 * p["ribs"]}
+    >>> goals = {"cost": "min", "life": "max"}
+    >>> ga = panmix.GA(size=20, fitness=[GoalDistance([30, 70])])
+    >>> space = Space(ribs=Int(1, 9))
+    >>> result = panmix.minimize(beam, space, ga, objectives=goals, generations=30, seed=1)
+    >>> result.population[0].x
+    {'ribs': 6}
     """
 
     multiobjective: ClassVar = True
     raw: ClassVar = True
-    goal: tuple[float, ...] = field(converter=as_tuple, validator=deep_iterable(number()))
+    goal: tuple[float, ...] = field(converter=as_floats, validator=deep_iterable(number()))
 
     def check(self, ctx: Context) -> None:
         _check_count("GoalDistance", self.goal, ctx)
@@ -86,14 +106,17 @@ class GoalDistance:
 
 @frozen
 class VectorSelection:
-    """Fills an equal part of the pool by each objective alone, as VEGA does (Schaffer, 1984).
+    """Vector evaluated selection: each objective fills a part of the pool (Schaffer, 1984).
 
-    It reads the scores, not the fitness. Champions of one objective are favoured, so the middle
-    is neglected where the front is hollow or the `selection` presses hard.
+    It is the selection of VEGA, and reads the scores, not the fitness. Champions of one objective
+    are favoured, so the middle is neglected where the front is hollow or selection presses hard.
+
+    Args:
+        selection: Chooses by one objective at a time.
 
     >>> ctx = Context(None, objectives=2)
     >>> ctx.population = Population(None, np.array([[1.0, 0], [0, 0], [0, 1]]), np.zeros(3))
-    >>> np.bincount(VectorSelection().select(np.zeros(3), 4, ctx))
+    >>> np.bincount(VectorSelection().select(np.zeros(3), 4, ctx))  # Copies of each of the three.
     array([2, 0, 2])
     """
 
