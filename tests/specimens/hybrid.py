@@ -21,6 +21,7 @@ SPECIMENS = {
         hybrid.Magnified(hybrid.CMA()), Real([(-1e6, 2e6)] * n)
     ),
     "algorithms/polish": reals(polish()),
+    "algorithms/relay": reals(hybrid.Relay([hybrid.CMA(), polish()], weights=[2, 1])),
     "algorithms/restarts": reals(hybrid.Restarts([polish(), hybrid.CMA()], growth=2, stride=30)),
     "algorithms/sample": reals(hybrid.Sample(20)),
     "genomes/rated": lambda n: Specimen(hybrid.Rated(Bits(n))),

@@ -2,18 +2,21 @@
 
 from panmix_hybrid._climber import Climber
 from panmix_hybrid._cma import CMA
-from panmix_hybrid._direct import GBit, PatternSearch
+from panmix_hybrid._covariance import SearchDistribution
+from panmix_hybrid._direct import PatternSearch
 from panmix_hybrid._magnified import Magnified
 from panmix_hybrid._newton import QuasiNewton
 from panmix_hybrid._rates import Rated, SelfAdaptive
+from panmix_hybrid._relay import Relay
 from panmix_hybrid._restarts import Restarts
 from panmix_hybrid._scan import AxisScan
 from panmix_hybrid._schemes import LocalSearch, Polish, Sample
 from panmix_hybrid._screening import RBF, ParentScreened, Screened
+from panmix_hybrid._strings import GBit, try_changes
 from panmix_hybrid._switch import Switch
 
 __all__ = [
     "CMA", "RBF", "AxisScan", "Climber", "GBit", "LocalSearch", "Magnified", "ParentScreened",
-    "PatternSearch", "Polish", "QuasiNewton", "Rated", "Restarts", "Sample", "Screened",
-    "SelfAdaptive", "Switch",
+    "PatternSearch", "Polish", "QuasiNewton", "Rated", "Relay", "Restarts", "Sample", "Screened",
+    "SearchDistribution", "SelfAdaptive", "Switch", "try_changes",
 ]  # fmt: skip

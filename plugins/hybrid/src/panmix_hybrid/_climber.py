@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Generator, Sequence
 from typing import Any, ClassVar, TypeAlias, TypeVar
 
 import numpy as np
@@ -53,17 +53,6 @@ def tallied(steps: Asking[T], tally: Memory) -> Asking[T]:
         reply = yield genes
         tally["spent"] += len(genes)
         tally["best"] = fittest(reply, tally["best"])
-
-
-def through(steps: Steps, ask: Callable[[Genes], Steps]) -> Steps:
-    """Let `ask` get the scores for each batch of another generator."""
-    reply: Any = None
-    while True:
-        try:
-            genes = steps.send(reply)
-        except StopIteration as end:
-            return end.value  # type: ignore[no-any-return]
-        reply = yield from ask(genes)
 
 
 @frozen

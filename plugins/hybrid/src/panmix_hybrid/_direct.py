@@ -1,4 +1,4 @@
-"""Climbers that only compare individuals, and so need no smoothness."""
+"""Pattern search, which only compares individuals and so needs no smoothness."""
 
 from __future__ import annotations
 
@@ -8,44 +8,11 @@ import numpy as np
 from attrs import field, frozen
 
 from panmix import Context
-from panmix.fields import number, whole
+from panmix.fields import number
 from panmix_hybrid._chart import NUMBERS, Chart
 from panmix_hybrid._climber import Asking, Climber, Memory, standing
 
 _AXES_AT_ONCE = 64
-
-
-@frozen
-class GBit(Climber):
-    """G-bit improvement: flips each bit in turn and keeps the flips that help (Goldberg, 1983).
-
-    One sweep solves a function that is linear in the bits; sweeps go on until one brings nothing.
-    `batch` bits are tried at once, and the helpful ones then together. 1 is the book's method.
-
-    >>> from panmix import maximize
-    >>> from panmix_binary import Bits
-    >>> from panmix_hybrid import Polish, Sample
-    >>> maximize(sum, Bits(40), Polish(Sample(1), GBit(batch=1)), evaluations=41).value
-    40.0
-    """
-
-    needs: ClassVar = "bits"
-    batch: int = field(default=16, validator=whole())
-
-    def move(self, memory: Memory, ctx: Context) -> Asking[bool]:
-        here = memory["best"]
-        length, first = here.genes.size, memory.get("next", 0)
-        bits = np.arange(first, min(first + self.batch, length))
-        trials = here.genes.repeat(len(bits), 0)
-        trials.reshape(len(bits), -1)[np.arange(len(bits)), bits] ^= True
-        helpful = bits[(yield trials).beats(here)]
-        if len(helpful) > 1:
-            combined = here.genes.copy()
-            combined.reshape(-1)[helpful] ^= True
-            yield combined
-        memory["next"] = (first + len(bits)) % length
-        memory["idle"] = 0 if len(helpful) else memory.get("idle", 0) + len(bits)
-        return bool(memory["idle"] < length)
 
 
 @frozen

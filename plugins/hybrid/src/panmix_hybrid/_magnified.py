@@ -7,11 +7,9 @@ from typing import Any, ClassVar
 import numpy as np
 from attrs import evolve, field, frozen
 
-from panmix import Algorithm, Context, Population, Steps, check_fit
+from panmix import Algorithm, Context, Nested, Population, Steps, check_fit, intercept
 from panmix.arrays import Floats, Mask
 from panmix.fields import component
-from panmix_hybrid._climber import through
-from panmix_hybrid._restarts import is_finished
 
 _WIDE = 10_000
 
@@ -72,6 +70,7 @@ class Magnified:
 
     needs: ClassVar = ("reals", "mixed")
     multiobjective: ClassVar = False
+    revision: ClassVar = 1
     algorithm: Algorithm = field(validator=component("start", "step"))
 
     @staticmethod
@@ -88,18 +87,14 @@ class Magnified:
     def start(self, ctx: Context) -> Steps:
         slot, ctx.state["starts"] = _slot(ctx), ctx.starts.copy()
         ctx.starts[:] = map(ctx.scratch["lens"].inwards, ctx.starts)
-        return _translated(self.algorithm.start(slot), ctx)
+        return _translated(Nested(self.algorithm, slot).start(), ctx)
 
     def step(self, population: Population, ctx: Context) -> Steps:
         slot, lens, own = _slot(ctx), ctx.scratch["lens"], ctx.state["population"]
         # The way in and out rounds, so only a population that another has changed takes it.
         if not np.array_equal(population.genes, _outwards(own.genes, ctx)):
             own = evolve(population, genes=lens.inwards(population.genes))
-        return _translated(self.algorithm.step(own, slot), ctx)
-
-    def finished(self, ctx: Context) -> bool:
-        """Whether going on is of no use."""
-        return is_finished(self.algorithm, ctx.state["population"], _slot(ctx), ctx.state)
+        return _translated(Nested(self.algorithm, slot).step(own), ctx)
 
 
 def _slot(ctx: Context) -> Context:
@@ -123,5 +118,5 @@ def _translated(steps: Steps, ctx: Context) -> Steps:
     def ask(genes: Floats) -> Steps:
         return evolve((yield _outwards(genes, ctx)), genes=genes)
 
-    own = ctx.state["population"] = yield from through(steps, ask)
+    own = ctx.state["population"] = yield from intercept(steps, ask)
     return evolve(own, genes=_outwards(own.genes, ctx))

@@ -7,12 +7,11 @@ from typing import ClassVar
 import numpy as np
 from attrs import evolve, field, frozen
 
-from panmix import Algorithm, Context, Improver, Population, Steps, populate, together
+from panmix import Algorithm, Context, Improver, Nested, Population, Steps, populate, together
 from panmix.arrays import Indices
 from panmix.fields import as_tuple, component, flag, number, probability, rule, whole
 from panmix_hybrid._chart import features
-from panmix_hybrid._climber import Climber, relay
-from panmix_hybrid._restarts import is_finished
+from panmix_hybrid._climber import Climber, fittest, relay
 
 _MOST_DRAWS = 30
 
@@ -22,6 +21,16 @@ def _put(population: Population, rows: Indices, newcomers: Population) -> Popula
     keep = np.arange(len(population))
     keep[rows] = len(population) + np.arange(len(rows))
     return (population + newcomers).take(keep)
+
+
+def _with_best_of(archives: list[Population], population: Population) -> Population:
+    """The population, with the archives' best in place of its worst if that beats them all."""
+    if not archives:
+        return population
+    best = Population.join(*archives).best()
+    if fittest(best, population.best()) is not best:
+        return population
+    return _put(population, population.order()[-1:], best)
 
 
 @frozen
@@ -99,6 +108,7 @@ class Polish:
     """
 
     multiobjective: ClassVar = False
+    revision: ClassVar = 1
     algorithm: Algorithm = field(validator=component("start", "step"))
     climbers: tuple[Climber, ...] = field(
         converter=as_tuple, validator=[component("begin", "advance"), rule(len, "one or more")]
@@ -109,15 +119,16 @@ class Polish:
 
     def start(self, ctx: Context) -> Steps:
         ctx.state["polished"] = False
-        return self.algorithm.start(ctx.child("algorithm"))
+        return Nested(self.algorithm, ctx.child("algorithm")).start()
 
     def step(self, population: Population, ctx: Context) -> Steps:
-        state, inner = ctx.state, ctx.child("algorithm")
+        state, inner = ctx.state, Nested(self.algorithm, ctx.child("algorithm"))
         if "climbs" not in state:
             late = ctx.progress >= 1 - self.share
-            ripe = not state["polished"] and is_finished(self.algorithm, population, inner, state)
+            ripe = not state["polished"] and inner.finished(population)
             if not (ripe or (late and not state.get("late"))):
-                return (yield from self.algorithm.step(population, inner))
+                return (yield from inner.step(population))
+            population = _with_best_of(list(inner.ctx.archives()), population)
             rows = self._distinct(population, ctx)
             climbs = [[0, self.climbers[0].begin(population.take([row]))] for row in rows]
             state |= {"rows": rows, "climbs": climbs, "late": late, "polished": False}
