@@ -67,3 +67,12 @@ def test_an_unsuitable_operator_is_found_inside_others():
     nested = ga(operators=panmix.OneOf([panmix.Chain([BitFlip()])]))
     with pytest.raises(ValueError, match="BitFlip does not suit Letters"):
         panmix.Run(Letters(4, 3), nested)
+
+
+def test_genes_that_are_objects_are_refused_with_advice():
+    class Lists(Bits):
+        def sample(self, n, rng):
+            return np.fromiter(([] for _ in range(n)), object)
+
+    with pytest.raises(ValueError, match=r"Python objects.*build the objects in `decode`"):
+        minimize(len, Lists(1), ga())

@@ -3,6 +3,8 @@ import json
 import os
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -195,3 +197,23 @@ def test_a_snapshot_with_any_byte_changed_is_refused_or_unharmed():
             assert "damaged" in str(error)
         else:
             assert describe(read) == describe(snapshot)
+
+
+def test_threads_can_share_a_run():
+    run = Run(Bits(30), ga(), evaluations=3000, seed=1)
+
+    def work(_):
+        while not run.done:
+            ids, x = run.ask(1)
+            run.tell(ids, list(map(weighted, x))) if len(ids) else time.sleep(1e-4)
+
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    try:
+        with ThreadPoolExecutor(4) as threads:
+            list(threads.map(work, range(4)))
+    finally:
+        sys.setswitchinterval(interval)
+    assert outcome(run.result()) == outcome(
+        minimize(weighted, Bits(30), ga(), evaluations=3000, seed=1)
+    )

@@ -139,3 +139,36 @@ def test_the_command_explains_bad_arguments(command, arguments):
     assert done.returncode == 2
     assert "nonsense" in done.stderr
     assert "Traceback" not in done.stderr
+
+
+@pytest.mark.parametrize("style", ["wrapper", "hookwrapper"])
+def test_an_installed_wrapper_runs_around_the_others_and_a_faulty_one_is_dropped(install, style):
+    hook = f"import panmix\n@panmix.hookimpl({style}=True)\ndef {{}}(run):\n    {{}}"
+    around = "print('in'); seen = yield; print('out'); return seen"
+    install("timer", b"[panmix]\nx = timer", hook.format("run_ended", around))
+    install("early", b"[panmix]\nx = early", hook.format("generation_ended", "1 / 0; yield"))
+    install("late", b"[panmix]\nx = late", hook.format("generation_ended", "yield; 1 / 0"))
+    solved = subprocess.run([sys.executable, "-c", SOLVE], capture_output=True, text=True)
+    assert solved.stdout.split() == ["in", "out", "5.0"]
+    assert solved.stderr.count("going on without") == 2
+
+
+def test_a_third_party_brings_the_default_for_its_own_genome(install):
+    source = """
+import panmix, panmix_binary
+class Flags(panmix_binary.Bits):
+    traits = ("flags", "string", "bits")
+def default(genome, plan):
+    return panmix.GA(size=plan.evaluations // 10 + plan.workers)
+"""
+    install("flags", b"[panmix.defaults]\nflags = flags:default", source)
+    script = "from flags import *; run = panmix.Run(Flags(4), evaluations=70, workers=2)\n"
+    script += "print(run.algorithm.size)"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "9\n"
+
+
+def test_the_listing_survives_a_narrow_encoding(install, monkeypatch):
+    install("greek", b"[panmix.operators]\nz = greek:Z", 'class Z: "Steps of \\u03c3."')
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    listed = subprocess.check_output([sys.executable, "-m", "panmix", "plugins", "operators"])
+    assert b"Steps of \\u03c3." in listed

@@ -115,3 +115,68 @@ def test_memory_grows_only_by_the_history():
     finally:
         tracemalloc.stop()
     assert sizes[1] - sizes[0] < 2000 * 60
+
+
+def inner_run(calls):
+    def interrupted(x):
+        if next(calls) == 70:
+            raise KeyboardInterrupt
+        return weighted(x)
+
+    return minimize(interrupted, Bits(9), ga(), evaluations=30).value
+
+
+def test_ctrl_c_in_a_nested_run_stops_the_outermost():
+    calls = itertools.count()
+    result = minimize(lambda x: inner_run(calls), Bits(9), ga(), evaluations=50)
+    assert (result.stop_reason, result.evaluations, next(calls)) == ("interrupted", 2, 71)
+
+
+def test_ctrl_c_reaches_a_loop_of_ask_and_tell_but_not_one_that_was_left():
+    run, calls = panmix.Run(Bits(9), ga()), itertools.count()
+
+    def loop():
+        while True:
+            run.tell(run.ask(1)[0], [inner_run(calls)])
+
+    with pytest.raises(KeyboardInterrupt):
+        loop()
+    assert run.evaluations == 2
+    assert inner_run(itertools.count(60)) >= 0
+
+
+@pytest.mark.parametrize(
+    ("limits", "spent", "progress"),
+    [
+        ({"evaluations": 1000}, (250, 5, 9.0), 0.25),
+        ({"evaluations": 1000, "generations": 10}, (250, 5, 9.0), 0.5),
+        ({"seconds": 10}, (250, 5, 1.0), 0.1),
+        ({"evaluations": 1000, "seconds": 10}, (10, 1, 1.9), 0.01),
+        ({"evaluations": 10**9, "seconds": 10}, (250, 5, 6.0), 0.5),
+        ({"evaluations": 1000, "patience": 10}, (250, 5, 9.0), 0.25),
+        ({"seconds": 3600, "patience": 10}, (250, 5, 9.0), 0),
+        ({"evaluations": 1000, "target": 0}, (250, 5, 9.0, 1000), 0.25),
+        ({"generations": 20, "target": 0}, (250, 5, 9.0), 0.25),
+        ({"evaluations": 10**8, "target": 0}, (250, 5, 9.0, 10_000), 0),
+        ({"seconds": 3600, "target": 0}, (250, 5, 9.0), 0),
+        ({"evaluations": 10**6, "patience": 10}, (250, 5, 9.0), 0),
+        ({"evaluations": 10**6, "patience": 10}, (750_000, 15_000, 9.0), 0.5),
+    ],
+)
+def test_progress_goes_by_the_limit_that_will_end_the_run(limits, spent, progress):
+    assert panmix.Run(Bits(4), ga(), **limits).limits.progress(*spent) == pytest.approx(progress)
+
+
+@pytest.mark.parametrize("limit", [{"patience": 5}, {"seconds": 1}, {"target": 0}])
+def test_a_default_does_not_plan_for_a_generous_cap(limit):
+    planned = []
+
+    class Planner:
+        @panmix.hookimpl
+        def default_algorithm(self, evaluations):
+            planned.append(evaluations)
+            return ga()
+
+    for cap in (None, 10**9, 500):
+        panmix.Run(Bits(4), evaluations=cap, plugins=[Planner()], **limit)
+    assert planned[0] == planned[1] != planned[2] == 500

@@ -1,11 +1,14 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import panmix
 from panmix import Chain, Context, Crossover, Mutation, OneOf, minimize
-from panmix.draws import coins, sites
+from panmix.draws import coins, hits, sites
 from panmix_binary import Bits, Letters
-from small_runs import ga, weighted
+from panmix_operators import OnePoint, Uniform
+from small_runs import ga, scored, weighted
 
 
 def add(k):
@@ -121,3 +124,26 @@ def test_the_mutation_clock_hits_each_site_equally_and_independently(rate):
 
 def test_coins_are_fair():
     assert coins(np.random.default_rng(1), 4000, 13).mean(axis=0) == pytest.approx(0.5, abs=0.03)
+
+
+@pytest.mark.parametrize("kind", [OnePoint, Uniform])
+def test_a_new_rate_holds_at_once_in_the_same_slot(kind):
+    ctx, parents = Context(None, seed=1), np.resize([[False] * 9, [True] * 9], (5, 2, 9))
+    for rate in (1, 1, 1, 0, 0, 1):
+        assert (kind(rate=rate).vary(parents.copy(), ctx) != parents).any() == rate
+
+
+@pytest.mark.parametrize("rate", [0, 0.01, 0.25, 0.6, 1])
+def test_each_position_is_hit_with_the_given_probability(rate):
+    hit = np.zeros(200_000, bool)
+    hit[hits(np.random.default_rng(1), len(hit), rate)] = True
+    assert hit.reshape(2, -1).mean(axis=1) == pytest.approx([rate] * 2, abs=0.005)
+    assert (hit[1:] & hit[:-1]).mean() == pytest.approx(rate**2, abs=0.005)
+
+
+@given(st.lists(st.integers(0, 6), max_size=9), st.sampled_from([1, 1 << 15]))
+def test_taking_from_two_populations_equals_joining_them(rows, width):
+    genes = np.arange(7.0)[:, None].repeat(width, axis=1)
+    old, new = scored(range(4), genes[:4]), scored(range(4, 7), genes[4:])
+    taken = old.take_with(new, np.array(rows, np.intp))
+    assert taken.genes[:, -1].tolist() == taken.scores[:, 0].tolist() == rows

@@ -95,6 +95,7 @@ class Context(Generic[G]):
     latency: float = _inherited()
     serials: Indices | None = _inherited()
     shared: dict[Any, Any] = _inherited()
+    _recoded = False
 
     def __init__(self, genome: G, seed: Any = None, objectives: int = 1) -> None:
         self._open(None, np.random.default_rng(seed))
@@ -141,15 +142,16 @@ class Context(Generic[G]):
             child = self._children[name] = object.__new__(Context)
             child._open(self, self.rng)
         if genome is not None:
-            child.genome = genome
+            child.genome, child._recoded = genome, True
         return child
 
     def archives(self) -> Iterator[Population]:
-        """The `archive` of this slot and of each below it."""
+        """The `archive` of this slot, and of each below it that sees the same genome."""
         if self.archive is not None:
             yield self.archive
         for child in self._children.values():
-            yield from child.archives()
+            if not child._recoded:
+                yield from child.archives()
 
     def forget(self) -> None:
         """Drop the state of this slot and of all below it, as for a restart."""
@@ -164,7 +166,8 @@ class Context(Generic[G]):
     def dump(self) -> dict[str, Any]:
         """The state of this slot and of all below it."""
         children = [(name, child.dump()) for name, child in self._children.items()]
-        own = {"state": self.state, "notes": self._notes, "archive": self.archive}
+        own: dict[str, Any] = {"state": self.state, "notes": self._notes, "archive": self.archive}
+        own["recoded"] = self._recoded
         return {name: part for name, part in own.items() if part} | {"children": children}
 
     def load(self, dumped: dict[str, Any]) -> None:
@@ -174,6 +177,6 @@ class Context(Generic[G]):
             dumped: What `dump` gave.
         """
         self.state, self._notes = dict(dumped.get("state", ())), dict(dumped.get("notes", ()))
-        self.archive = dumped.get("archive")
+        self.archive, self._recoded = dumped.get("archive"), "recoded" in dumped
         for name, child in dumped["children"]:
             self.child(name).load(child)

@@ -11,6 +11,7 @@ from panmix.fields import as_count, number, positive, whole
 
 _MOST = 10**18
 _CLOCK_GRACE = 0.2  # The share of the seconds that does not count as progress.
+_FAR = 100_000  # So many generations, beside a target, are only a cap.
 _IMPATIENT = 0.1  # A patience that spans less of the run than this will probably end it.
 
 
@@ -38,24 +39,29 @@ class Limits:
     target: float | None = field(validator=optional(number()))
     patience: int | None = field(converter=as_count, validator=optional(whole(1, _MOST)))
 
-    def progress(self, evaluations: int, generations: int, seconds: float) -> float:
+    def progress(
+        self, evaluations: int, generations: int, seconds: float, planned: int | None = None
+    ) -> float:
         """The share of the run that is over, by the limit that will end it.
 
         A limit that is never reached must not set the pace. So beside a count, the clock takes
-        over only when it is well ahead, which also lets seeds repeat; and beside a short patience,
-        only the second half of a count is progress.
+        over only when it is well ahead, which also lets seeds repeat. And where a patience or a
+        target will probably come first, only the second half of the way is progress.
 
         Args:
             evaluations: How many have been spent.
             generations: How many have been bred.
             seconds: How many have passed.
+            planned: The budget that the run plans for, if any.
         """
         share = evaluations / self.evaluations if self.evaluations else 0.0
         if self.generations:
             share = max(share, generations / self.generations)
-        if self.patience and self.patience * share < _IMPATIENT * generations:
-            share = max(2 * share - 1, 0.0)
         if self.seconds:
             grace = _CLOCK_GRACE if self.evaluations or self.generations else 0.0
             share = max(share, (seconds / self.seconds - grace) / (1 - grace))
-        return min(share, 1.0)
+        if self.patience and self.patience * share < _IMPATIENT * generations:
+            share = 2 * share - 1
+        elif self.target is not None and not (planned and planned == self.evaluations):
+            share = share if (self.generations or _MOST) < _FAR else 2 * share - 1
+        return min(max(share, 0.0), 1.0)

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
-from contextvars import ContextVar
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from panmix._components import Algorithm, Evaluator
 from panmix._driving import drive
+from panmix._enclosing import driving, is_enclosed
 from panmix._evaluators import as_evaluator
 from panmix._genome import Genome, X
 from panmix._hooks import hookimpl
@@ -22,8 +22,6 @@ from panmix.fields import as_tuple
 from panmix.protocols import Concurrent, provides
 
 Objective: TypeAlias = Callable[[Any], Any] | Evaluator
-
-_inside_a_run = ContextVar("inside_a_run", default=False)
 
 
 def minimize(
@@ -146,9 +144,9 @@ def _solve(objective: Any, callback: Any, plugins: Iterable[object], **options: 
     evaluator, run = as_evaluator(objective), None
     plugins = (*as_tuple(plugins), *([] if callback is None else [_Callback(callback)]))
     entered = evaluator if isinstance(evaluator, AbstractContextManager) else nullcontext()
-    outermost = not _inside_a_run.get()
+    outermost = not is_enclosed()
     try:
-        with _running(), entered:
+        with driving(), entered:
             workers = evaluator.capacity if provides(evaluator, Concurrent) else 1
             run = Run(**options, workers=workers, plugins=plugins, objective=evaluator)
             drive(run, evaluator)
@@ -165,15 +163,6 @@ def _solve(objective: Any, callback: Any, plugins: Iterable[object], **options: 
             raise
         logging.getLogger("panmix").warning("interrupted: returning the best so far")
     return run.result()
-
-
-@contextmanager
-def _running() -> Iterator[None]:
-    token = _inside_a_run.set(True)
-    try:
-        yield
-    finally:
-        _inside_a_run.reset(token)
 
 
 class _Callback:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 import weakref
 from collections.abc import Iterable
 from threading import RLock
@@ -12,6 +13,7 @@ from numpy.typing import ArrayLike
 from panmix._asking import ask, tell
 from panmix._batches import decode
 from panmix._components import Algorithm, Evaluator
+from panmix._enclosing import note_asker
 from panmix._genome import Genome, X
 from panmix._hooks import Plugins
 from panmix._identity import check_problem, identity, replayable_algorithm
@@ -101,6 +103,8 @@ class Run(Generic[X]):
             self._plugins.call("run_started")
             if resume is not None:
                 self.restore(resume)
+            if self.replaying and objective is None:
+                self.advance()
         except BaseException:
             self.stop("error")
             raise
@@ -185,6 +189,7 @@ class Run(Generic[X]):
         """
         with self._lock:
             ids, genes = ask(self._loop, n)
+            note_asker(self._loop, sys._getframe().f_back)
             return ids, decode(self.genome, genes)
 
     def tell(self, ids: ArrayLike, scores: Any) -> None:

@@ -75,7 +75,8 @@ class State:
     def begin_step(self) -> None:
         ctx, limits = self.context, self.limits
         ctx.generation, ctx.budget = self.steps, limits.evaluations
-        ctx.progress = limits.progress(self.evaluations, self.steps - 1, self.seconds)
+        spent = self.evaluations, self.steps - 1, self.seconds
+        ctx.progress = limits.progress(*spent, self.plan.evaluations)
         if self.known is not None:
             ctx.starts[:] = self.known.genes
         elif self.steps:
