@@ -18,12 +18,18 @@ _LAST_MOVE = 0.75  # The chance that a move is an individual's last.
 
 @frozen
 class BitFlip:
-    """Flips each bit with the probability `rate`, by default 1 / length (Holland, 1975).
+    """Bit-flip mutation: flips each bit with a small probability (Holland, 1975).
 
     The book's mutation clock draws only the sites, so a low rate costs little.
 
-    >>> BitFlip(rate=1).vary(np.array([[[True, False]]]), Context(None)).tolist()
-    [[[False, True]]]
+    Args:
+        rate: The probability for each bit. None is 1 / length.
+
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> ga = panmix.GA(size=1, operators=BitFlip())
+    >>> panmix.maximize(sum, Bits(8), ga, start=[0] * 8, generations=300, seed=1).value
+    8.0
     """
 
     arity: ClassVar = 1
@@ -40,13 +46,16 @@ class BitFlip:
 
 @frozen
 class LetterMutation:
-    """Changes each letter, with the probability `rate`, to any other (Holland, 1975).
+    """Random resetting: changes a letter to any other of the alphabet (Holland, 1975).
 
-    The default rate is 1 / length.
+    Args:
+        rate: The probability for each letter. None is 1 / length.
 
+    >>> import panmix
     >>> from panmix_binary import Letters
-    >>> LetterMutation(rate=1).vary(np.array([[[0, 1]]]), Context(Letters(2, "ab"))).tolist()
-    [[[1, 0]]]
+    >>> ga = panmix.GA(size=1, operators=LetterMutation())
+    >>> panmix.maximize(sum, Letters(4, 3), ga, start=[0] * 4, generations=300, seed=1).value
+    8.0
     """
 
     arity: ClassVar = 1
@@ -69,12 +78,19 @@ def _usual_rate(families: Genes) -> float:
 
 @frozen
 class PartialComplement:
-    """Makes immigrants by flipping about a `share` of an individual's bits (Frantz, 1972).
+    """Partial complement: makes immigrants by flipping many of a string's bits (Frantz, 1972).
 
-    `rate` is for each individual. It restores diversity, at a high price in good strings.
+    It restores diversity, at a high price in good strings.
 
-    >>> PartialComplement(rate=1, share=1).vary(np.array([[[True, False]]]), Context(None)).tolist()
-    [[[False, True]]]
+    Args:
+        rate: The probability that an individual is changed.
+        share: The probability, in such an individual, that a bit is flipped.
+
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> ga = panmix.GA(size=1, operators=PartialComplement(rate=1, share=1))
+    >>> panmix.maximize(sum, Bits(8), ga, start=[0] * 8, generations=1, seed=1).value
+    8.0
     """
 
     arity: ClassVar = 1
@@ -90,14 +106,20 @@ class PartialComplement:
 
 @frozen
 class BalancedFlip:
-    """Clears a one and sets a zero, however rare either is (after Jansen and Sudholt, 2010).
+    """Asymmetric mutation: clears a one and sets a zero, however rare (Jansen and Sudholt, 2010).
 
     Choose it where the number of ones matters, as for subsets under a limit: `BitFlip` pulls
-    towards half ones and seldom exchanges two. Each individual makes one move or a few. A share,
-    `swaps`, of the moves do both; the others only clear or only set.
+    towards half ones and seldom exchanges two. Each individual makes one move or a few.
 
-    >>> BalancedFlip(swaps=1).vary(np.array([[[True, False]]]), Context(None, seed=0)).tolist()
-    [[[False, True]]]
+    Args:
+        swaps: The fraction of the moves that do both. The others only clear or only set.
+
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> ga = panmix.GA(size=1, operators=BalancedFlip(swaps=1))
+    >>> f = lambda x: x @ np.arange(5)
+    >>> panmix.maximize(f, Bits(5), ga, start="10000", generations=99, seed=1).x.astype(int)
+    array([0, 0, 0, 0, 1])
     """
 
     arity: ClassVar = 1

@@ -44,20 +44,32 @@ class _Fields:
         return coins(rng, n, self.length)
 
     def to_levels(self, genes: Mask) -> Words:
-        """Each parameter's integer, from 0 to 2**width - 1."""
+        """Each parameter's integer, from 0 to 2**width - 1.
+
+        Args:
+            genes: A row of bits for each individual.
+        """
         return self._reader.read(genes).astype(np.int64)
 
     def from_levels(self, levels: Words) -> Mask:
-        """The inverse of `to_levels`."""
+        """The bits that spell these integers: the inverse of `to_levels`.
+
+        Args:
+            levels: A row for each individual, with an integer for each parameter.
+        """
         return _words.write(_words.to_gray(levels) if self._gray else levels, self.widths)
 
 
 @frozen(slots=False)
 class Unsigned(_Fields):
-    """Integers from 0, each in plain binary with its own number of `bits` (Goldberg, 1989).
+    """Unsigned binary coding: integers from 0, each in its own field of bits (Goldberg, 1989).
 
-    >>> Unsigned([5, 2]).decode(np.array([[0, 1, 1, 0, 1, 1, 0]], bool)).tolist()
-    [[13, 2]]
+    Args:
+        bits: The number of bits of each integer, at most 53.
+
+    >>> import panmix
+    >>> panmix.maximize(lambda x: x[0] ** 2 - x[1], Unsigned([5, 2]), evaluations=200, seed=1).x
+    array([31,  0])
     """
 
     traits: ClassVar = ("string", "bits")
@@ -80,15 +92,21 @@ class Unsigned(_Fields):
 
 @frozen(slots=False)
 class FixedPoint(_Fields):
-    """Real parameters, each mapped linearly from a plain binary integer (De Jong, 1975).
+    """Fixed-point coding: real parameters, mapped linearly from binary integers (De Jong, 1975).
 
-    Give `bits`, or the largest step as `precision`: one for all parameters or one for each.
-    With neither, each has 20 bits. `encode` takes the nearest point of the grid.
+    `encode` takes the nearest point of the grid.
 
+    Args:
+        bounds: A (low, high) pair for each parameter.
+        bits: The bits of each, at most 53: one number for all, or one for each. 20 by default.
+        precision: In place of `bits`, the largest step between values: for all, or for each.
+
+    >>> import panmix
+    >>> grid = FixedPoint([(-1, 2)], bits=2)
+    >>> panmix.minimize(lambda x: abs(x[0] - 0.8), grid, evaluations=100, seed=1).x
+    array([1.])
     >>> FixedPoint([(0, 145), (0, 1.1)], precision=[0.5, 0.001]).widths.tolist()
     [9, 11]
-    >>> FixedPoint([(-1, 2)], bits=2).decode(np.array([[1, 0]], bool))
-    array([[1.]])
     """
 
     traits: ClassVar = ("string", "bits", "fixed-point")
@@ -151,11 +169,20 @@ class FixedPoint(_Fields):
 
 @frozen(slots=False)
 class Gray(FixedPoint):
-    """Real parameters in Gray code, where neighbouring values differ by one bit (Hollstien, 1971).
+    """Gray coding: real parameters whose neighbouring values differ by one bit (Hollstien, 1971).
 
-    Mutation then meets no cliffs, so prefer it to `FixedPoint`, whose arguments it takes.
+    Mutation then meets no Hamming cliffs, so prefer it to `FixedPoint`.
 
-    >>> Gray([(0, 7)], bits=3).encode([[3], [4]]).astype(int).tolist()
+    Args:
+        bounds: A (low, high) pair for each parameter.
+        bits: The bits of each, at most 53: one number for all, or one for each. 20 by default.
+        precision: In place of `bits`, the largest step between values: for all, or for each.
+
+    >>> import panmix
+    >>> grid = Gray([(0, 7)], bits=3)
+    >>> panmix.minimize(lambda x: abs(x[0] - 4.2), grid, evaluations=100, seed=1).x
+    array([4.])
+    >>> grid.encode([[3], [4]]).astype(int).tolist()
     [[0, 1, 0], [1, 1, 0]]
     """
 

@@ -26,10 +26,14 @@ def table(x: Any, columns: int, dtype: type | None = None) -> Genes:
 
 @frozen
 class Bits:
-    """A string of `length` bits, which the objective gets as an array of bool (Holland, 1975).
+    """Bit string: yes or no in each place. The objective gets an array of bool (Holland, 1975).
 
-    >>> Bits(4).encode(["0110"])
-    array([[False,  True,  True, False]])
+    Args:
+        length: The number of bits.
+
+    >>> import panmix
+    >>> panmix.maximize(lambda x: x @ [3, -1, 2, -5], Bits(4), evaluations=100, seed=1).x
+    array([ True, False,  True, False])
     """
 
     traits: ClassVar = ("string", "bits")
@@ -63,13 +67,16 @@ def _is_alphabet(alphabet: Any) -> bool:
 
 @frozen
 class Letters:
-    """A string of `length` letters, for choices that have no order (Holland, 1975).
+    """String over an alphabet, for choices that have no order (Holland, 1975).
 
-    `alphabet` is a number k, for the integers below it, or the symbols themselves.
+    Args:
+        length: The number of places.
+        alphabet: The symbols, at most 65,536, or a number k for the integers below it.
 
+    >>> import panmix
     >>> dna = Letters(3, "ACGT")
-    >>> dna.encode(["CAT"]).tolist(), "".join(dna.decode(np.array([[3, 0, 2]]))[0])
-    ([[1, 0, 3]], 'TAG')
+    >>> "".join(panmix.maximize(lambda x: sum(x == list("CAT")), dna, evaluations=200, seed=1).x)
+    'CAT'
     """
 
     traits: ClassVar = ("string", "letters")

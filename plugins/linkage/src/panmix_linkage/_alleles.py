@@ -15,17 +15,22 @@ from panmix_linkage._tagged import MARK, MARKS, Labelled
 
 @frozen
 class OnAlleles:
-    """Applies an operator of the wrapped genome to the alleles of a tagged one, locus by locus.
+    """An operator of the wrapped genome, applied to the alleles of a tagged one, locus by locus.
 
     It sees them in the coded order. Where genes have copies, it is applied to those that show,
     then to the second copies, and so on, so that each copy mutates at the full rate.
 
-    >>> import numpy as np
+    Args:
+        operator: One that suits the wrapped genome.
+
+    >>> import panmix
     >>> from panmix_binary import BitFlip, Bits
     >>> from panmix_linkage import Tagged
-    >>> genes = np.array([[[(1, 1, 5), (0, 0, 5)]]])
-    >>> OnAlleles(BitFlip(rate=1)).vary(genes, Context(Tagged(Bits(2)))).tolist()
-    [[[[1, 0, 5], [0, 1, 5]]]]
+    >>> ga = panmix.GA(size=1, operators=OnAlleles(BitFlip(rate=1)))
+    >>> genome = Tagged(Bits(4))
+    >>> result = panmix.maximize(sum, genome, ga, start="0100", generations=1, seed=1)
+    >>> result.x.astype(int)
+    array([1, 0, 1, 1])
     """
 
     needs: ClassVar = "tagged"
@@ -71,13 +76,18 @@ def _slot(copy: int, ctx: Context) -> Context:
 
 @frozen
 class MarkMutation:
-    """Redraws the marks that `AdaptiveCut` and dominant copies go by (Rosenberg, 1967).
+    """Mutation of the marks that `AdaptiveCut` and dominant copies go by (Rosenberg, 1967).
 
-    `rate` is for each gene.
+    Args:
+        rate: The probability that a gene's mark is drawn anew, from 0 to 7.
 
-    >>> import numpy as np
-    >>> marks = MarkMutation(rate=1).vary(np.zeros((1, 1, 500, 3), int), Context(None))[..., 2]
-    >>> np.unique(marks).tolist()
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> from panmix_linkage import Tagged
+    >>> ga = panmix.GA(size=1, operators=MarkMutation(rate=1))
+    >>> genome = Tagged(Bits(200))
+    >>> result = panmix.maximize(sum, genome, ga, start=[0] * 200, generations=1, seed=1)
+    >>> sorted(set(result.population.genes[0, :, 2].tolist()))
     [0, 1, 2, 3, 4, 5, 6, 7]
     """
 

@@ -16,14 +16,21 @@ from panmix_linkage._tagged import Redundant, loci, rearranged
 
 @frozen
 class Duplication:
-    """Puts a copy of a gene beside it, if there is room (Holland, 1975).
+    """Gene duplication: puts a copy of a gene beside it, if there is room (Holland, 1975).
 
-    The phenotype stays as it is, and the locus mutates more often. `rate` is for each individual.
+    The phenotype stays as it is, and the locus mutates more often.
 
+    Args:
+        rate: The probability that an individual is changed.
+
+    >>> import panmix
     >>> from panmix_binary import Bits
-    >>> ctx = Context(Redundant(Bits(1)))
-    >>> Duplication(rate=1).vary(ctx.genome.encode(["1"])[None], ctx)[0, 0, :, :2].tolist()
-    [[0, 1], [0, 1]]
+    >>> from panmix_linkage import Redundant
+    >>> ga = panmix.GA(size=1, operators=Duplication(rate=1))
+    >>> genome = Redundant(Bits(4))
+    >>> result = panmix.maximize(sum, genome, ga, start="0110", generations=3, seed=1)
+    >>> genome.lengths(result.population.genes)
+    array([7])
     """
 
     arity: ClassVar = 1
@@ -40,14 +47,19 @@ class Duplication:
 
 @frozen
 class Deletion:
-    """Removes a gene that has another copy, which may then show (Holland, 1975).
+    """Gene deletion: removes a gene that has another copy, which may then show (Holland, 1975).
 
-    `rate` is for each individual.
+    Args:
+        rate: The probability that an individual is changed.
 
+    >>> import panmix
     >>> from panmix_binary import Bits
-    >>> ctx = Context(Redundant(Bits(1)))
-    >>> ctx.genome.lengths(Deletion(rate=1).vary(np.array([[[(0, 1, 0), (0, 1, 0)]]]), ctx)[0])
-    array([1])
+    >>> from panmix_linkage import Duplication, Redundant
+    >>> ga = panmix.GA(size=1, operators=[Duplication(1), Duplication(1), Deletion(1)])
+    >>> genome = Redundant(Bits(4))
+    >>> result = panmix.maximize(sum, genome, ga, start="0110", generations=2, seed=1)
+    >>> genome.lengths(result.population.genes)
+    array([6])
     """
 
     arity: ClassVar = 1

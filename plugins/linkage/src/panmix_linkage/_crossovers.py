@@ -32,22 +32,27 @@ def _by_locus(genes: Genes, values: Genes) -> Genes:
 
 @frozen
 class TaggedCrossover:
-    """One-point crossover of each chromosome, under one of the mating rules of Frantz (1972).
+    """One-point crossover of tagged strings, under one of the mating rules of Frantz (1972).
 
-    Several chromosomes segregate independently. `rate` is for each mating. The `rule` is:
+    Each chromosome is cut once, and several segregate independently. Matching the parents' loci
+    costs many times what a plain cut does.
 
-    - "strict": only parents with the same order cross.
-    - "viability": they cross where both children get every locus.
-    - "any-pattern": one parent, at random, is first put in the other's order.
-    - "best-pattern": the fitter parent sets the order. Put it first among the operators, since a
-      parent that another has changed counts as the less fit.
-    Matching the parents' loci costs many times what a plain cut does.
+    Args:
+        rate: The probability that a pair is crossed.
+        rule: What parents whose orders differ do. With "strict" they do not cross. With "viability"
+            they cross if both children get every locus. With "any-pattern" one, at random, is first
+            put in the other's order. With "best-pattern" the fitter sets the order: put it first
+            among the operators, since a parent that another has changed counts as the less fit.
 
+    >>> import panmix
     >>> from panmix_binary import Bits
-    >>> ctx = Context(Tagged(Bits(2)))
-    >>> children = TaggedCrossover(rate=1).vary(ctx.genome.encode(["00", "11"])[None], ctx)
-    >>> ctx.genome.decode(children[0]).astype(int).tolist()
-    [[0, 1], [1, 0]]
+    >>> from panmix_linkage import Tagged
+    >>> ga = panmix.GA(size=40, operators=TaggedCrossover())
+    >>> genome = Tagged(Bits(4))
+    >>> parents = ["0011", "1100"] * 20
+    >>> result = panmix.maximize(sum, genome, ga, start=parents, generations=9, seed=1)
+    >>> result.value
+    4.0
     """
 
     arity: ClassVar = 2
@@ -92,15 +97,24 @@ class TaggedCrossover:
 
 @frozen
 class AdaptiveCut(TaggedCrossover):
-    """Cuts after a gene in proportion to its mark, so that linkage evolves (Rosenberg, 1967).
+    """Adaptive crossover: cuts after a gene in proportion to its mark (Rosenberg, 1967).
 
-    The marks of both parents count, and go to the children with their genes. A chromosome whose
-    marks are all 0 is not cut. The arguments are those of `TaggedCrossover`.
+    The marks of both parents count, and go to the children with their genes, so that linkage
+    evolves. A chromosome whose marks are all 0 is not cut.
 
+    Args:
+        rate: The probability that a pair is crossed.
+        rule: As for `TaggedCrossover`.
+
+    >>> import panmix
     >>> from panmix_binary import Bits
-    >>> pair = np.array([[[(0, bit, 0), (1, bit, 7), (2, bit, 0)] for bit in (0, 1)]])
-    >>> AdaptiveCut(rate=1).vary(pair, Context(Tagged(Bits(3))))[0, :, :, 1].tolist()
-    [[0, 0, 1], [1, 1, 0]]
+    >>> from panmix_linkage import Tagged
+    >>> ga = panmix.GA(size=40, operators=AdaptiveCut())
+    >>> genome = Tagged(Bits(4))
+    >>> parents = ["0011", "1100"] * 20
+    >>> result = panmix.maximize(sum, genome, ga, start=parents, generations=9, seed=1)
+    >>> result.value
+    4.0
     """
 
     def _cuts(self, pairs: Genes, edges: Indices, rng: np.random.Generator) -> Indices:
@@ -119,14 +133,21 @@ class TaggedPMX:
     """Partially matched crossover of order and alleles at once (Goldberg and Lingle, 1985).
 
     A child takes a section of its mate's genes where they lie, and keeps its own alleles at the
-    other loci. No mating rule is needed. `rate` is for each mating. It loads numba.
+    other loci. No mating rule is needed. It needs `panmix-linkage[pmx]`, which brings numba.
     Moving each gene's locus and mark with it costs ten times what `PMX` does.
 
+    Args:
+        rate: The probability that a pair is crossed.
+
+    >>> import panmix
     >>> from panmix_binary import Bits
-    >>> ctx = Context(Tagged(Bits(4), shuffled=True))
-    >>> children = TaggedPMX(rate=1).vary(ctx.genome.encode(["0000", "1111"])[None], ctx)
-    >>> ctx.genome.decode(children[0]).sum(axis=0).tolist()
-    [1, 1, 1, 1]
+    >>> from panmix_linkage import Tagged
+    >>> ga = panmix.GA(size=40, operators=TaggedPMX())
+    >>> genome = Tagged(Bits(4))
+    >>> parents = ["0011", "1100"] * 20
+    >>> result = panmix.maximize(sum, genome, ga, start=parents, generations=9, seed=1)
+    >>> result.value
+    4.0
     """
 
     arity: ClassVar = 2

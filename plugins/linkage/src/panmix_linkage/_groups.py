@@ -15,9 +15,12 @@ from panmix_linkage._tree import learn_tree
 
 
 def linked_groups(strings: ArrayLike) -> list[tuple[int, ...]]:
-    """The groups of loci that vary together across these strings, beyond what chance explains.
+    """Linkage groups: loci that vary together across some strings, beyond what chance explains.
 
     They are the nodes of a linkage tree that stand out most from their parents, and are disjoint.
+
+    Args:
+        strings: A table with a row for each string.
 
     >>> a, b, c = np.random.default_rng(1).random((3, 50)) < 0.5
     >>> linked_groups(np.column_stack([a, b, ~a, c, b]))
@@ -37,7 +40,7 @@ def linked_groups(strings: ArrayLike) -> list[tuple[int, ...]]:
     # By chance, rows × strength is chi-squared, and the largest of n² such is near 4 ln n.
     real = (tree.sizes > 1) & (len(rows) * tree.strengths > 4 * math.log(len(loci)) + 4)
     groups, taken = [], np.zeros(len(loci), bool)
-    for node in np.argsort((above - tree.strengths) * tree.sizes):
+    for node in np.argsort((above - tree.strengths) * tree.sizes, kind="stable"):
         if real[node] and not taken[masks[node]].any():
             taken |= masks[node]
             groups.append(tuple(loci[masks[node]].tolist()))
@@ -45,7 +48,7 @@ def linked_groups(strings: ArrayLike) -> list[tuple[int, ...]]:
 
 
 class Linkage:
-    """Shows the groups of loci that a run's `Pyramid` has learned, during the run or after it.
+    """Linkage observer: shows the groups of loci that a run's `Pyramid` has learned so far.
 
     For an algorithm without a pyramid, it looks at the latest population.
 

@@ -42,7 +42,7 @@ def climbing(string: Genes, letters: int, rng: np.random.Generator) -> Moves:
 def mixing(string: Genes, tree: Tree, donors: Genes, rng: np.random.Generator) -> Moves:
     """Each group between a locus and the root, smallest first, from a donor that differs there."""
     groups = np.flatnonzero(tree.sizes[:-1] > 1)
-    groups = groups[np.argsort(tree.sizes[groups] + rng.random(len(groups)))]
+    groups = groups[np.argsort(tree.sizes[groups] + rng.random(len(groups)), kind="stable")]
     loci, within = tree.cropped()
     differences = (donors[:, loci] != string[loci]).astype(np.float32)
     differs = within.masks(groups).astype(np.float32) @ differences.T > 0

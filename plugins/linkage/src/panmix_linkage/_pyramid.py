@@ -22,14 +22,14 @@ _CLIMBING = -1
 
 @frozen(kw_only=True)
 class Pyramid:
-    """Learns which genes belong together and mixes them whole: P3 (Goldman and Punch, 2014).
+    """Parameter-less population pyramid (P3): mixes linked genes whole (Goldman and Punch, 2014).
 
     Each new string climbs to a local optimum and joins the lowest level. At each level it then
     takes from other strings, group by group of that level's linkage tree, whatever does not harm
     it, and it joins the level above if it gained. There is no population size to choose. Choose
     it for deceptive problems without noise. A tree is quadratic in its loci, at most 2,000.
 
-    Attributes:
+    Args:
         batch: The most changes that are evaluated side by side. Raise it for many workers.
             While changes clash with one another, batches narrow to 16.
         generation: About how many make a generation, whose population is the ten best strings.

@@ -16,7 +16,11 @@ from panmix_linkage._tagged import Tagged, rearranged
 
 
 def invert(genes: Genes, sections: ArrayLike) -> Genes:
-    """Tagged individuals, each with its genes from `start` up to `stop` in reverse order.
+    """Inversion at given places: gives tagged individuals, each with a section in reverse order.
+
+    Args:
+        genes: Those of a `Tagged` genome.
+        sections: For each individual, the (start, stop) of its section.
 
     >>> invert(np.array([[(0, 1, 0), (1, 1, 0), (2, 0, 0)]]), [(1, 3)])[0, :, :2].tolist()
     [[0, 1], [2, 0], [1, 1]]
@@ -35,16 +39,22 @@ def draw_sections(rng: np.random.Generator, sizes: Indices) -> Indices:
 
 @frozen
 class Inversion:
-    """Reverses a section of a chromosome, which changes linkage and nothing else (Holland, 1975).
+    """Inversion: reverses a section of a chromosome, which changes only linkage (Holland, 1975).
 
-    `rate` is for each individual. A share, `ends`, of the sections run from an end to at most the
-    middle: 0.25 gives the "linear + end" inversion of Frantz (1972). With his `mass` inversion,
-    `rate` is for each generation, and half of it is inverted alike so that those can still mate.
+    Args:
+        rate: The probability that an individual is changed, or with `mass` that a generation is.
+        ends: The fraction of the sections that run from an end to at most the middle. 0.25 gives
+            the "linear + end" inversion of Frantz (1972).
+        mass: His mass inversion: half a generation is inverted alike, so that those can still mate.
 
+    >>> import panmix
     >>> from panmix_binary import Bits
-    >>> ctx = Context(Tagged(Bits(6)), seed=1)
-    >>> Inversion(rate=1).vary(ctx.genome.sample(1, ctx.rng)[None], ctx)[0, 0, :, 0].tolist()
-    [0, 4, 3, 2, 1, 5]
+    >>> from panmix_linkage import Tagged
+    >>> ga = panmix.GA(size=1, operators=Inversion(rate=1))
+    >>> genome = Tagged(Bits(8))
+    >>> result = panmix.maximize(sum, genome, ga, start="11110000", generations=20, seed=1)
+    >>> result.population.genes[0, :, 0].tolist() == list(range(8)), result.x.astype(int)
+    (False, array([1, 1, 1, 1, 0, 0, 0, 0]))
     """
 
     arity: ClassVar = 1
@@ -80,13 +90,20 @@ class Inversion:
 
 @frozen
 class Translocation:
-    """Exchanges equally long sections between two of an individual's chromosomes (Holland, 1975).
+    """Translocation: exchanges equally long sections between two chromosomes (Holland, 1975).
 
-    Genes that work together can so come to share a chromosome. `rate` is for each individual.
+    Genes that work together can so come to share a chromosome.
 
+    Args:
+        rate: The probability that an individual is changed.
+
+    >>> import panmix
     >>> from panmix_binary import Bits
-    >>> ctx = Context(Tagged(Bits(2), chromosomes=2))
-    >>> Translocation(rate=1).vary(ctx.genome.sample(1, ctx.rng)[None], ctx)[0, 0, :, 0].tolist()
+    >>> from panmix_linkage import Tagged
+    >>> ga = panmix.GA(size=1, operators=Translocation(rate=1))
+    >>> genome = Tagged(Bits(2), chromosomes=2)
+    >>> result = panmix.maximize(sum, genome, ga, start="01", generations=1, seed=1)
+    >>> result.population.genes[0, :, 0].tolist()  # The loci, in their order.
     [1, 0]
     """
 

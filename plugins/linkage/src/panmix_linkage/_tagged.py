@@ -54,7 +54,11 @@ class Labelled:
         return int(self._plain.shape[1])
 
     def express(self, genes: Genes) -> Genes:
-        """The genes of the wrapped genome that these spell."""
+        """The genes of the wrapped genome that these spell.
+
+        Args:
+            genes: Tagged individuals.
+        """
         plain = np.empty((len(genes), self.length), self._plain.dtype)
         plain.reshape(-1)[self._homes(genes)] = genes[..., ALLELE].astype(plain.dtype).ravel()
         return plain
@@ -84,11 +88,21 @@ class Labelled:
         return genes
 
     def layers(self, genes: Genes) -> list[tuple[Genes, Rows]]:
-        """The strings that the first copies spell, the second and so on, and where those lie."""
+        """The strings that the first copies spell, the second and so on, and where those lie.
+
+        Args:
+            genes: Tagged individuals.
+        """
         return [(self.express(genes), slice(None))]
 
     def inscribe(self, genes: Genes, plain: Genes, here: Rows) -> None:
-        """Write one of the `layers` back, in place."""
+        """Write one of the `layers` back, in place.
+
+        Args:
+            genes: Tagged individuals.
+            plain: For each, a string of the wrapped genome.
+            here: Which of all their genes take an allele from it, as `layers` gave them.
+        """
         genes.reshape(-1, 3)[here, ALLELE] = plain.take(self._homes(genes)[here])
 
     def _homes(self, genes: Genes) -> Indices:
@@ -107,15 +121,21 @@ class Labelled:
 
 @frozen(slots=False)
 class Tagged(Labelled):
-    """Any string genome with each gene named, so that their order can evolve (Bagley, 1967).
+    """Position-independent coding: each gene names its locus, so the order can evolve (Bagley, 1967).
 
-    The objective sees what the wrapped genome gives. The string is divided evenly into
-    `chromosomes`. Individuals start in the coded order, or each in its own if `shuffled`.
-    Sorting the genes into place costs several times what a plain string's decoding does.
+    The objective sees what the wrapped genome gives. Sorting the genes into place costs several
+    times what a plain string's decoding does.
 
+    Args:
+        genome: Any string genome.
+        chromosomes: Into how many the string is evenly divided.
+        shuffled: Whether each individual starts in an order of its own, not in the coded one.
+
+    >>> import panmix
     >>> from panmix_binary import Bits
-    >>> Tagged(Bits(3)).decode(np.array([[(2, 1, 0), (0, 0, 0), (1, 1, 0)]])).astype(int)
-    array([[0, 1, 1]])
+    >>> f = lambda x: x @ [3, -1, 2]
+    >>> panmix.maximize(f, Tagged(Bits(3), shuffled=True), evaluations=100, seed=1).x
+    array([ True, False,  True])
     """
 
     traits: ClassVar = ("tagged", "reorderable")
@@ -141,17 +161,23 @@ class Tagged(Labelled):
 
 @frozen(slots=False)
 class Redundant(Labelled):
-    """Any string genome as a string of varying length, with copies of genes (Holland, 1975).
+    """Redundant coding: a string of varying length, with copies of genes (Holland, 1975).
 
-    There is room for `spare` copies, by default as many as there are loci. Of a locus's copies,
-    the "first" or the "last" `shows`, or the "dominant", which is the first with the highest mark.
     Each gene is three numbers, and decoding must choose among the copies, so it costs many times
     what a plain string does.
 
+    Args:
+        genome: Any string genome.
+        spare: For how many copies there is room. None is as many as there are loci.
+        shows: Which of a locus's copies is expressed: the "first", the "last", or the "dominant",
+            which is the first with the highest mark.
+
+    >>> import panmix
     >>> from panmix_binary import Bits
-    >>> genes = np.array([[(0, 1, 0), (0, 0, 0), (1, 1, 0)]])
-    >>> Redundant(Bits(2), spare=1, shows="last").decode(genes).astype(int)
-    array([[0, 1]])
+    >>> genome = Redundant(Bits(10), spare=5)
+    >>> result = panmix.maximize(sum, genome, generations=20, seed=1)
+    >>> result.value, bool(genome.lengths(result.population.genes).max() > 10)
+    (10.0, True)
     """
 
     traits: ClassVar = ("tagged", "redundant")
@@ -167,7 +193,11 @@ class Redundant(Labelled):
         return self._spelt(genes, self.copies(genes))
 
     def layers(self, genes: Genes) -> list[tuple[Genes, Rows]]:
-        """A locus that has too few copies for a layer is filled with the allele that shows."""
+        """As for `Tagged`. A locus with too few copies for a layer has the allele that shows.
+
+        Args:
+            genes: Individuals of this genome.
+        """
         copies, homes, alleles = self.copies(genes), self._homes(genes), genes[..., ALLELE].ravel()
         shown = self._spelt(genes, copies)
         layers: list[tuple[Genes, Rows]] = []
@@ -182,7 +212,11 @@ class Redundant(Labelled):
         return super().express(shown.reshape(len(genes), self.length, 3))
 
     def copies(self, genes: Genes) -> Indices:
-        """Each gene's rank among the copies of its locus: 0 if it shows, -1 for an empty place."""
+        """Each gene's rank among the copies of its locus: 0 if it shows, -1 for an empty place.
+
+        Args:
+            genes: Individuals of this genome.
+        """
         names, places = loci(genes), np.arange(genes.shape[1])
         if self.shows == "dominant":
             order = np.argsort(names * MARKS - genes[..., MARK], kind="stable")

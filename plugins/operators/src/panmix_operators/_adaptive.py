@@ -14,15 +14,23 @@ from panmix.fields import probability
 
 @frozen
 class Adaptive(OneOf):
-    """Gives more families to the operators whose children beat their parents (Davis, 1989).
+    """Adaptive operator selection: favours those whose children beat their parents (Davis, 1989).
 
-    Each operator's share follows its recent rate of success, which forgets by `fading` in each
-    generation. A `floor` of all families is divided equally, so that none is written off.
-    `weights` are the first shares.
+    Each operator's share of the families follows its recent rate of success.
 
-    >>> from panmix_real import Gaussian
-    >>> Adaptive([Gaussian(sigma=0.1), Gaussian(sigma=0.001)]).floor
-    0.1
+    Args:
+        operators: Those to choose from.
+        weights: Their first shares, in proportion. Equal by default.
+        floor: The fraction of all families that is divided equally, so that none is written off.
+        fading: The fraction of the record of successes that is forgotten in each generation.
+
+    >>> import panmix
+    >>> from panmix_real import Real
+    >>> up, down = panmix.Mutation(lambda x, rng: x + 1), panmix.Mutation(lambda x, rng: x - 1)
+    >>> ga = panmix.GA(size=1, operators=Adaptive([down, up]))
+    >>> result = panmix.maximize(sum, Real([(0, 200)]), ga, start=[0], generations=200, seed=1)
+    >>> result.value > 140  # Equal shares would reach about 100.
+    True
     """
 
     floor: float = field(default=0.1, validator=probability)

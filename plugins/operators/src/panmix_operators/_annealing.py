@@ -19,19 +19,28 @@ _STALL = 20  # Generations with no new best, after which a run with no known end
 
 @frozen
 class Annealing:
-    """Lets a child replace its own parent by Metropolis's rule (Mahfoud and Goldberg, 1995).
+    """Simulated annealing as a replacement: a child meets its parent (Mahfoud and Goldberg, 1995).
 
-    A child that is worse by d wins with the probability exp(-d / T). T is `heat` times the
-    typical d, so the objective's scale does not matter, and over the run it falls to `cooled`
-    times that. A run with no known end stays cool while it gains, and is heated when it stalls.
-    With no heat, a child must be at least as good. Lineages never take each other over, so pair
-    it with `Everyone`. There are as many `children` as parents unless a number is given; of
-    several that beat one parent, the one that does so by most wins.
+    A child that is worse by d wins with the probability exp(-d / T), which is Metropolis's rule.
+    Lineages never take each other over, so pair it with `Everyone`. A run with no known end stays
+    cool while it gains, and is heated when it stalls.
 
-    >>> old = Population(np.eye(2), np.array([[1.0], [9.0]]), np.zeros(2))
-    >>> new = Population(np.eye(2), np.array([[5.0], [5.0]]), np.zeros(2))
-    >>> Annealing(heat=0).replace(old, new, np.array([[0], [1]]), Context(None))
-    array([2, 1])
+    Args:
+        heat: The first temperature T, as a multiple of the typical d, so that the objective's
+            scale does not matter. With 0, a child must be at least as good as its parent.
+        cooled: The last temperature, as a fraction of the first.
+        children: How many are bred in each generation, by default one for each parent. Of several
+            that beat one parent, the one that does so by most wins.
+
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> from panmix_operators import Everyone
+    >>> def valley(x):
+    ...     return [1, 0, 0, 2][x.sum()]
+    >>> step = panmix.Mutation(lambda x, rng: x ^ (np.arange(3) == rng.integers(3)))
+    >>> ga = panmix.GA(size=1, selection=Everyone(), operators=step, replacement=Annealing(heat=2))
+    >>> panmix.maximize(valley, Bits(3), ga, start="000", generations=500, seed=1).value
+    2.0
     """
 
     multiobjective: ClassVar = False

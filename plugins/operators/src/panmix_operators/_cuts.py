@@ -21,7 +21,15 @@ _SECOND_TWICE = np.array([1, 1])
 
 
 def swap(families: Genes, mask: Mask) -> Genes:
-    """Exchange, in place, the genes of each pair where its row of the mask is true."""
+    """Exchange genes, in place, between the two members of each pair.
+
+    Args:
+        families: The pairs' genes (pairs, 2, length, ...).
+        mask: For each pair, the places that are exchanged.
+
+    >>> swap(np.array([[[0, 0, 0], [1, 1, 1]]]), np.array([[True, False, True]])).tolist()
+    [[[1, 0, 1], [0, 1, 0]]]
+    """
     # XOR with the masked difference exchanges without a branch, on the bits of any dtype.
     bits = families.view(f"u{families.itemsize}") if families.dtype.kind == "f" else families
     for rows in blocks(len(bits), bits.strides[0]):
@@ -34,7 +42,11 @@ def swap(families: Genes, mask: Mask) -> Genes:
 
 
 def cross_at(families: Genes, cuts: ArrayLike) -> Genes:
-    """Exchange, in place, what follows each pair's cut.
+    """One-point crossover at given places: exchange, in place, what follows each pair's cut.
+
+    Args:
+        families: The pairs' genes (pairs, 2, length, ...).
+        cuts: For each pair, the first place that is exchanged.
 
     >>> cross_at(np.array([[[0, 1, 1, 0, 1], [1, 1, 0, 0, 0]]]), [4]).tolist()
     [[[0, 1, 1, 0, 0], [1, 1, 0, 0, 1]]]
@@ -78,13 +90,22 @@ class _Exchange:
 
 @frozen
 class OnePoint(_Exchange):
-    """Cuts both parents at one place and exchanges the tails (Holland, 1975).
+    """One-point crossover: cuts both parents at one place, and swaps the tails (Holland, 1975).
 
-    It keeps neighbouring genes together. `rate` is for each mating. With `aligned`, cuts fall only
-    between the parameters of a genome that has `widths`.
+    It keeps neighbouring genes together.
 
-    >>> OnePoint(rate=1).vary(np.array([[[0, 0], [1, 1]]]), Context(None)).tolist()
-    [[[0, 1], [1, 0]]]
+    Args:
+        rate: The probability that a pair is crossed.
+        aligned: Cut only between the parameters of a genome that has `widths`.
+
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> from panmix_operators import Everyone, Generational
+    >>> parts = {"selection": Everyone(), "replacement": Generational(elites=0)}
+    >>> ga = panmix.GA(size=2, operators=OnePoint(rate=1), **parts)
+    >>> result = panmix.maximize(sum, Bits(2), ga, start=["01", "10"], generations=1)
+    >>> result.x.astype(int)
+    array([1, 1])
     """
 
     def vary(self, families: Genes, ctx: Context) -> Genes:
@@ -121,13 +142,23 @@ class _Masked(_Exchange):
 
 @frozen
 class MultiPoint(_Masked):
-    """Cuts the string, as a ring, at several places and exchanges every other arc (De Jong, 1975).
+    """Multi-point crossover: cuts a ring at several places, and swaps every other arc (De Jong, 1975).
 
-    An odd number of `points` has one more at the string's start. Two treat the ends like any
-    other place; many break up building blocks. `rate` and `aligned` are as for `OnePoint`.
+    Two points treat the ends like any other place. Many break up building blocks.
 
-    >>> MultiPoint(rate=1, points=3).vary(np.array([[[0] * 4, [1] * 4]]), Context(None)).tolist()
-    [[[0, 1, 0, 1], [1, 0, 1, 0]]]
+    Args:
+        rate: The probability that a pair is crossed.
+        aligned: Cut only between the parameters of a genome that has `widths`.
+        points: The number of cuts. An odd number has one more at the string's start.
+
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> from panmix_operators import Everyone, Generational
+    >>> parts = {"selection": Everyone(), "replacement": Generational(elites=0)}
+    >>> ga = panmix.GA(size=2, operators=MultiPoint(rate=1, points=3), **parts)
+    >>> result = panmix.maximize(sum, Bits(4), ga, start=["0101", "1010"], generations=1)
+    >>> result.x.astype(int)
+    array([1, 1, 1, 1])
     """
 
     points: int = field(default=2, validator=whole())
@@ -144,12 +175,21 @@ class MultiPoint(_Masked):
 
 @frozen
 class Uniform(_Masked):
-    """Exchanges each gene on the toss of a coin (Syswerda, 1989).
+    """Uniform crossover: exchanges each gene on the toss of a coin (Syswerda, 1989).
 
-    Choose it when the order of the genes means nothing. `rate` and `aligned` are as for `OnePoint`.
+    Choose it when the order of the genes means nothing.
 
-    >>> Uniform(rate=1).vary(np.array([[[0] * 4, [1] * 4]]), Context(None)).sum(axis=1).tolist()
-    [[1, 1, 1, 1]]
+    Args:
+        rate: The probability that a pair is crossed.
+        aligned: Cut only between the parameters of a genome that has `widths`.
+
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> from panmix_operators import Everyone, Generational
+    >>> parts = {"selection": Everyone(), "replacement": Generational(elites=0)}
+    >>> ga = panmix.GA(size=2, operators=Uniform(rate=1), **parts)
+    >>> panmix.maximize(sum, Bits(4), ga, start=["0101", "1010"], generations=200, seed=1).value
+    4.0
     """
 
     def _masks(self, rng: np.random.Generator, crossing: Mask, length: int) -> Mask:

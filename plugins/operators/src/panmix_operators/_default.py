@@ -11,13 +11,20 @@ from panmix_operators._replacement import Truncation
 
 
 def plain_ga(genome: Genome, evaluations: int | None = None) -> GA:
-    """Tournaments, the genome's usual operators, and the best of parents and children.
+    """A plain GA: tournaments, the genome's usual operators, and (μ + λ) survival.
 
-    The population grows with the root of the budget, from 10 to 300.
+    Choose it as a baseline, or as a composition to change.
 
+    Args:
+        genome: The search space.
+        evaluations: The budget. The population grows with its root, from 10 to 300, and is 100
+            without one.
+
+    >>> import panmix
     >>> from panmix_binary import Bits
-    >>> plain_ga(Bits(50), evaluations=10_000).size
-    70
+    >>> ga = plain_ga(Bits(20), evaluations=2500)
+    >>> ga.size, panmix.maximize(sum, Bits(20), ga, evaluations=2500, seed=1).value
+    (35, 20.0)
     """
     size = 100 if evaluations is None else min(max(round(0.7 * math.sqrt(evaluations)), 10), 300)
     return GA(

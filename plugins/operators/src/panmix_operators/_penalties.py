@@ -10,9 +10,9 @@ from attrs.validators import deep_iterable
 
 from panmix import Context, Population, demote
 from panmix.arrays import Floats
-from panmix.fields import as_tuple, number
+from panmix.fields import as_floats, number
 
-_WIDEST = 1e6  # How far a price may move from its first value, either way.
+_WIDEST = 1e6  # How far a weight may move from its first value, either way.
 
 
 def _penalised(scores: Floats, population: Population, weights: tuple[float, ...]) -> Floats:
@@ -27,20 +27,28 @@ def _penalised(scores: Floats, population: Population, weights: tuple[float, ...
 
 @frozen
 class QuadraticPenalty:
-    """Charges `coefficient` times the square of each violation (Goldberg, 1989).
+    """Quadratic penalty: charges for the square of each violation (Goldberg, 1989).
 
-    Give one coefficient, or one for each constraint. The population settles slightly outside the
-    feasible region, and the result is still the best feasible individual.
+    The population settles slightly outside the feasible region, and the result is still the best
+    feasible individual.
 
-    >>> one = Population(None, np.array([[10.0]]), np.array([2.0]), np.array([[2.0, -1.0]]))
-    >>> QuadraticPenalty(0.5).transform(None, one, None)
-    array([8.])
+    Args:
+        coefficient: The weight of each squared violation: one for all, or one for each constraint.
+
+    >>> import panmix
+    >>> from panmix_real import Real
+    >>> def f(x):
+    ...     return panmix.Score(x[0], constraints=[x[0] - 4])
+    >>> ga = panmix.GA(size=30, fitness=QuadraticPenalty(0.5))
+    >>> result = panmix.maximize(f, Real([(0, 9)]), ga, generations=40, seed=1)
+    >>> result.feasible, round(float(result.population.x.mean()), 1)
+    (True, 5.0)
     """
 
     multiobjective: ClassVar = False
     raw: ClassVar = True
     coefficient: tuple[float, ...] = field(
-        default=(1.0,), converter=as_tuple, validator=deep_iterable(number(0))
+        default=(1.0,), converter=as_floats, validator=deep_iterable(number(0))
     )
 
     def transform(self, fitness: Floats, population: Population, ctx: Context) -> Floats:
@@ -49,14 +57,21 @@ class QuadraticPenalty:
 
 @frozen
 class DiscontinuousPenalty:
-    """Values the infeasible at `bound`, worsened by their squared violations (Epstein's course).
+    """Discontinuous penalty: the infeasible score a bound, less their squared violations.
 
-    `bound`, in the objective's own sign, is a rough estimate of the worst value near the boundary.
-    The optimum stays feasible, and individuals just outside survive to breed.
+    The optimum stays feasible, and individuals just outside survive to breed (Epstein's course).
 
-    >>> one = Population(None, np.array([[10.0]]), np.array([2.0]), np.array([[2.0]]))
-    >>> DiscontinuousPenalty(bound=3).transform(None, one, Context(None))
-    array([-1.])
+    Args:
+        bound: A rough estimate of the worst value near the boundary, in the objective's own sign.
+
+    >>> import panmix
+    >>> from panmix_real import Real
+    >>> def f(x):
+    ...     return panmix.Score(x[0], constraints=[x[0] - 4])
+    >>> ga = panmix.GA(size=3, fitness=DiscontinuousPenalty(bound=3), operators=[])
+    >>> result = panmix.maximize(f, Real([(0, 9)]), ga, start=[[1], [5], [9]], generations=30)
+    >>> result.population.x.ravel().tolist()  # 5 counts as 3 - 1², which beats the feasible 1.
+    [5.0, 5.0, 5.0]
     """
 
     multiobjective: ClassVar = False
@@ -71,15 +86,22 @@ class DiscontinuousPenalty:
 
 @frozen
 class AdaptivePenalty:
-    """Prices violations so that half the population is feasible (Bean and Hadj-Alouane, 1992).
+    """Adaptive penalty: its weight keeps half the population feasible (Bean and Hadj-Alouane, 1992).
 
     Choose it when the optimum lies on a constraint and no coefficient is known. The feasible come
-    first until a violator outscores them all. The price then starts where the two tie, and moves
-    by up to `factor` in each generation.
+    first until a violator outscores them all. The weight then starts where the two tie.
 
-    >>> three = Population(None, np.array([[4.0], [10.0], [6.0]]), np.array([0.0, 2.0, 1.0]))
-    >>> AdaptivePenalty().transform(three.fitness(), three, Context(None))
-    array([4., 4., 3.])
+    Args:
+        factor: The most by which the weight is multiplied or divided in one generation.
+
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> def f(x):
+    ...     return panmix.Score(x.sum(), constraints=[x.sum() - 12])
+    >>> ga = panmix.GA(fitness=AdaptivePenalty())
+    >>> result = panmix.maximize(f, Bits(20), ga, generations=1, seed=1)
+    >>> result.value, bool(result.population.x.sum(axis=1).max() > 12)  # Violators live on.
+    (12.0, True)
     """
 
     multiobjective: ClassVar = False
@@ -101,5 +123,5 @@ class AdaptivePenalty:
             elif state["generation"] != ctx.generation and scored.any():
                 scale = state["scale"] * self.factor ** (1 - 2 * float(feasible[scored].mean()))
                 state.update(scale=min(max(scale, 1 / _WIDEST), _WIDEST), generation=ctx.generation)
-            priced = scores - np.where(feasible, 0, state["first"] * state["scale"] * violation)
-        return demote(priced, np.where(np.isfinite(priced), 0.0, np.inf))
+            penalised = scores - np.where(feasible, 0, state["first"] * state["scale"] * violation)
+        return demote(penalised, np.where(np.isfinite(penalised), 0.0, np.inf))

@@ -13,12 +13,18 @@ from panmix_operators._wheel import probabilities, spin, spin_once
 
 @frozen
 class Roulette:
-    """Spins a wheel, with slots as wide as fitness, once for each parent (Holland, 1975).
+    """Roulette-wheel selection: draws each parent in proportion to fitness (Holland, 1975).
 
-    It is the book's first method and the noisiest. Negative fitness is measured from the lowest.
+    It is the book's first method, and has the most sampling error. Negative fitness is measured
+    from the lowest.
 
-    >>> Roulette().select(np.array([0.0, 2.0, 0.0]), 3, Context(None))
-    array([1, 1, 1])
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> from panmix_operators import Generational
+    >>> ga = panmix.GA(selection=Roulette(), replacement=Generational(elites=0))
+    >>> result = panmix.maximize(lambda x: 2.0 ** x.sum(), Bits(20), ga, generations=30, seed=1)
+    >>> bool(result.population.x.mean() > 0.75)  # Half the bits are ones at the start.
+    True
     """
 
     def select(self, fitness: Floats, n: int, ctx: Context) -> Indices:
@@ -27,12 +33,18 @@ class Roulette:
 
 @frozen
 class StochasticUniversal:
-    """Spins the wheel once, under evenly spaced pointers (Baker, 1987).
+    """Stochastic universal sampling: one spin of the wheel, under even pointers (Baker, 1987).
 
-    Everyone gets their expected copies, rounded up or down: the best proportional selection.
+    Everyone gets their expected copies, rounded up or down. Choose it first among the
+    proportional selections.
 
-    >>> np.bincount(StochasticUniversal().select(np.array([1.0, 3.0]), 8, Context(None)))
-    array([2, 6])
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> from panmix_operators import Generational
+    >>> ga = panmix.GA(selection=StochasticUniversal(), replacement=Generational(elites=0))
+    >>> result = panmix.maximize(lambda x: 2.0 ** x.sum(), Bits(20), ga, generations=30, seed=1)
+    >>> bool(result.population.x.mean() > 0.75)  # Half the bits are ones at the start.
+    True
     """
 
     def select(self, fitness: Floats, n: int, ctx: Context) -> Indices:
@@ -47,31 +59,41 @@ def _whole_copies(fitness: Floats, n: int) -> tuple[Indices, Floats]:
 
 @frozen
 class DeterministicSampling:
-    """Gives the whole expected copies, then one to the largest fractions (Brindle, 1981).
+    """Deterministic sampling: whole expected copies, then the largest fractions (Brindle, 1981).
 
     Only ties are drawn by lot, so a small fraction never breeds.
 
-    >>> fitness = np.array([169.0, 576, 64, 361])
-    >>> np.bincount(DeterministicSampling().select(fitness, 4, Context(None)))
-    array([1, 2, 0, 1])
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> from panmix_operators import Generational
+    >>> ga = panmix.GA(selection=DeterministicSampling(), replacement=Generational(elites=0))
+    >>> result = panmix.maximize(lambda x: 2.0 ** x.sum(), Bits(20), ga, generations=30, seed=1)
+    >>> bool(result.population.x.mean() > 0.75)  # Half the bits are ones at the start.
+    True
     """
 
     def select(self, fitness: Floats, n: int, ctx: Context) -> Indices:
         certain, fractions = _whole_copies(fitness, n)
         order = ctx.rng.permutation(len(fitness))
-        rest = order[np.argsort(-fractions[order])[: n - len(certain)]]
+        rest = order[np.argsort(-fractions[order], kind="stable")[: n - len(certain)]]
         return ctx.rng.permutation(np.concatenate([certain, rest]))
 
 
 @frozen
 class StochasticRemainder:
-    """Gives the whole part of the expected copies, and draws for the fractions (Brindle, 1981).
+    """Stochastic remainder selection: whole expected copies, then a draw (Brindle, 1981).
 
-    Without `replacement`, the book's favourite, each fraction is exactly the chance of one more
-    copy, whatever the row. With it, the fractions make a roulette wheel.
+    Args:
+        replacement: If False, the book's favourite, the fraction of a copy that is left to each
+            individual is exactly its chance of one more. If True, the fractions make a wheel.
 
-    >>> np.bincount(StochasticRemainder().select(np.array([1.0, 3.0]), 4, Context(None)))
-    array([1, 3])
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> from panmix_operators import Generational
+    >>> ga = panmix.GA(selection=StochasticRemainder(), replacement=Generational(elites=0))
+    >>> result = panmix.maximize(lambda x: 2.0 ** x.sum(), Bits(20), ga, generations=30, seed=1)
+    >>> bool(result.population.x.mean() > 0.75)  # Half the bits are ones at the start.
+    True
     """
 
     replacement: bool = field(default=False, validator=flag)
@@ -86,12 +108,17 @@ class StochasticRemainder:
 
 @frozen
 class ExpectedValue:
-    """Spins a wheel of expected copies, taking one off at each win (De Jong, 1975).
+    """Expected-value selection: a wheel of expected copies, less one at each win (De Jong, 1975).
 
     Nobody gets more than their expected copies rounded up.
 
-    >>> np.bincount(ExpectedValue().select(np.array([1.0, 3.0]), 4, Context(None)))
-    array([1, 3])
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> from panmix_operators import Generational
+    >>> ga = panmix.GA(selection=ExpectedValue(), replacement=Generational(elites=0))
+    >>> result = panmix.maximize(lambda x: 2.0 ** x.sum(), Bits(20), ga, generations=30, seed=1)
+    >>> bool(result.population.x.mean() > 0.75)  # Half the bits are ones at the start.
+    True
     """
 
     def select(self, fitness: Floats, n: int, ctx: Context) -> Indices:
@@ -105,4 +132,4 @@ class ExpectedValue:
         waits = np.minimum(ctx.rng.standard_exponential(len(owner)) / left, 1e3)
         clock = waits.cumsum()
         arrivals = clock - (clock - waits)[first]
-        return ctx.rng.permutation(owner[np.argpartition(arrivals, n - 1)[:n]])
+        return ctx.rng.permutation(owner[arrivals.argsort(kind="stable")[:n]])

@@ -12,7 +12,7 @@ from panmix.arrays import Floats, Indices
 from panmix.draws import below
 from panmix.fields import number, probability, whole
 from panmix_operators._ahead import drawn_ahead
-from panmix_operators._wheel import probabilities, spin, spin_once, tamed
+from panmix_operators._wheel import probabilities, rescaled, spin, spin_once
 
 
 def _contestants(rng: np.random.Generator, rows: int, among: int, size: int, n: int) -> Indices:
@@ -30,13 +30,22 @@ def _winners(fitness: Floats, contestants: Indices) -> Indices:
 
 @frozen
 class Tournament:
-    """Picks the fittest of `size` drawn at random (Goldberg and Deb, 1991).
+    """Tournament selection: picks the fittest of a few drawn at random (Goldberg and Deb, 1991).
 
-    It needs no scaling, and is the one to try first. With `win` below 1 the fittest wins with
-    that probability, else the next fittest does with the same, and so on.
+    It needs no scaling, and is the one to try first.
 
-    >>> Tournament(size=50).select(np.array([1.0, 5.0, 3.0]), 3, Context(None, seed=1))
-    array([1, 1, 1])
+    Args:
+        size: How many compete. More select harder.
+        win: The probability that the fittest wins. Else the next fittest wins with the same
+            probability, and so on.
+
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> from panmix_operators import Generational
+    >>> ga = panmix.GA(selection=Tournament(size=3), replacement=Generational(elites=0))
+    >>> result = panmix.maximize(lambda x: 2.0 ** x.sum(), Bits(20), ga, generations=30, seed=1)
+    >>> bool(result.population.x.mean() > 0.75)  # Half the bits are ones at the start.
+    True
     """
 
     size: int = field(default=2, validator=whole(1, 10_000))
@@ -56,10 +65,17 @@ class Tournament:
 
 @frozen
 class Wetzel:
-    """Picks the fitter of two drawn by roulette (Wetzel, 1983), which presses harder than either.
+    """Wetzel's ranking selection: picks the fitter of two drawn by roulette (Wetzel, 1983).
 
-    >>> Wetzel().select(np.array([0.0, 2.0, 0.0]), 3, Context(None))
-    array([1, 1, 1])
+    It selects harder than either roulette or a tournament of two.
+
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> from panmix_operators import Generational
+    >>> ga = panmix.GA(selection=Wetzel(), replacement=Generational(elites=0))
+    >>> result = panmix.maximize(lambda x: 2.0 ** x.sum(), Bits(20), ga, generations=30, seed=1)
+    >>> bool(result.population.x.mean() > 0.75)  # Half the bits are ones at the start.
+    True
     """
 
     def select(self, fitness: Floats, n: int, ctx: Context) -> Indices:
@@ -74,13 +90,20 @@ def _in_turn(rows: Indices, n: int, rng: np.random.Generator) -> Indices:
 
 @frozen
 class TruncationSelection:
-    """Lets only the best `share` breed, all equally (Mühlenbein and Schlierkamp-Voosen, 1993).
+    """Truncation selection: the best breed, all equally (Mühlenbein and Schlierkamp-Voosen, 1993).
 
     It converges fast, and loses diversity as fast.
 
-    >>> fitness = np.array([4.0, 1.0, 2.0, 3.0])
-    >>> np.bincount(TruncationSelection(share=0.5).select(fitness, 4, Context(None)))
-    array([2, 0, 0, 2])
+    Args:
+        share: The fraction of the population that breeds. At least one individual does.
+
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> from panmix_operators import Generational
+    >>> ga = panmix.GA(selection=TruncationSelection(0.3), replacement=Generational(elites=0))
+    >>> result = panmix.maximize(lambda x: 2.0 ** x.sum(), Bits(20), ga, generations=30, seed=1)
+    >>> bool(result.population.x.mean() > 0.75)  # Half the bits are ones at the start.
+    True
     """
 
     share: float = field(default=0.5, validator=number(0, 1))
@@ -88,15 +111,20 @@ class TruncationSelection:
     def select(self, fitness: Floats, n: int, ctx: Context) -> Indices:
         order = ctx.rng.permutation(len(fitness))
         count = max(1, math.ceil(self.share * len(fitness) - 1e-9))
-        return _in_turn(order[np.argpartition(-fitness[order], count - 1)[:count]], n, ctx.rng)
+        return _in_turn(order[np.argsort(-fitness[order], kind="stable")[:count]], n, ctx.rng)
 
 
 @frozen
 class Everyone:
-    """Lets all breed equally, for GAs whose replacement does the selecting (Mahfoud, 1992).
+    """No selection: all breed equally, for a GA whose replacement selects (Mahfoud, 1992).
 
-    >>> np.bincount(Everyone().select(np.array([9.0, 1.0, 5.0]), 3, Context(None)))
-    array([1, 1, 1])
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> from panmix_operators import Generational
+    >>> ga = panmix.GA(size=3, selection=Everyone(), operators=[], replacement=Generational(0))
+    >>> result = panmix.maximize(sum, Bits(2), ga, start=["00", "01", "11"], generations=50)
+    >>> sorted(result.population.x.sum(axis=1).tolist())  # The worst is never lost.
+    [0, 1, 2]
     """
 
     def select(self, fitness: Floats, n: int, ctx: Context) -> Indices:
@@ -105,17 +133,22 @@ class Everyone:
 
 @frozen
 class SigmaRule:
-    """Gives two matings to the good, one to the average and none to the poor (Axelrod, 1987).
+    """Axelrod's sigma rule: two matings to the good, one to the average, none to the poor (1987).
 
-    Good and poor are a standard deviation from the mean.
-    It suits scores that are relative, as in a game.
+    Good and poor are a standard deviation from the mean. It suits scores that are relative, as in
+    a game.
 
-    >>> np.bincount(SigmaRule().select(np.array([0.0, 5.0, 5.0, 10.0]), 4, Context(None)))
-    array([0, 1, 1, 2])
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> from panmix_operators import Generational
+    >>> ga = panmix.GA(selection=SigmaRule(), replacement=Generational(elites=0))
+    >>> result = panmix.maximize(lambda x: 2.0 ** x.sum(), Bits(20), ga, generations=30, seed=1)
+    >>> bool(result.population.x.mean() > 0.75)  # Half the bits are ones at the start.
+    True
     """
 
     def select(self, fitness: Floats, n: int, ctx: Context) -> Indices:
-        above = tamed(fitness) - tamed(fitness).min()
+        above = rescaled(fitness) - rescaled(fitness).min()
         above -= above.mean()
         sigma = float(above.std()) * (1 - 1e-12)
         matings = 1.0 + (above >= sigma) - (above <= -sigma)

@@ -22,13 +22,19 @@ def _fittest(fitness: Floats, n: int) -> Indices:
 
 @frozen
 class Generational(Succession):
-    """Replaces everyone but the best few `elites` (Holland, 1975; De Jong, 1975).
+    """Generational replacement, with elitism: children replace their parents (De Jong, 1975).
 
-    With none it is the book's simple GA, whose population can lose its best.
+    Choose it under noise, since no lucky score stays.
 
-    >>> three = Population(np.eye(3), np.array([[1.0], [9.0], [5.0]]), np.zeros(3))
-    >>> Generational(elites=1).replace(three, three.take([0, 0]), None, Context(None))
-    array([1, 3, 4])
+    Args:
+        elites: How many of the best parents live on. With 0 it is the book's simple GA, whose
+            population can lose its best.
+
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> ga = panmix.GA(size=50, replacement=Generational(elites=2))
+    >>> panmix.maximize(sum, Bits(20), ga, generations=10).evaluations  # 50 + 10 × 48
+    530
     """
 
     elites: int = field(default=1, validator=whole(0))
@@ -46,10 +52,16 @@ class Generational(Succession):
 
 @frozen
 class GenerationGap(Succession):
-    """Replaces a share, `gap`, chosen at random, so that generations overlap (De Jong, 1975).
+    """Generation gap: children replace a part of the population, at random (De Jong, 1975).
 
-    >>> GenerationGap(gap=0.1).offspring(50)
-    5
+    Args:
+        gap: The fraction that is replaced in each generation. At least one individual is.
+
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> ga = panmix.GA(size=50, replacement=GenerationGap(gap=0.1))
+    >>> panmix.maximize(sum, Bits(20), ga, generations=10).evaluations  # 50 + 10 × 5
+    100
     """
 
     gap: float = field(default=0.5, validator=number(0, 1))
@@ -63,14 +75,19 @@ class GenerationGap(Succession):
 
 @frozen
 class SteadyState(Succession):
-    """Breeds a few `children` at a time, who replace the worst (Whitley, 1989).
+    """Steady-state replacement: a few children at a time replace the worst (Whitley, 1989).
 
-    Good children breed at once, which saves evaluations, but batches are small and slow.
-    Each small brood ranks and copies everyone, so the time for a turnover is quadratic in the size.
+    Good children breed at once, which saves evaluations, but batches are small and slow. Each
+    step ranks and copies everyone, so the time to renew a population is quadratic in its size.
 
-    >>> three = Population(np.eye(3), np.array([[1.0], [9.0], [5.0]]), np.zeros(3))
-    >>> SteadyState(children=1).replace(three, three.take([0]), None, Context(None))
-    array([1, 2, 3])
+    Args:
+        children: How many are bred in each step.
+
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> ga = panmix.GA(size=50, replacement=SteadyState(children=2))
+    >>> panmix.maximize(sum, Bits(20), ga, generations=10).evaluations  # 50 + 10 × 2
+    70
     """
 
     children: int = field(default=2, validator=whole())
@@ -84,14 +101,19 @@ class SteadyState(Succession):
 
 @frozen
 class Truncation:
-    """Keeps the best of parents and children together: (μ + λ) survival (Schwefel, 1977).
+    """(μ + λ) survival: keeps the best of parents and children together (Schwefel, 1977).
 
-    Nothing good is lost, so it suits objectives without noise. There are as many `children`
-    as parents unless a number is given.
+    Nothing good is lost, so it suits objectives without noise.
 
-    >>> three = Population(np.eye(3), np.array([[1.0], [9.0], [5.0]]), np.zeros(3))
-    >>> Truncation().replace(three, three.take([2]), None, Context(None))
-    array([1, 3, 2])
+    Args:
+        children: λ, the number bred in each generation. None is as many as there are parents.
+
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> ga = panmix.GA(size=10, replacement=Truncation(children=30))
+    >>> result = panmix.maximize(sum, Bits(12), ga, generations=40, seed=1)
+    >>> int(result.population.x.sum(axis=1).min())
+    12
     """
 
     children: int | None = field(default=None, validator=optional(whole()))

@@ -10,7 +10,7 @@ from attrs import field, frozen
 from panmix import Context, Population
 from panmix.arrays import Floats
 from panmix.fields import number, positive, whole
-from panmix_operators._wheel import nonnegative, tamed
+from panmix_operators._wheel import nonnegative, rescaled
 
 
 def _above(fitness: Floats, floor: float) -> Floats:
@@ -20,14 +20,20 @@ def _above(fitness: Floats, floor: float) -> Floats:
 
 @frozen
 class FixedBound:
-    """Measures fitness from a bound on the worst value, and is 0 beyond it (Goldberg, 1989).
+    """Cost-to-fitness mapping by a fixed bound: the distance from it, or 0 (Goldberg, 1989).
 
-    `bound` is in the objective's own sign: the book's C_max when minimising.
+    Args:
+        bound: The worst value that counts, in the objective's own sign: the book's C_max when
+            minimising.
 
-    >>> ctx = Context(None)
-    >>> ctx.sign = -1
-    >>> FixedBound(10).transform(-np.array([1.0, 9.0, 12.0]), None, ctx)
-    array([9., 1., 0.])
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> from panmix_operators import Generational, Roulette
+    >>> parts = {"selection": Roulette(), "replacement": Generational(elites=0)}
+    >>> ga = panmix.GA(fitness=FixedBound(1008), **parts)
+    >>> result = panmix.maximize(lambda x: 1000 + x.sum(), Bits(20), ga, generations=40, seed=1)
+    >>> bool(result.population.x.mean() > 0.7)  # Unscaled, it stays near a half.
+    True
     """
 
     bound: float = field(default=0.0, validator=number())
@@ -38,12 +44,21 @@ class FixedBound:
 
 @frozen
 class Window:
-    """Measures fitness from the worst of the last few generations (Grefenstette, 1986).
+    """Scaling window: measures fitness from the worst of recent generations (Grefenstette, 1986).
 
     It turns costs into fitness where no bound is known.
 
-    >>> Window(generations=5).transform(-np.array([1.0, 9.0, 12.0]), None, Context(None))
-    array([11.,  3.,  0.])
+    Args:
+        generations: How many the window spans, the present one included.
+
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> from panmix_operators import Generational, Roulette
+    >>> parts = {"selection": Roulette(), "replacement": Generational(elites=0)}
+    >>> ga = panmix.GA(fitness=Window(generations=2), **parts)
+    >>> result = panmix.maximize(lambda x: 1000 + x.sum(), Bits(20), ga, generations=40, seed=1)
+    >>> bool(result.population.x.mean() > 0.7)  # Unscaled, it stays near a half.
+    True
     """
 
     generations: int = field(default=5, validator=whole())
@@ -58,13 +73,23 @@ class Window:
 
 @frozen
 class LinearScaling:
-    """Keeps the mean and gives the best `multiple` times as much (Goldberg, 1989).
+    """Linear scaling: keeps the mean fitness, and gives the best a multiple of it (Goldberg, 1989).
 
-    Where that would make the worst negative, it gets 0 and the best gets less. This holds back
-    early leaders and separates late equals. Negative fitness is first measured from the lowest.
+    This holds back early leaders and separates late equals. Negative fitness is first measured from
+    the lowest.
 
-    >>> LinearScaling(2.0).transform(np.array([169.0, 576, 64, 361]), None, None).round(2)
-    array([165.08, 585.  ,  56.75, 363.17])
+    Args:
+        multiple: The expected copies of the best, C_mult. Where that would make the worst negative,
+            the worst gets 0 and the best gets less.
+
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> from panmix_operators import Generational, Roulette
+    >>> parts = {"selection": Roulette(), "replacement": Generational(elites=0)}
+    >>> ga = panmix.GA(fitness=LinearScaling(2.0), **parts)
+    >>> result = panmix.maximize(lambda x: 1000 + x.sum(), Bits(20), ga, generations=40, seed=1)
+    >>> bool(result.population.x.mean() > 0.7)  # Unscaled, it stays near a half.
+    True
     """
 
     multiple: float = field(default=2.0, validator=number(1, 1e9))
@@ -83,29 +108,47 @@ class LinearScaling:
 
 @frozen
 class SigmaTruncation:
-    """Measures fitness from `c` standard deviations below the mean (Forrest, 1985).
+    """Sigma truncation: measures fitness from a level below the mean (Forrest, 1985).
 
-    A few lethal individuals get 0 and no longer flatten the rest.
+    A few very poor individuals get 0, and no longer flatten the differences among the rest.
 
-    >>> SigmaTruncation(c=2).transform(np.array([1.0, 3.0]), None, None)
-    array([1., 3.])
+    Args:
+        c: How many standard deviations below the mean that level is. Fewer select harder.
+
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> from panmix_operators import Generational, Roulette
+    >>> parts = {"selection": Roulette(), "replacement": Generational(elites=0)}
+    >>> ga = panmix.GA(fitness=SigmaTruncation(c=1.5), **parts)
+    >>> result = panmix.maximize(lambda x: 1000 + x.sum(), Bits(20), ga, generations=40, seed=1)
+    >>> bool(result.population.x.mean() > 0.7)  # Unscaled, it stays near a half.
+    True
     """
 
     c: float = field(default=2.0, validator=number(0, 1e9))
 
     def transform(self, fitness: Floats, population: Population, ctx: Context) -> Floats:
-        fitness = tamed(fitness)
+        fitness = rescaled(fitness)
         return _above(fitness, float(fitness.mean() - self.c * fitness.std()))
 
 
 @frozen
 class PowerLaw:
-    """Raises fitness to a power; above 1 it presses harder (Gillies, 1985).
+    """Power-law scaling: raises fitness to a power (Gillies, 1985).
 
     Negative fitness is first measured from the lowest.
 
-    >>> PowerLaw(2).transform(np.array([1.0, 3.0]), None, None)
-    array([1., 9.])
+    Args:
+        power: Above 1 it selects harder.
+
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> from panmix_operators import Generational, Roulette
+    >>> parts = {"selection": Roulette(), "replacement": Generational(elites=0)}
+    >>> ga = panmix.GA(fitness=PowerLaw(300), **parts)
+    >>> result = panmix.maximize(lambda x: 1000 + x.sum(), Bits(20), ga, generations=40, seed=1)
+    >>> bool(result.population.x.mean() > 0.7)  # Unscaled, it stays near a half.
+    True
     """
 
     power: float = field(default=1.005, validator=positive)
@@ -119,12 +162,21 @@ class PowerLaw:
 
 @frozen
 class Ranking:
-    """Gives the best `most` expected copies and the others fewer, linearly by rank (Baker, 1985).
+    """Linear ranking: expected copies fall in a straight line with rank (Baker, 1985).
 
     Only the order of the values matters, and equals share their ranks.
 
-    >>> Ranking(most=1.5).transform(np.array([1000.0, -7.0, 2.0]), None, None)
-    array([1.5, 0.5, 1. ])
+    Args:
+        most: The expected copies of the best, from 1 to 2. The worst gets 2 - `most`.
+
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> from panmix_operators import Generational, Roulette
+    >>> parts = {"selection": Roulette(), "replacement": Generational(elites=0)}
+    >>> ga = panmix.GA(fitness=Ranking(most=2), **parts)
+    >>> result = panmix.maximize(lambda x: 1000 + x.sum(), Bits(20), ga, generations=40, seed=1)
+    >>> bool(result.population.x.mean() > 0.7)  # Unscaled, it stays near a half.
+    True
     """
 
     most: float = field(default=2.0, validator=number(1, 2))

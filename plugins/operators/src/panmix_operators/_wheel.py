@@ -7,21 +7,31 @@ import numpy as np
 from panmix.arrays import Floats, Indices
 
 
-def tamed(fitness: Floats) -> Floats:
+def rescaled(fitness: Floats) -> Floats:
     """Fitness in the same proportions, of a size whose sums and squares stay finite."""
     size = float(np.abs(fitness).max())
     return fitness / size if size > 1e150 or 0 < size < 1e-150 else fitness
 
 
 def nonnegative(fitness: Floats) -> Floats:
-    """Fitness as it is, or measured from the lowest if any is negative, as when minimising."""
-    fitness = tamed(fitness)
+    """Fitness as it is, or measured from the lowest if any is negative, as when minimising.
+
+    Args:
+        fitness: Finite, and higher is better.
+
+    >>> nonnegative(np.array([-5.0, -2.0, 1.0]))
+    array([0., 3., 6.])
+    """
+    fitness = rescaled(fitness)
     lowest = float(fitness.min())
     return fitness - lowest if lowest < 0 else fitness
 
 
 def probabilities(fitness: Floats) -> Floats:
-    """Each individual's share of the wheel. If there is nothing to share, all get the same.
+    """Selection probabilities in proportion to fitness. If all are 0, all get the same.
+
+    Args:
+        fitness: Finite, and higher is better. If any is negative, it is measured from the lowest.
 
     >>> probabilities(np.array([169.0, 576, 64, 361])).round(2)
     array([0.14, 0.49, 0.05, 0.31])

@@ -15,7 +15,10 @@ from panmix_permutation._genome import Coding, Permutation, as_orders
 
 
 def successors(tours: Genes) -> Genes:
-    """For each city, the next one of the tour, along the last axis.
+    """The adjacency form of round trips: for each city, the next one.
+
+    Args:
+        tours: Orders of 0 to n - 1, along the last axis.
 
     >>> successors(np.array([0, 2, 3, 1])).tolist()
     [2, 0, 3, 1]
@@ -28,13 +31,19 @@ def successors(tours: Genes) -> Genes:
 
 @frozen
 class Ordinal(Coding):
-    """An order coded by each item's rank among those not yet taken (Grefenstette et al., 1985).
+    """Ordinal representation: each item's rank among those left (Grefenstette et al., 1985).
 
     Gene i is below n - i, so ordinary crossovers such as `OnePoint` give valid children. They
     scramble all that follows the cut, however: prefer `Permutation`. Decoding takes n log n.
 
-    >>> Ordinal("abcd").encode(["cadb"]).tolist()
-    [[2, 0, 1, 0]]
+    Args:
+        items: The items, or a number n for the integers below it.
+
+    >>> import panmix
+    >>> f = lambda x: sum(x == list("cadb"))
+    >>> best = panmix.maximize(f, Ordinal("abcd"), evaluations=500, seed=1).x
+    >>> "".join(best), Ordinal("abcd").encode([best]).tolist()
+    ('cadb', [[2, 0, 1, 0]])
     """
 
     traits: ClassVar = ("string", "ordinal")
@@ -54,13 +63,19 @@ class Ordinal(Coding):
 
 @frozen
 class Adjacency(Coding):
-    """A round trip coded by each item's successor (Grefenstette et al., 1985).
+    """Adjacency representation: a round trip as each item's successor (Grefenstette et al., 1985).
 
     Its genes are edges. The objective gets the tour, always starting from the first item.
     Decoding follows the edges one by one, at about twice the cost of a `Permutation`.
 
-    >>> Adjacency("abcd").encode(["acdb"]).tolist()
-    [[2, 0, 3, 1]]
+    Args:
+        items: The items, or a number n for the integers below it.
+
+    >>> import panmix
+    >>> f = lambda x: sum(x == list("acdb"))
+    >>> best = panmix.maximize(f, Adjacency("abcd"), evaluations=500, seed=1).x
+    >>> "".join(best), Adjacency("abcd").encode([best]).tolist()
+    ('acdb', [[2, 0, 3, 1]])
     """
 
     traits: ClassVar = ("adjacency",)
@@ -78,14 +93,20 @@ class Adjacency(Coding):
 
 @frozen
 class Recoded:
-    """Applies an operator of `Permutation` to the orders that another coding stands for.
+    """An operator of `Permutation`, applied to the orders that another coding stands for.
 
     It gives the ordinal and adjacency codings their mutations. Decoding and coding again cost
     several times as much as the operator itself.
 
+    Args:
+        operator: One that suits a `Permutation`.
+
+    >>> import panmix
     >>> from panmix_permutation import Swap
-    >>> Recoded(Swap(rate=1)).vary(np.array([[[0, 0]]]), Context(Ordinal(2))).tolist()
-    [[[1, 0]]]
+    >>> ga = panmix.GA(size=1, operators=Recoded(Swap(rate=1)))
+    >>> f = lambda x: x @ np.arange(4)
+    >>> panmix.maximize(f, Ordinal(4), ga, start=[3, 1, 2, 0], generations=99, seed=1).x
+    array([0, 1, 2, 3])
     """
 
     needs: ClassVar = ("ordinal", "adjacency")

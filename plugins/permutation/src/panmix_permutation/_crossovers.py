@@ -17,7 +17,11 @@ from panmix_permutation._genome import as_orders, check_pairs
 
 
 def pmx(families: ArrayLike, cuts: ArrayLike) -> Genes:
-    """The children of pairs of orders (pairs, 2, n), matched on each pair's (start, stop).
+    """Partially matched crossover at given cuts. Gives the children.
+
+    Args:
+        families: Pairs of orders of 0 to n - 1, with the shape (pairs, 2, n).
+        cuts: For each pair, the (start, stop) of the section that is exchanged.
 
     >>> pmx([[[0, 1, 2, 3, 4], [4, 3, 0, 2, 1]]], [(1, 3)]).tolist()
     [[[2, 3, 0, 1, 4], [4, 1, 2, 0, 3]]]
@@ -28,7 +32,11 @@ def pmx(families: ArrayLike, cuts: ArrayLike) -> Genes:
 
 
 def ox(families: ArrayLike, cuts: ArrayLike) -> Genes:
-    """The children of pairs of orders (pairs, 2, n), slid around each pair's (start, stop).
+    """Order crossover at given cuts. Gives the children.
+
+    Args:
+        families: Pairs of orders of 0 to n - 1, with the shape (pairs, 2, n).
+        cuts: For each pair, the (start, stop) of the section that is exchanged.
 
     >>> ox([[[0, 1, 2, 3, 4], [4, 3, 0, 2, 1]]], [(1, 3)]).tolist()
     [[[2, 3, 0, 4, 1], [0, 1, 2, 4, 3]]]
@@ -39,7 +47,10 @@ def ox(families: ArrayLike, cuts: ArrayLike) -> Genes:
 
 
 def cx(families: ArrayLike) -> Genes:
-    """The children of pairs of orders (pairs, 2, n), which keep the cycle of the first place.
+    """Cycle crossover. Gives children that keep their own parent's cycle through the first place.
+
+    Args:
+        families: Pairs of orders of 0 to n - 1, with the shape (pairs, 2, n).
 
     >>> cx([[[0, 1, 2, 3], [1, 0, 3, 2]]]).tolist()
     [[[0, 1, 3, 2], [1, 0, 2, 3]]]
@@ -91,10 +102,18 @@ class Crossing:
 class PMX(Crossing):
     """Partially matched crossover: swaps a mate's section into place (Goldberg and Lingle, 1985).
 
-    Choose it when an item's position matters, as in assignment. `rate` is for each mating.
+    Choose it when an item's position matters, as in assignment.
 
-    >>> PMX(rate=1).vary(np.array([[[0, 1], [1, 0]]]), Context(None)).tolist()
-    [[[1, 0], [0, 1]]]
+    Args:
+        rate: The probability that a pair is crossed.
+
+    >>> import panmix
+    >>> from panmix_permutation import Permutation
+    >>> ga = panmix.GA(size=40, operators=PMX())
+    >>> f = lambda x: x @ np.arange(4)
+    >>> parents = [[1, 0, 2, 3], [0, 1, 3, 2]] * 20
+    >>> panmix.maximize(f, Permutation(4), ga, start=parents, generations=9, seed=1).x
+    array([0, 1, 2, 3])
     """
 
     def vary(self, families: Genes, ctx: Context) -> Genes:
@@ -107,10 +126,18 @@ class PMX(Crossing):
 class OX(Crossing):
     """Order crossover: takes a mate's section and slides the rest around it (Davis, 1985).
 
-    Choose it when the items' order on a ring matters, as in a tour. `rate` is for each mating.
+    Choose it when the items' order on a ring matters, as in a tour.
 
-    >>> OX(rate=1).vary(np.array([[[0, 1], [1, 0]]]), Context(None)).tolist()
-    [[[1, 0], [0, 1]]]
+    Args:
+        rate: The probability that a pair is crossed.
+
+    >>> import panmix
+    >>> from panmix_permutation import Permutation
+    >>> ga = panmix.GA(size=40, operators=OX())
+    >>> f = lambda x: x @ np.arange(4)
+    >>> parents = [[1, 0, 2, 3], [0, 1, 3, 2]] * 20
+    >>> panmix.maximize(f, Permutation(4), ga, start=parents, generations=9, seed=1).x
+    array([0, 1, 2, 3])
     """
 
     def vary(self, families: Genes, ctx: Context) -> Genes:
@@ -123,10 +150,18 @@ class OX(Crossing):
 class CX(Crossing):
     """Cycle crossover: each place is filled as in a parent (Oliver, Smith and Holland, 1987).
 
-    It respects positions more strictly than PMX. `rate` is for each mating.
+    It respects positions more strictly than PMX.
 
-    >>> CX(rate=1).vary(np.array([[[0, 1, 2], [0, 2, 1]]]), Context(None)).tolist()
-    [[[0, 2, 1], [0, 1, 2]]]
+    Args:
+        rate: The probability that a pair is crossed.
+
+    >>> import panmix
+    >>> from panmix_permutation import Permutation
+    >>> ga = panmix.GA(size=40, operators=CX())
+    >>> f = lambda x: x @ np.arange(4)
+    >>> parents = [[1, 0, 2, 3], [0, 1, 3, 2]] * 20
+    >>> panmix.maximize(f, Permutation(4), ga, start=parents, generations=9, seed=1).x
+    array([0, 1, 2, 3])
     """
 
     def vary(self, families: Genes, ctx: Context) -> Genes:

@@ -17,15 +17,21 @@ from panmix_permutation._genome import as_orders, check_pairs
 
 @frozen
 class EdgeRecombination(Crossing):
-    """Follows either parent's edges, to the city with fewest left (Whitley et al., 1989).
+    """Edge recombination: follows the parents' edges to the city with fewest (Whitley et al., 1989).
 
-    Choose it when only neighbours matter, in either direction. `rate` is for each mating.
-    It visits the cities one by one, and so costs several times as much as PMX.
+    Choose it when only neighbours matter, in either direction. It visits the cities one by one, and
+    so costs several times as much as PMX.
 
-    >>> same = np.array([[[0, 1, 2, 3, 4]] * 2])
-    >>> child = EdgeRecombination(rate=1).vary(same, Context(None))[0, 0]
-    >>> child.tolist() in ([0, 1, 2, 3, 4], [0, 4, 3, 2, 1])
-    True
+    Args:
+        rate: The probability that a pair is crossed.
+
+    >>> import panmix
+    >>> from panmix_permutation import Permutation
+    >>> ga = panmix.GA(size=40, operators=EdgeRecombination())
+    >>> f = lambda x: abs(x - np.roll(x, 1)).sum()
+    >>> parents = [[0, 2, 1, 3, 4, 5], [0, 1, 2, 4, 3, 5]] * 20
+    >>> panmix.minimize(f, Permutation(6), ga, start=parents, generations=9, seed=1).value
+    10.0
     """
 
     def vary(self, families: Genes, ctx: Context) -> Genes:
@@ -53,13 +59,21 @@ class _Alternation(Crossing):
 
 @frozen
 class AlternatingEdges(_Alternation):
-    """Takes an edge from each parent in turn (Grefenstette et al., 1985).
+    """Alternating-edges crossover: an edge from each parent in turn (Grefenstette et al., 1985).
 
     An edge that would close the tour early gives way to a random one. That is often, so it
-    disrupts good tours. `rate` is for each mating.
+    disrupts good tours.
 
-    >>> AlternatingEdges(rate=1).vary(np.array([[[1, 2, 0], [2, 0, 1]]]), Context(None)).tolist()
-    [[[1, 2, 0], [2, 0, 1]]]
+    Args:
+        rate: The probability that a pair is crossed.
+
+    >>> import panmix
+    >>> from panmix_permutation import Adjacency
+    >>> ga = panmix.GA(size=40, operators=AlternatingEdges())
+    >>> f = lambda x: abs(x - np.roll(x, 1)).sum()
+    >>> parents = [[0, 2, 1, 3, 4, 5], [0, 1, 2, 4, 3, 5]] * 20
+    >>> panmix.minimize(f, Adjacency(6), ga, start=parents, generations=9, seed=1).value
+    10.0
     """
 
     def _turns(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Mask:
@@ -70,13 +84,21 @@ class AlternatingEdges(_Alternation):
 
 @frozen
 class SubtourChunks(_Alternation):
-    """Takes a stretch of random length from each parent in turn (Grefenstette et al., 1985).
+    """Subtour-chunks crossover: a stretch from each parent in turn (Grefenstette et al., 1985).
 
-    It disrupts less than `AlternatingEdges`: the stretches are √n long on average. `rate` is for
-    each mating. It visits the cities one by one, and so costs several times as much as PMX.
+    It disrupts less than `AlternatingEdges`: the stretches are √n long on average. It visits the
+    cities one by one, and so costs several times as much as PMX.
 
-    >>> SubtourChunks(rate=1).vary(np.array([[[1, 2, 0], [1, 2, 0]]]), Context(None)).tolist()
-    [[[1, 2, 0], [1, 2, 0]]]
+    Args:
+        rate: The probability that a pair is crossed.
+
+    >>> import panmix
+    >>> from panmix_permutation import Adjacency
+    >>> ga = panmix.GA(size=40, operators=SubtourChunks())
+    >>> f = lambda x: abs(x - np.roll(x, 1)).sum()
+    >>> parents = [[0, 2, 1, 3, 4, 5], [0, 1, 2, 4, 3, 5]] * 20
+    >>> panmix.minimize(f, Adjacency(6), ga, start=parents, generations=9, seed=1).value
+    10.0
     """
 
     def _turns(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Mask:
@@ -86,7 +108,21 @@ class SubtourChunks(_Alternation):
 
 @kernel
 def visit(city: int, step: int, tour: Indices, place: Indices) -> None:
-    """Swap a city to this step of the tour, so that those after it are the unvisited."""
+    """Swap a city to a step of a tour under construction, so that the unvisited come after it.
+
+    It is a compiled function, for the kernels of crossovers that build tours.
+
+    Args:
+        city: The one to visit.
+        step: Its place in the tour.
+        tour: The cities in their order, edited in place.
+        place: For each city, its place in `tour`, kept up to date.
+
+    >>> tour, place = np.arange(4), np.arange(4)
+    >>> visit(2, 0, tour, place)
+    >>> tour
+    array([2, 1, 0, 3])
+    """
     other = tour[step]
     tour[place[city]], place[other] = other, place[city]
     tour[step], place[city] = city, step

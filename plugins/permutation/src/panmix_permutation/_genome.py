@@ -18,7 +18,10 @@ _MOST_ITEMS = 10_000_000
 
 
 def as_orders(orders: ArrayLike) -> Genes:
-    """Check that each row along the last axis holds 0 to n - 1 once each, and give integers.
+    """Check that each row holds 0 to n - 1 once each, and give it as contiguous integers.
+
+    Args:
+        orders: The rows, along the last axis.
 
     >>> as_orders([[0, 2, 2]])
     Traceback (most recent call last):
@@ -38,7 +41,15 @@ def as_orders(orders: ArrayLike) -> Genes:
 
 
 def check_pairs(families: Genes) -> Genes:
-    """Refuse all but the shape (pairs, 2, n), which the kernels of crossovers take on trust."""
+    """Refuse all but the shape (pairs, 2, n), which the kernels of crossovers take on trust.
+
+    Args:
+        families: The parents' genes, which are returned.
+
+    >>> check_pairs(np.zeros((4, 3, 9)))
+    Traceback (most recent call last):
+    ValueError: families must have the shape (pairs, 2, n), got (4, 3, 9)
+    """
     if families.ndim != 3 or families.shape[1] != 2:
         raise ValueError(f"families must have the shape (pairs, 2, n), got {families.shape}")
     return families
@@ -109,11 +120,19 @@ class Coding:
         return np.int16 if self.length < 1 << 15 else np.int32
 
     def to_orders(self, genes: Genes) -> Genes:
-        """The orders of 0 to n - 1 that rows of genes stand for."""
+        """The orders of 0 to n - 1 that genes stand for.
+
+        Args:
+            genes: A row for each individual.
+        """
         return genes
 
     def from_orders(self, orders: Genes) -> Genes:
-        """The genes that stand for these orders."""
+        """The genes that stand for orders of 0 to n - 1.
+
+        Args:
+            orders: A row for each individual.
+        """
         return orders
 
     def sample(self, n: int, rng: np.random.Generator) -> Genes:
@@ -151,14 +170,16 @@ class Coding:
 
 @frozen
 class Permutation(Coding):
-    """An order of `items`, coded as that order: the path coding (Goldberg and Lingle, 1985).
+    """Permutation, in the path representation: an order of items (Goldberg and Lingle, 1985).
 
-    `items` is a number n, for the integers below it, or the items themselves.
-    The objective gets an array of them.
+    Args:
+        items: The items, or a number n for the integers below it. The objective gets an array.
 
-    >>> route = Permutation(["Oslo", "Rome", "Bern"])
-    >>> route.decode(route.encode([["Bern", "Oslo", "Rome"]])).tolist()
-    [['Bern', 'Oslo', 'Rome']]
+    >>> import panmix
+    >>> north = {"Oslo": 60, "Rome": 42, "Bern": 47}
+    >>> f = lambda route: north[route[0]] - north[route[-1]]
+    >>> panmix.maximize(f, Permutation(north), evaluations=100, seed=1).x.tolist()
+    ['Oslo', 'Bern', 'Rome']
     """
 
     traits: ClassVar[tuple[str, ...]] = ("ordering",)

@@ -51,13 +51,22 @@ class _Move:
 
 @frozen
 class Reversal(_Move):
-    """Reverses the section between two places (Holland, 1975): a tour's 2-opt move.
+    """Inversion mutation, or 2-opt move: reverses the section between two places (Holland, 1975).
 
-    Choose it when neighbours matter. `rate` and `near` are as for `Swap`. On a `ring` the section
-    may wrap around the end, so that every item is as likely to move as any other.
+    Choose it when neighbours matter, as in a tour.
 
-    >>> Reversal(rate=1).vary(np.array([[[0, 1]]]), Context(None)).tolist()
-    [[[1, 0]]]
+    Args:
+        rate: The probability that an individual is changed.
+        near: Favour places that are close: 1 apart is as likely as 2 to 3, or 4 to 7, and so on.
+            Otherwise every pair of places is as likely.
+        ring: Let the section wrap around the end, so that every item is as likely to move.
+
+    >>> import panmix
+    >>> from panmix_permutation import Permutation
+    >>> ga = panmix.GA(size=1, operators=Reversal(rate=1))
+    >>> f = lambda x: x @ np.arange(4)
+    >>> panmix.maximize(f, Permutation(4), ga, start=[3, 2, 1, 0], generations=99, seed=1).x
+    array([0, 1, 2, 3])
     """
 
     ring: bool = field(default=False, validator=flag, kw_only=True)
@@ -72,13 +81,21 @@ class Reversal(_Move):
 
 @frozen
 class Swap(_Move):
-    """Exchanges two items (Banzhaf, 1990).
+    """Swap mutation: exchanges two items (Banzhaf, 1990).
 
-    Choose it when positions matter, as in assignment. `rate` is for each individual. The two
-    places are any pair; with `near`, 1 apart is as likely as 2 to 3, or 4 to 7, and so on.
+    Choose it when positions matter, as in assignment.
 
-    >>> Swap(rate=1).vary(np.array([[[0, 1]]]), Context(None)).tolist()
-    [[[1, 0]]]
+    Args:
+        rate: The probability that an individual is changed.
+        near: Favour places that are close: 1 apart is as likely as 2 to 3, or 4 to 7, and so on.
+            Otherwise every pair of places is as likely.
+
+    >>> import panmix
+    >>> from panmix_permutation import Permutation
+    >>> ga = panmix.GA(size=1, operators=Swap(rate=1))
+    >>> f = lambda x: x @ np.arange(4)
+    >>> panmix.maximize(f, Permutation(4), ga, start=[3, 1, 2, 0], generations=99, seed=1).x
+    array([0, 1, 2, 3])
     """
 
     def _move(self, orders: Genes, places: Indices, rng: np.random.Generator) -> None:
@@ -87,12 +104,21 @@ class Swap(_Move):
 
 @frozen
 class Insertion(_Move):
-    """Moves one item to another place (Fogel, 1988).
+    """Insertion mutation: moves one item to another place (Fogel, 1988).
 
-    Choose it when precedence matters, as in a schedule. `rate` and `near` are as for `Swap`.
+    Choose it when precedence matters, as in a schedule.
 
-    >>> Insertion(rate=1).vary(np.array([[[0, 1]]]), Context(None)).tolist()
-    [[[1, 0]]]
+    Args:
+        rate: The probability that an individual is changed.
+        near: Favour places that are close: 1 apart is as likely as 2 to 3, or 4 to 7, and so on.
+            Otherwise every pair of places is as likely.
+
+    >>> import panmix
+    >>> from panmix_permutation import Permutation
+    >>> ga = panmix.GA(size=1, operators=Insertion(rate=1))
+    >>> f = lambda x: x @ np.arange(4)
+    >>> panmix.maximize(f, Permutation(4), ga, start=[3, 0, 1, 2], generations=99, seed=1).x
+    array([0, 1, 2, 3])
     """
 
     def _move(self, orders: Genes, places: Indices, rng: np.random.Generator) -> None:
@@ -101,12 +127,21 @@ class Insertion(_Move):
 
 @frozen
 class Scramble(_Move):
-    """Shuffles the section between two places (Syswerda, 1991).
+    """Scramble mutation: shuffles the section between two places (Syswerda, 1991).
 
-    It is a large step, for getting out of a rut. `rate` and `near` are as for `Swap`.
+    It is a large step, for leaving a local optimum.
 
-    >>> np.sort(Scramble(rate=1).vary(np.array([[[2, 0, 1]]]), Context(None))).tolist()
-    [[[0, 1, 2]]]
+    Args:
+        rate: The probability that an individual is changed.
+        near: Favour places that are close: 1 apart is as likely as 2 to 3, or 4 to 7, and so on.
+            Otherwise every pair of places is as likely.
+
+    >>> import panmix
+    >>> from panmix_permutation import Permutation
+    >>> ga = panmix.GA(size=1, operators=Scramble(rate=1))
+    >>> f = lambda x: x @ np.arange(4)
+    >>> panmix.maximize(f, Permutation(4), ga, start=[2, 0, 3, 1], generations=300, seed=1).x
+    array([0, 1, 2, 3])
     """
 
     def _move(self, orders: Genes, places: Indices, rng: np.random.Generator) -> None:
