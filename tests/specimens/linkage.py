@@ -15,7 +15,6 @@ def on_redundant(operator):
 SPECIMENS = {
     "algorithms/if-noisy": lambda n: Specimen(linkage.IfNoisy(ga(), linkage.Pyramid()), Bits(n)),
     "algorithms/pyramid": lambda n: Specimen(linkage.Pyramid(), Bits(n)),
-    "algorithms/relay": lambda n: Specimen(linkage.Relay([linkage.Pyramid(), ga()]), Bits(n)),
     "genomes/redundant": lambda n: Specimen(linkage.Redundant(Bits(n))),
     "genomes/tagged": lambda n: Specimen(linkage.Tagged(Bits(n), shuffled=True)),
     "observers/linkage": lambda n: Specimen(linkage.Linkage(), Bits(n)),

@@ -4,20 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import panmix
-from panmix import Batch, Context, Population, Score
+from panmix import Batch
 from panmix.testing import check_component
 from panmix_binary import Bits, Letters
-from panmix_linkage import (
-    AdaptivePenalty,
-    BalancedFlip,
-    IfNoisy,
-    Linkage,
-    Pyramid,
-    Relay,
-    linked_groups,
-)
+from panmix_hybrid import Relay
+from panmix_linkage import IfNoisy, Linkage, Pyramid, linked_groups
 from panmix_linkage._tree import learn_tree
-from panmix_operators import Truncation
 from panmix_real import Gaussian, Real
 from small_runs import Counted, ga, outcome
 
@@ -133,48 +125,19 @@ class Creeper:
         return (yield population.genes + self.gain)
 
 
-def relay(*members, weights=()):
-    f = Batch(lambda x: x[:, 0])
-    return panmix.maximize(f, Real([(0, 1e3)]), Relay(members, weights), generations=200)
-
-
-def test_a_relay_stays_with_the_algorithm_that_gains():
-    idle, busy = Creeper(0), Creeper(1)
-    assert relay(idle, busy).value == 199
-    assert len(idle.handed) == 1
-
-
-def test_a_relay_shares_idle_turns_by_weight():
-    often, seldom = Creeper(0), Creeper(0)
-    relay(often, seldom, weights=[3, 1])
-    assert 45 <= len(seldom.handed) <= 55
-
-
-def test_a_relay_hands_on_the_best():
-    first, second = Creeper(1), Creeper(0)
-    f = Batch(lambda x: np.minimum(x[:, 0], 5))
-    panmix.maximize(f, Real([(0, 1e3)]), Relay([first, second]), generations=20)
-    assert set(second.handed) == {5}
-
-
-def test_a_relay_needs_a_weight_for_each():
-    with pytest.raises(ValueError, match="a weight for each of its 1"):
-        Relay([Pyramid()], weights=[1, 2])
-
-
 @pytest.mark.parametrize(
-    ("repeat", "noisy"), [([0, 0], False), ([1e-9, 0], False), ([np.nan, 0], False), ([0, 1], True)]
+    ("repeat", "noisy"), [(0, False), (1e-9, False), (np.nan, False), (1, True)]
 )
 def test_only_scores_that_really_change_count_as_noise(repeat, noisy):
     first, sizes = Creeper(0), []
 
     def f(x):
         sizes.append(len(x))
-        return x[:, 0] + (repeat if len(sizes) == 2 else 0)
+        return x[:, 0] + ([0, repeat, 0] if len(sizes) == 2 else 0)
 
     otherwise = ga(size=10, operators=[Gaussian()])
     panmix.maximize(Batch(f), Real([(0, 9)]), IfNoisy(first, otherwise), generations=3, seed=1)
-    assert sizes[:2] == [10, 2] and bool(first.handed) == noisy
+    assert sizes[:2] == [10, 3] and bool(first.handed) == noisy
 
 
 def test_wide_batches_narrow_where_changes_clash():
@@ -182,42 +145,3 @@ def test_wide_batches_narrow_where_changes_clash():
     f = Batch(lambda x: sizes.append(len(x)) or -abs(x.sum(axis=1) - 150))
     panmix.maximize(f, Bits(300), Pyramid(batch=200), evaluations=300, seed=1)
     assert [size for size in sizes if size > 1][:2] == [200, 50]
-
-
-def test_balanced_flips_favour_neither_bit():
-    parents = np.tile(np.arange(500) < 50, (4000, 1, 1))
-    children = BalancedFlip().vary(parents.copy(), Context(None, seed=1))
-    cleared, set_ = (parents & ~children).sum(axis=2), (children & ~parents).sum(axis=2)
-    assert [cleared.mean(), set_.mean()] == pytest.approx([0.8 / 0.75] * 2, abs=0.04)
-    assert ((cleared == 1) & (set_ == 1)).mean() == pytest.approx(0.465, abs=0.03)
-    assert (cleared + set_).min() >= 1
-
-
-@pytest.mark.parametrize("bit", [False, True])
-def test_balanced_flips_can_leave_a_uniform_string(bit):
-    children = BalancedFlip().vary(np.full((200, 1, 9), bit), Context(None, seed=1))
-    assert (children != bit).any(axis=2).mean() > 0.7
-
-
-@pytest.mark.parametrize(("feasible", "trend"), [(3, -1), (2, 0), (1, 1)])
-def test_the_price_follows_the_share_of_violators(feasible, trend):
-    violation = (np.arange(4) >= feasible).astype(float)
-    four = Population(None, np.arange(4.0)[:, None], violation)
-    ctx, penalty = Context(None), AdaptivePenalty()
-    before = penalty.transform(four.fitness(), four, ctx)[-1]
-    assert penalty.transform(four.fitness(), four, ctx)[-1] == before == feasible - 1
-    ctx.generation += 1
-    assert np.sign(before - penalty.transform(four.fitness(), four, ctx)[-1]) == trend
-
-
-def test_the_price_does_not_depend_on_units():
-    values, weights = np.random.default_rng(1).integers(1, 50, (2, 30))
-    algorithm = ga(fitness=[AdaptivePenalty()], replacement=Truncation())
-
-    def best(unit):
-        def f(x):
-            return Score(x @ values / unit, [(x @ weights - 250) * unit])
-
-        return panmix.maximize(f, Bits(30), algorithm, generations=30, seed=1).x.tolist()
-
-    assert best(1) == best(2**20)

@@ -224,3 +224,18 @@ def test_only_strings_can_be_tagged():
         Tagged(Permutation(5))
     with pytest.raises(ValueError, match="at most its 3 genes"):
         Tagged(Bits(3), chromosomes=4)
+
+
+def test_copies_that_do_not_show_and_the_order_of_genes_count_for_nothing():
+    genome = Redundant(Bits(2), spare=1)
+    genes = np.array([[(0, 1, 3), (1, 0, 0), (2, 0, 0)], [(1, 0, 7), (0, 1, 0), (0, 0, 0)]])
+    assert genome.canonical(genes).tolist() == [[True, False]] * 2
+
+
+def test_empty_places_hold_the_padding_through_a_run():
+    genome = Redundant(Bits(6), shows="dominant")
+    algorithm = ga(operators=[Duplication(0.5), Deletion(0.5), MarkMutation(0.5)])
+    genes = panmix.maximize(sum, genome, algorithm, generations=10, seed=1).population.genes
+    empty = np.arange(12) >= genome.lengths(genes)[:, None]
+    assert empty.any()
+    assert (genes[empty] == genome.padding).all()

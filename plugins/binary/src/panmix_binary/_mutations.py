@@ -12,6 +12,8 @@ from panmix import Context
 from panmix.arrays import Genes, Mask
 from panmix.draws import below, hits, sites
 from panmix.fields import probability
+from panmix.protocols import provides
+from panmix.traits import LetterString
 
 _LAST_MOVE = 0.75  # The chance that a move is an individual's last.
 
@@ -64,7 +66,7 @@ class LetterMutation:
 
     def vary(self, families: Genes, ctx: Context) -> Genes:
         rate = _usual_rate(families) if self.rate is None else self.rate
-        letters: int = ctx.genome.letters  # type: ignore[attr-defined]
+        letters = ctx.genome.letters if provides(ctx.genome, LetterString) else 2
         genes = families.reshape(-1)
         at = sites(ctx.rng, genes.size, rate)
         genes[at] = (genes[at] + (1 + below(ctx.rng, letters - 1, len(at)))) % letters

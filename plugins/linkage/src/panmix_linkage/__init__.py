@@ -6,12 +6,12 @@ from panmix_linkage._crossovers import AdaptiveCut, TaggedCrossover, TaggedPMX
 from panmix_linkage._groups import Linkage, linked_groups
 from panmix_linkage._noise import IfNoisy
 from panmix_linkage._pyramid import Pyramid
-from panmix_linkage._relay import Relay
 from panmix_linkage._reordering import Inversion, Translocation, invert
 from panmix_linkage._tagged import Redundant, Tagged
+from panmix_linkage._traits import RedundantString, Reorderable, TaggedString
 
 __all__ = [
     "AdaptiveCut", "Deletion", "Duplication", "IfNoisy", "Inversion", "Linkage", "MarkMutation",
-    "OnAlleles", "Pyramid", "Redundant", "Relay", "Tagged", "TaggedCrossover", "TaggedPMX",
-    "Translocation", "invert", "linked_groups",
+    "OnAlleles", "Pyramid", "Redundant", "RedundantString", "Reorderable", "Tagged",
+    "TaggedCrossover", "TaggedPMX", "TaggedString", "Translocation", "invert", "linked_groups",
 ]  # fmt: skip

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import ClassVar, cast
+from typing import Any, ClassVar
 
 from attrs import evolve, field, frozen
 
@@ -10,7 +10,10 @@ from panmix import Context, Operator, Population, check_fit, teach, vary
 from panmix.arrays import Genes, Indices
 from panmix.draws import below, sites
 from panmix.fields import component, probability
-from panmix_linkage._tagged import MARK, MARKS, Labelled
+from panmix.protocols import Learning, provides
+from panmix.traits import Padded
+from panmix_linkage._tagged import MARK, MARKS
+from panmix_linkage._traits import TaggedString
 
 
 @frozen
@@ -40,11 +43,11 @@ class OnAlleles:
     def arity(self) -> int:
         return self.operator.arity
 
-    def check(self, ctx: Context) -> None:
-        check_fit(self.operator, ctx.child(0, genome=cast("Labelled", ctx.genome).genome))
+    def check(self, ctx: Context[TaggedString]) -> None:
+        check_fit(self.operator, ctx.child(0, genome=ctx.genome.genome))
 
-    def vary(self, families: Genes, ctx: Context) -> Genes:
-        genome, genes = cast("Labelled", ctx.genome), families.reshape(-1, *families.shape[2:])
+    def vary(self, families: Genes, ctx: Context[TaggedString]) -> Genes:
+        genome, genes = ctx.genome, families.reshape(-1, *families.shape[2:])
         for copy, (plain, here) in enumerate(genome.layers(genes)):
             grouped = plain.reshape(len(families), self.arity, -1)
             varied = vary(self.operator, grouped, _slot(copy, ctx))
@@ -52,21 +55,26 @@ class OnAlleles:
         return families
 
     def learn(
-        self, population: Population, children: Population, parents: Indices, ctx: Context
+        self,
+        population: Population,
+        children: Population,
+        parents: Indices,
+        ctx: Context[TaggedString],
     ) -> None:
-        if hasattr(self.operator, "learn"):
+        if provides(self.operator, Learning):
             old, new = _expressed(population, ctx), _expressed(children, ctx)
-            teach(self.operator, old, new, parents, _slot(0, ctx))
+            self.operator.learn(old, new, parents, _slot(0, ctx))
 
 
-def _expressed(population: Population, ctx: Context) -> Population:
-    return evolve(population, genes=cast("Labelled", ctx.genome).express(population.genes))
+def _expressed(population: Population, ctx: Context[TaggedString]) -> Population:
+    return evolve(population, genes=ctx.genome.express(population.genes))
 
 
-def _slot(copy: int, ctx: Context) -> Context:
+def _slot(copy: int, ctx: Context[TaggedString]) -> Context[Any]:
     """Where the wrapped operator sees the wrapped genome, and the population in its terms."""
-    slot = ctx.child(copy, genome=cast("Labelled", ctx.genome).genome)
-    if (population := getattr(ctx, "population", None)) is not None:
+    slot = ctx.child(copy, genome=ctx.genome.genome)
+    if ctx.breeding:
+        population = ctx.population
         if ctx.scratch.get("population") is not population:
             ctx.scratch.update(population=population, plain=_expressed(population, ctx))
         slot.population = plain = ctx.scratch["plain"]
@@ -95,8 +103,10 @@ class MarkMutation:
     needs: ClassVar = "tagged"
     rate: float = field(default=0.01, validator=probability)
 
-    def vary(self, families: Genes, ctx: Context) -> Genes:
+    def vary(self, families: Genes, ctx: Context[TaggedString]) -> Genes:
         genes = families.reshape(-1, 3)
         at = sites(ctx.rng, len(genes), self.rate)
+        if provides(ctx.genome, Padded):
+            at = at[(genes[at] != ctx.genome.padding).any(axis=1)]
         genes[at, MARK] = below(ctx.rng, MARKS, len(at))
         return families

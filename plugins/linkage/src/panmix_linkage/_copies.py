@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import ClassVar, cast
+from typing import ClassVar
 
 import numpy as np
 from attrs import field, frozen
@@ -11,7 +11,8 @@ from panmix import Context
 from panmix.arrays import Genes
 from panmix.draws import below, sites
 from panmix.fields import probability
-from panmix_linkage._tagged import Redundant, loci, rearranged
+from panmix_linkage._tagged import loci, rearranged
+from panmix_linkage._traits import RedundantString
 
 
 @frozen
@@ -37,9 +38,9 @@ class Duplication:
     needs: ClassVar = "redundant"
     rate: float = field(default=0.1, validator=probability)
 
-    def vary(self, families: Genes, ctx: Context) -> Genes:
+    def vary(self, families: Genes, ctx: Context[RedundantString]) -> Genes:
         rows, places = sites(ctx.rng, len(families), self.rate), np.arange(families.shape[2])
-        lengths = cast("Redundant", ctx.genome).lengths(families[rows, 0])
+        lengths = ctx.genome.lengths(families[rows, 0])
         site = np.where(lengths < len(places), below(ctx.rng, lengths, len(rows)), lengths)
         families[rows, 0] = rearranged(families[rows, 0], places - (places > site[:, None]))
         return families
@@ -66,8 +67,8 @@ class Deletion:
     needs: ClassVar = "redundant"
     rate: float = field(default=0.1, validator=probability)
 
-    def vary(self, families: Genes, ctx: Context) -> Genes:
-        genome, places = cast("Redundant", ctx.genome), np.arange(families.shape[2])
+    def vary(self, families: Genes, ctx: Context[RedundantString]) -> Genes:
+        genome, places = ctx.genome, np.arange(families.shape[2])
         rows = sites(ctx.rng, len(families), self.rate)
         rows = rows[genome.lengths(families[rows, 0]) > genome.length]
         names = loci(genes := families[rows, 0])
@@ -75,6 +76,6 @@ class Deletion:
         spare = (np.bincount(distinct.ravel())[distinct] > 1) & (names < genome.length)
         site = (spare * (1 + ctx.rng.random(spare.shape))).argmax(axis=1)
         genes = rearranged(genes, (places + (places >= site[:, None])) % len(places))
-        genes[:, -1] = genome.length, 0, 0
+        genes[:, -1] = genome.padding
         families[rows, 0] = genes
         return families

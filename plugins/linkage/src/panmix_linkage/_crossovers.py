@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import ClassVar, cast
+from importlib.util import find_spec
+from typing import ClassVar
 
 import numpy as np
 from attrs import field, frozen
@@ -12,7 +13,8 @@ from panmix.arrays import Floats, Genes, Indices, Mask
 from panmix.draws import below, sites
 from panmix.fields import one_of, probability
 from panmix_linkage._reordering import draw_sections
-from panmix_linkage._tagged import MARK, Tagged, loci, rearranged
+from panmix_linkage._tagged import MARK, loci, rearranged
+from panmix_linkage._traits import Reorderable
 from panmix_operators import swap
 
 
@@ -63,12 +65,12 @@ class TaggedCrossover:
         validator=one_of("strict", "viability", "any-pattern", "best-pattern"),
     )
 
-    def vary(self, families: Genes, ctx: Context) -> Genes:
+    def vary(self, families: Genes, ctx: Context[Reorderable]) -> Genes:
         rows = sites(ctx.rng, len(families), self.rate)
-        pairs, edges = families[rows], cast("Tagged", ctx.genome).edges
+        pairs, edges = families[rows], ctx.genome.edges
         if self.rule.endswith("pattern"):
-            each, prime = np.arange(len(rows)), self._primes(pairs, ctx)
-            pairs[each, 1 - prime] = _in_order(pairs[each, 1 - prime], loci(pairs[each, prime]))
+            each, leader = np.arange(len(rows)), self._leaders(pairs, ctx)
+            pairs[each, 1 - leader] = _in_order(pairs[each, 1 - leader], loci(pairs[each, leader]))
         a, b, sizes = pairs[:, 0], pairs[:, 1], np.diff(edges)
         mask: Mask = np.arange(edges[-1]) >= self._cuts(pairs, edges, ctx.rng).repeat(sizes, axis=1)
         if len(sizes) > 1:
@@ -80,7 +82,7 @@ class TaggedCrossover:
         families[rows] = swap(pairs, mask)
         return families
 
-    def _primes(self, pairs: Genes, ctx: Context) -> Indices:
+    def _leaders(self, pairs: Genes, ctx: Context[Reorderable]) -> Indices:
         """Which parent of each pair sets the order."""
         coins = below(ctx.rng, 2, len(pairs))
         if self.rule == "any-pattern":
@@ -133,7 +135,7 @@ class TaggedPMX:
     """Partially matched crossover of order and alleles at once (Goldberg and Lingle, 1985).
 
     A child takes a section of its mate's genes where they lie, and keeps its own alleles at the
-    other loci. No mating rule is needed. It needs `panmix-linkage[pmx]`, which brings numba.
+    other loci. No mating rule is needed. It needs panmix-permutation, which brings numba.
     Moving each gene's locus and mark with it costs ten times what `PMX` does.
 
     Args:
@@ -154,7 +156,11 @@ class TaggedPMX:
     needs: ClassVar = "reorderable"
     rate: float = field(default=0.9, validator=probability)
 
-    def vary(self, families: Genes, ctx: Context) -> Genes:
+    def check(self, ctx: Context[Reorderable]) -> None:
+        if find_spec("panmix_permutation") is None:
+            raise ValueError("TaggedPMX needs the package panmix-permutation: install it")
+
+    def vary(self, families: Genes, ctx: Context[Reorderable]) -> Genes:
         from panmix_permutation import pmx
 
         rows, length = sites(ctx.rng, len(families), self.rate), families.shape[2]

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from panmix import Run, hookimpl
+from panmix import Context, Run, hookimpl
 from panmix.arrays import Genes
 from panmix_linkage._tree import learn_tree
 
@@ -75,12 +73,11 @@ class Linkage:
         """As `linked_groups` gives them. Loci that are in none seem to act alone."""
         if self._run is None or self._run.population is None:
             return []
-        strings = list(_levels(self._run.context.dump())) or [self._run.population.genes]
-        return linked_groups(np.concatenate(strings))
+        pyramids = self._run.context.shared.get(Linkage, {}).values()
+        strings = [level for levels in pyramids for level in levels]
+        return linked_groups(np.concatenate(strings or [self._run.population.genes]))
 
 
-def _levels(slot: dict[str, Any]) -> Iterator[Genes]:
-    """The levels of every pyramid in a composition."""
-    yield from slot.get("state", {}).get("pyramid", ())
-    for _, child in slot["children"]:
-        yield from _levels(child)
+def show_levels(levels: list[Genes], ctx: Context) -> None:
+    """Let `Linkage` see the levels of the pyramid in this slot, as they grow."""
+    ctx.shared.setdefault(Linkage, {})[id(ctx)] = levels

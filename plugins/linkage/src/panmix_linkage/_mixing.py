@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from panmix import Population
-from panmix.arrays import Genes, Indices, Mask
+from panmix import Asking, Population
+from panmix.arrays import Genes, Indices
+from panmix_hybrid import try_changes
 from panmix_linkage._tree import Tree, single_loci
 
 _MOST_ALTERNATIVES = 16
-_KEPT = 0.75  # Moves that keep less of their gains when made together are taken to conflict.
 
 Standing: TypeAlias = tuple[float, float]
 
@@ -52,51 +51,16 @@ def mixing(string: Genes, tree: Tree, donors: Genes, rng: np.random.Generator) -
 
 def try_moves(
     one: Population, moves: Moves, width: int
-) -> Generator[Genes, Population, tuple[Population, Indices, bool]]:
+) -> Asking[tuple[Population, Indices, bool]]:
     """Try the next `width` moves side by side, and then together those that did no harm.
 
     Gives a string no worse than `one`, the queue with the gains that it could not take, and
     whether any harmless moves clashed.
     """
     now, later = moves.queue[:width], moves.queue[width:]
-    string, given = one.genes[0], moves.donors[now[:, 1]]
-    changes = moves.tree.masks(now[:, 0]) & (given != string)
-    if not (real := changes.any(axis=1)).all():
-        now, given, changes = now[real], given[real], changes[real]
-        if not len(now):
-            return one, later, False
-    tried = yield np.where(changes, given, string)
-    (before,), after = standings(one), standings(tried)
-    harmless = [row for row, standing in enumerate(after) if standing >= before]
-    if not harmless:
+    trials = np.where(moves.tree.masks(now[:, 0]), moves.donors[now[:, 1]], one.genes)
+    if not (changed := (trials != one.genes).any(axis=1)).any():
         return one, later, False
-    harmless.sort(key=after.__getitem__, reverse=True)
-    best, taken = tried.take(harmless[:1]), harmless[:1]
-    if len(apart := _apart(changes, harmless)) > 1:
-        union = string.copy()
-        for row in apart:
-            np.copyto(union, given[row], where=changes[row])
-        together = yield union[None]
-        if _adds_up(standings(together)[0], before, [after[row] for row in apart]):
-            best, taken = together, apart
-    again = [row for row in harmless if after[row] > before and row not in taken]
-    return best, np.concatenate([now[again], later]) if again else later, taken != harmless
-
-
-def _apart(changes: Mask, rows: list[int]) -> list[int]:
-    """Those of the rows, in turn, that change no locus that an earlier one does."""
-    apart, touched = rows[:1], changes[rows[0]].copy()
-    for row in rows[1:]:
-        if not (touched & changes[row]).any():
-            apart.append(row)
-            touched |= changes[row]
-    return apart
-
-
-def _adds_up(together: Standing, before: Standing, alone: list[Standing]) -> bool:
-    """Whether moves made together match the first and best of them, and keep their gains."""
-    if together < alone[0]:
-        return False
-    if together[0] != before[0]:  # Less violation is a gain whatever the score.
-        return True
-    return not together[1] - before[1] < _KEPT * sum(score - before[1] for _, score in alone)
+    found = yield from try_changes(one, trials[changed])
+    queue = np.concatenate([now[changed][found.left_over], later]) if found.left_over else later
+    return found.best, queue, found.clashed

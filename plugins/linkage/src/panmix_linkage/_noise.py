@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 from attrs import field, frozen
 
-from panmix import Algorithm, Context, Population, Steps
+from panmix import Algorithm, Context, Nested, Population, Steps, measure_noise
 from panmix.fields import component
 
 _SLIGHT = 1e-3  # A change of this share of the scores' range is not worth a change of method.
@@ -15,18 +15,24 @@ _SLIGHT = 1e-3  # A change of this share of the scores' range is not worth a cha
 
 @frozen
 class IfNoisy:
-    """Runs one algorithm if the objective is `noisy`, and `otherwise` another.
+    """A choice of two algorithms, by whether the objective is noisy.
 
-    It starts the second, and evaluates the best two individuals again. If their scores have
-    changed, it starts the first from them. A method that trusts every comparison is then safe
-    to use on an unknown objective.
+    It starts the one for exact scores, and evaluates up to three of its individuals again. A
+    method that trusts every comparison is so made safe to use on an unknown objective.
+
+    Args:
+        noisy: It starts from the best individuals if their scores change by more than a
+            thousandth of the population's range.
+        otherwise: It goes on if they do not.
 
     >>> import panmix
     >>> from panmix_binary import Bits
-    >>> from panmix_linkage import Pyramid
-    >>> either = IfNoisy(Pyramid(batch=4), otherwise=Pyramid())
-    >>> panmix.maximize(sum, Bits(20), either, generations=2, seed=1).value
-    20.0
+    >>> either = IfNoisy(noisy=panmix.GA(size=50), otherwise=panmix.GA(size=10))
+    >>> noise = np.random.default_rng(1).normal
+    >>> for f in sum, lambda x: noise(x.sum()):
+    ...     print(len(panmix.maximize(f, Bits(20), either, generations=2).population))
+    10
+    50
     """
 
     multiobjective: ClassVar = False
@@ -34,25 +40,21 @@ class IfNoisy:
     otherwise: Algorithm = field(validator=component("start", "step"))
 
     def start(self, ctx: Context) -> Steps:
-        population = yield from self.otherwise.start(ctx.child("otherwise"))
-        best = population.best(2)
-        ctx.state["noisy"] = _differ(best, (yield best.genes), population)
-        if not ctx.state["noisy"]:
+        ctx.state["noisy"] = False
+        population = yield from self._chosen(ctx).start()
+        noise = yield from measure_noise(population, ctx)
+        scores = population.scores[population.violation < np.inf]
+        if not noise or not len(scores) or noise / 2 <= _SLIGHT * np.ptp(scores / 2):
             return population
         ctx.child("otherwise").forget()
-        ctx.starts.extend(best.genes)
-        return (yield from self.noisy.start(ctx.child("noisy")))
+        ctx.state["noisy"] = True
+        ctx.starts.extend(population.best(2).genes)
+        return (yield from self._chosen(ctx).start())
 
     def step(self, population: Population, ctx: Context) -> Steps:
+        return self._chosen(ctx).step(population)
+
+    def _chosen(self, ctx: Context) -> Nested:
         if ctx.state["noisy"]:
-            return self.noisy.step(population, ctx.child("noisy"))
-        return self.otherwise.step(population, ctx.child("otherwise"))
-
-
-def _differ(first: Population, second: Population, among: Population) -> bool:
-    """Whether scores moved by more than a slight share of their range. Failures do not count."""
-    scored = (first.violation < np.inf) & (second.violation < np.inf)
-    if not scored.any():
-        return False
-    changes = np.abs(first.scores[scored] / 2 - second.scores[scored] / 2)  # Halves stay finite.
-    return bool(changes.max() > _SLIGHT * np.ptp(among.scores[among.violation < np.inf] / 2))
+            return Nested(self.noisy, ctx.child("noisy"))
+        return Nested(self.otherwise, ctx.child("otherwise"))

@@ -10,6 +10,9 @@ from attrs import field, frozen
 from panmix import Context, Population, Steps, populate
 from panmix.arrays import Genes
 from panmix.fields import whole
+from panmix.protocols import provides
+from panmix.traits import LetterString
+from panmix_linkage._groups import show_levels
 from panmix_linkage._mixing import Moves, climbing, mixing, standings, try_moves
 from panmix_linkage._tree import Tree, learn_tree
 
@@ -57,6 +60,7 @@ class Pyramid:
 
     def step(self, population: Population, ctx: Context) -> Steps:
         state, tried = ctx.state, 0
+        show_levels(state["pyramid"], ctx)
         while tried < self.generation:
             if state["one"] is None:
                 _begin((yield from _newcomer(population, ctx)), ctx)
@@ -95,7 +99,8 @@ def _begin(one: Population, ctx: Context) -> None:
 
 def _climb(ctx: Context) -> None:
     string = ctx.state["one"].genes[0]
-    ctx.state["moves"] = climbing(string, getattr(ctx.genome, "letters", 2), ctx.rng)
+    letters = ctx.genome.letters if provides(ctx.genome, LetterString) else 2
+    ctx.state["moves"] = climbing(string, letters, ctx.rng)
     ctx.state["passes"] += 1
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import ClassVar, cast
+from typing import ClassVar
 
 import numpy as np
 from attrs import field, frozen
@@ -12,7 +12,8 @@ from panmix import Context
 from panmix.arrays import Genes, Indices
 from panmix.draws import below, sites
 from panmix.fields import flag, probability
-from panmix_linkage._tagged import Tagged, rearranged
+from panmix_linkage._tagged import rearranged
+from panmix_linkage._traits import Reorderable
 
 
 def invert(genes: Genes, sections: ArrayLike) -> Genes:
@@ -63,11 +64,11 @@ class Inversion:
     ends: float = field(default=0.0, validator=probability, kw_only=True)
     mass: bool = field(default=False, validator=flag, kw_only=True)
 
-    def vary(self, families: Genes, ctx: Context) -> Genes:
+    def vary(self, families: Genes, ctx: Context[Reorderable]) -> Genes:
         rng, count = ctx.rng, len(families)
         rows = sites(rng, 1 if self.mass else count, self.rate)
         if len(rows):
-            sections = self._draw(rng, len(rows), cast("Tagged", ctx.genome).edges)
+            sections = self._draw(rng, len(rows), ctx.genome.edges)
             if self.mass:
                 rows = rng.permutation(count)[: (count + 1) // 2]
             families[rows, 0] = invert(families[rows, 0], sections)
@@ -78,10 +79,10 @@ class Inversion:
         sizes = np.diff(edges)[chromosome]
         sections = draw_sections(rng, sizes)
         if self.ends:
-            kind, reach = rng.random((count, 1)), 1 + below(rng, sizes // 2, count)
+            kind, span = rng.random((count, 1)), 1 + below(rng, sizes // 2, count)
             left, right = (
-                np.column_stack([0 * sizes, reach]),
-                np.column_stack([sizes - reach, sizes]),
+                np.column_stack([0 * sizes, span]),
+                np.column_stack([sizes - span, sizes]),
             )
             sections = np.select([kind < self.ends / 2, kind < self.ends], [left, right], sections)
         shifted: Indices = sections + edges[chromosome, None]
@@ -111,12 +112,12 @@ class Translocation:
     needs: ClassVar = "reorderable"
     rate: float = field(default=0.1, validator=probability)
 
-    def check(self, ctx: Context) -> None:
-        if getattr(ctx.genome, "chromosomes", 1) < 2:
+    def check(self, ctx: Context[Reorderable]) -> None:
+        if len(ctx.genome.edges) < 3:
             raise ValueError("Translocation needs several chromosomes: Tagged(..., chromosomes=2)")
 
-    def vary(self, families: Genes, ctx: Context) -> Genes:
-        rng, edges = ctx.rng, cast("Tagged", ctx.genome).edges
+    def vary(self, families: Genes, ctx: Context[Reorderable]) -> Genes:
+        rng, edges = ctx.rng, ctx.genome.edges
         rows, sizes = sites(rng, len(families), self.rate), np.diff(edges)
         one = below(rng, len(sizes), (len(rows), 1))
         other = (one + 1 + below(rng, len(sizes) - 1, one.shape)) % len(sizes)

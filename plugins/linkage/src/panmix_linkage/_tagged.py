@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 from attrs import field, frozen
@@ -12,13 +13,18 @@ from attrs.validators import optional
 from panmix import Genome
 from panmix.arrays import Genes, Indices, Rows
 from panmix.fields import component, flag, one_of, rule, whole
+from panmix.protocols import provides
+from panmix.traits import Canonical, Confining, HasTraits
+
+X = TypeVar("X")
 
 LOCUS, ALLELE, MARK = range(3)
 MARKS = 8
 
 
-def _is_string(genome: Any) -> bool:
-    return "string" in getattr(genome, "traits", ("string",)) and _example(genome).ndim == 2
+def _is_string(genome: Genome) -> bool:
+    suits = "string" in genome.traits if provides(genome, HasTraits) else True
+    return suits and _example(genome).ndim == 2
 
 
 def _example(genome: Genome) -> Genes:
@@ -37,10 +43,10 @@ def rearranged(genes: Genes, places: Indices) -> Genes:
 
 
 @frozen(slots=False)
-class Labelled:
+class Labelled(Generic[X]):
     """Genes of the shape (n, positions, 3): a locus, its allele, and a mark from 0 to 7."""
 
-    genome: Genome = field(
+    genome: Genome[X] = field(
         validator=[component("sample", "decode"), rule(_is_string, "a string, such as Bits(20)")]
     )
 
@@ -66,11 +72,15 @@ class Labelled:
     def sample(self, n: int, rng: np.random.Generator) -> Genes:
         return self._label(self.genome.sample(n, rng), rng.integers(MARKS, size=(n, self.length)))
 
-    def decode(self, genes: Genes) -> Any:
+    def decode(self, genes: Genes) -> Sequence[X] | X:
         return self.genome.decode(self.express(genes))
 
     def encode(self, x: Any) -> Genes:
         return self._label(self.genome.encode(x), MARKS // 2)
+
+    def canonical(self, genes: Genes) -> Genes:
+        plain = self.express(genes)
+        return self.genome.canonical(plain) if provides(self.genome, Canonical) else plain
 
     def confine(self, genes: Genes) -> Genes:
         genes = np.ascontiguousarray(genes)
@@ -82,7 +92,7 @@ class Labelled:
         if dtype.kind != "f" and (alleles.astype(dtype) != alleles).any():
             raise ValueError(f"an allele of {type(self.genome).__name__} must fit the type {dtype}")
         for plain, here in self.layers(genes):
-            if hasattr(self.genome, "confine"):
+            if provides(self.genome, Confining):
                 plain = self.genome.confine(plain)
             self.inscribe(genes, plain, here)
         return genes
@@ -120,8 +130,8 @@ class Labelled:
 
 
 @frozen(slots=False)
-class Tagged(Labelled):
-    """Position-independent coding: each gene names its locus, so the order can evolve (Bagley, 1967).
+class Tagged(Labelled[X]):
+    """Position-independent coding: genes name their loci, so their order can evolve (Bagley, 1967).
 
     The objective sees what the wrapped genome gives. Sorting the genes into place costs several
     times what a plain string's decoding does.
@@ -160,7 +170,7 @@ class Tagged(Labelled):
 
 
 @frozen(slots=False)
-class Redundant(Labelled):
+class Redundant(Labelled[X]):
     """Redundant coding: a string of varying length, with copies of genes (Holland, 1975).
 
     Each gene is three numbers, and decoding must choose among the copies, so it costs many times
@@ -184,8 +194,17 @@ class Redundant(Labelled):
     spare: int | None = field(default=None, validator=optional(whole()))
     shows: str = field(default="first", validator=one_of("first", "last", "dominant"))
 
+    @property
+    def padding(self) -> Genes:
+        """The gene of an empty place, which has `length` as its locus."""
+        return np.array([self.length, 0, 0], np.result_type(self._plain, np.int32))
+
+    def confine(self, genes: Genes) -> Genes:
+        genes = super().confine(genes)
+        genes[genes[..., LOCUS] == self.length] = self.padding
+        return genes
+
     def lengths(self, genes: Genes) -> Indices:
-        """How many genes each individual has. Empty places follow, with `length` as their locus."""
         lengths: Indices = (genes[..., LOCUS] < self.length).sum(axis=1)
         return lengths
 
@@ -230,7 +249,7 @@ class Redundant(Labelled):
     def _label(self, plain: Genes, marks: Any) -> Genes:
         room = (0, 0), (0, self.spare or self.length), (0, 0)
         genes = np.pad(super()._label(plain, marks), room)
-        genes[:, self.length :, LOCUS] = self.length
+        genes[:, self.length :] = self.padding
         return genes
 
     def _complete(self, genes: Genes) -> bool:

@@ -14,6 +14,8 @@ from panmix import Context
 from panmix.arrays import Genes, Indices, Mask
 from panmix.draws import below, blocks, coins
 from panmix.fields import flag, probability, whole
+from panmix.protocols import provides
+from panmix.traits import HasWidths
 from panmix_operators._ahead import drawn_ahead
 
 _MATES = np.array([1, 0])
@@ -85,7 +87,9 @@ class _Exchange:
 
     def _widths(self, ctx: Context) -> tuple[int, ...]:
         """The lengths of the runs of genes that must stay whole, if there are any."""
-        return tuple(map(int, getattr(ctx.genome, "widths", ()))) if self.aligned else ()
+        if self.aligned and provides(ctx.genome, HasWidths):
+            return tuple(map(int, ctx.genome.widths))
+        return ()
 
 
 @frozen
@@ -142,7 +146,7 @@ class _Masked(_Exchange):
 
 @frozen
 class MultiPoint(_Masked):
-    """Multi-point crossover: cuts a ring at several places, and swaps every other arc (De Jong, 1975).
+    """Multi-point crossover: swaps every other arc between several cuts (De Jong, 1975).
 
     Two points treat the ends like any other place. Many break up building blocks.
 

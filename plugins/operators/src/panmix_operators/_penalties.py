@@ -86,7 +86,7 @@ class DiscontinuousPenalty:
 
 @frozen
 class AdaptivePenalty:
-    """Adaptive penalty: its weight keeps half the population feasible (Bean and Hadj-Alouane, 1992).
+    """Adaptive penalty: keeps half the population feasible (Bean and Hadj-Alouane, 1992).
 
     Choose it when the optimum lies on a constraint and no coefficient is known. The feasible come
     first until a violator outscores them all. The weight then starts where the two tie.

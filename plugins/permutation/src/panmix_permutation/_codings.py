@@ -2,16 +2,39 @@
 
 from __future__ import annotations
 
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Protocol
 
 import numpy as np
 from attrs import field, frozen
 
-from panmix import Context, Operator, Population, check_fit, teach, vary
+from panmix import Context, Genome, Operator, Population, check_fit, teach, vary
 from panmix.arrays import Genes, Indices
 from panmix.fields import component
+from panmix.protocols import provides
 from panmix_kernel import kernel
 from panmix_permutation._genome import Coding, Permutation, as_orders
+
+
+class OrderCoding(Genome[Any], Protocol):
+    """The traits "ordinal" and "adjacency": the genes stand for an order of 0 to `length` - 1."""
+
+    @property
+    def length(self) -> int:
+        """The number of items."""
+
+    def to_orders(self, genes: Genes, /) -> Genes:
+        """The orders that genes stand for.
+
+        Args:
+            genes: A row for each individual.
+        """
+
+    def from_orders(self, orders: Genes, /) -> Genes:
+        """The genes that stand for orders.
+
+        Args:
+            orders: A row for each individual.
+        """
 
 
 def successors(tours: Genes) -> Genes:
@@ -116,13 +139,13 @@ class Recoded:
     def arity(self) -> int:
         return self.operator.arity
 
-    def check(self, ctx: Context) -> None:
-        if not isinstance(ctx.genome, Coding):
+    def check(self, ctx: Context[OrderCoding]) -> None:
+        if not provides(ctx.genome, OrderCoding):
             raise ValueError(f"Recoded needs Ordinal or Adjacency, got {ctx.genome!r:.200}")
         check_fit(self.operator, self._slot(ctx))
 
-    def vary(self, families: Genes, ctx: Context) -> Genes:
-        coding: Any = ctx.genome
+    def vary(self, families: Genes, ctx: Context[OrderCoding]) -> Genes:
+        coding = ctx.genome
         rows = -1, coding.length
         orders = coding.to_orders(families.reshape(rows)).reshape(families.shape)
         children = vary(self.operator, orders, self._slot(ctx))
@@ -130,13 +153,16 @@ class Recoded:
         return genes.reshape(families.shape)
 
     def learn(
-        self, population: Population, children: Population, parents: Indices, ctx: Context
+        self,
+        population: Population,
+        children: Population,
+        parents: Indices,
+        ctx: Context[OrderCoding],
     ) -> None:
         teach(self.operator, population, children, parents, self._slot(ctx))
 
-    def _slot(self, ctx: Context) -> Context:
-        coding: Any = ctx.genome
-        return ctx.child("recoded", Permutation(coding.length))
+    def _slot(self, ctx: Context[OrderCoding]) -> Context:
+        return ctx.child("recoded", Permutation(ctx.genome.length))
 
 
 def follow(following: Genes) -> Genes:

@@ -17,10 +17,10 @@ from panmix_permutation._genome import as_orders, check_pairs
 
 @frozen
 class EdgeRecombination(Crossing):
-    """Edge recombination: follows the parents' edges to the city with fewest (Whitley et al., 1989).
+    """Edge recombination: builds a tour from both parents' edges (Whitley et al., 1989).
 
-    Choose it when only neighbours matter, in either direction. It visits the cities one by one, and
-    so costs several times as much as PMX.
+    It goes on to the neighbour with the fewest edges left. Choose it when only neighbours matter,
+    in either direction. It visits the cities one by one, and so costs several times as much as PMX.
 
     Args:
         rate: The probability that a pair is crossed.
