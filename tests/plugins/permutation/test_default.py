@@ -28,11 +28,13 @@ def test_each_coding_finds_the_ring(coding, plain):
 
 @pytest.mark.parametrize(("objective", "favoured"), [(misplaced, {"Swap"}), (around, {"Reversal"})])
 def test_the_default_learns_which_move_suits(objective, favoured):
-    run = Run(Permutation(N), evaluations=1000, seed=1)
-    while not run.done:
-        ids, x = run.ask()
-        run.tell(ids, objective(x))
-    weights = run.context.child("algorithm").child("operators").child(0).state["weights"]
+    weights = 0
+    for seed in range(10):
+        run = Run(Permutation(N), evaluations=600, seed=seed)
+        while not run.done:
+            ids, x = run.ask()
+            run.tell(ids, objective(x))
+        weights += run.context.child("algorithm").child("operators").child(0).state["weights"]
     moves = run.algorithm.operators[0].operators
     assert type(moves[weights.argmax()]).__name__ in favoured
 

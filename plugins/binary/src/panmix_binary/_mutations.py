@@ -119,7 +119,7 @@ class BalancedFlip:
     >>> import panmix
     >>> from panmix_binary import Bits
     >>> ga = panmix.GA(size=1, operators=BalancedFlip(swaps=1))
-    >>> f = lambda x: x @ np.arange(5)
+    >>> f = lambda x: panmix.Score(x @ np.arange(5), [x.sum() - 1])
     >>> panmix.maximize(f, Bits(5), ga, start="10000", generations=99, seed=1).x.astype(int)
     array([0, 0, 0, 0, 1])
     """

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 from attrs import evolve, field, frozen
 
-from panmix import Context, Operator, Population, check_fit, teach, vary
+from panmix import Context, Operator, Population, check_fit, vary
 from panmix.arrays import Genes, Indices
 from panmix.draws import below, sites
 from panmix.fields import component, probability

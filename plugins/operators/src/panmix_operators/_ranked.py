@@ -142,7 +142,7 @@ class SigmaRule:
     >>> from panmix_binary import Bits
     >>> from panmix_operators import Generational
     >>> ga = panmix.GA(selection=SigmaRule(), replacement=Generational(elites=0))
-    >>> result = panmix.maximize(lambda x: 2.0 ** x.sum(), Bits(20), ga, generations=30, seed=1)
+    >>> result = panmix.maximize(sum, Bits(20), ga, generations=30, seed=1)
     >>> bool(result.population.x.mean() > 0.75)  # Half the bits are ones at the start.
     True
     """
