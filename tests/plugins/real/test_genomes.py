@@ -38,7 +38,7 @@ def test_a_log_scale_meets_its_bounds_exactly():
 
 def test_equal_options_of_different_types_stay_apart():
     options = [1, True, 1.0, np.arange(2), 2**70]
-    assert [Choice(options).encode(option) for option in options] == [0, 1, 2, 3, 4]
+    assert Choice(options).encode(options).ravel().tolist() == [0, 1, 2, 3, 4]
 
 
 @pytest.mark.parametrize(

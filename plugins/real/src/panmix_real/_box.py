@@ -2,17 +2,12 @@
 
 from __future__ import annotations
 
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from panmix import Context
 from panmix.arrays import Floats
-from panmix.fields import Bounds
-
-LARGEST = 1e150
-"""The limit on a bound, which keeps every operator's arithmetic finite."""
 
 
 class Box:
@@ -43,37 +38,3 @@ class Box:
             # Adding zero turns -0.0 into 0.0, so that equal individuals have equal bytes.
             genes[..., self.whole] = np.rint(genes[..., self.whole]) + 0.0
         return genes.clip(*self._limits, out=genes)
-
-
-class Boxed:
-    """A genome whose genes are floats within `bounds`."""
-
-    bounds: Bounds
-
-    @cached_property
-    def _box(self) -> Box:
-        return Box(self)
-
-    def sample(self, n: int, rng: np.random.Generator) -> Floats:
-        box = self._box
-        genes = rng.random((n, len(box.low)))
-        genes *= box.width + box.whole
-        genes += box.low - box.whole / 2
-        return box.fit(genes)
-
-    def confine(self, genes: Floats) -> Floats:
-        """The nearest genes of the space."""
-        if np.isnan(genes).any():
-            raise ValueError(f"the genes of {type(self).__name__} must be numbers, got NaN")
-        return self._box.fit(np.array(genes, float))
-
-    def _within(self, x: Any) -> Floats:
-        """Rows of numbers as genes, if they lie in the box."""
-        box, genes = self._box, np.array(x, float)
-        if genes.ndim != 2 or genes.shape[1] != len(box.low):
-            shape = genes.shape[1:]
-            raise ValueError(f"each individual needs {len(box.low)} values, got the shape {shape}")
-        if len(outside := np.argwhere(~((genes >= box.low) & (genes <= box.high)))):
-            row, column = outside[0]
-            raise ValueError(f"{genes[row, column]} is outside the bounds {self.bounds[column]}")
-        return genes

@@ -11,8 +11,7 @@ from numpy.typing import ArrayLike
 
 from panmix.arrays import Floats
 from panmix.fields import Bounds, as_bounds, one_of, rule, whole
-from panmix_real._box import Boxed
-from panmix_real._vector import moderate
+from panmix_real._bounded import Boxed, moderate
 
 
 def _pair(pair: Any) -> tuple[float, float]:

@@ -1,203 +1,152 @@
-"""Named variables of mixed kinds."""
+"""Named variables and parts of any kinds."""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Mapping
 from functools import cached_property
-from numbers import Real
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from attrs import field, frozen
 
-from panmix import individuals
-from panmix.arrays import Floats, Genes
-from panmix.fields import Bounds, flag, number, whole
-from panmix_real._box import LARGEST, Boxed
+from panmix import Genome, individuals
+from panmix.arrays import Floats
+from panmix_real._joined import Inlined, Joined, side_by_side
+from panmix_real._packing import Packing
+from panmix_real._parts import Composite, Part, WithOperators, check_member
+from panmix_real._scalars import Scalars, encode_named
+from panmix_real._variables import Variable
 
-_MOST_WHOLE = 2**52
-
-
-@frozen
-class _Range:
-    low: float
-    high: float
-
-    def __attrs_post_init__(self) -> None:
-        if self.low > self.high:
-            raise ValueError(f"{type(self).__name__} needs low <= high, got {self}")
-
-    @property
-    def bounds(self) -> tuple[float, float]:
-        """Those of its gene."""
-        return float(self.low), float(self.high)
-
-    def _within(self, value: Any) -> float:
-        if not (isinstance(value, Real) and self.low <= float(value) <= self.high):
-            raise ValueError(f"{value!r:.100} is not a number from {self.low} to {self.high}")
-        return float(value)
-
-
-@frozen
-class Float(_Range):
-    """A real variable of a `Space`. With `log`, each factor of ten gets equal attention.
-
-    >>> Float(1, 100, log=True).decode(np.log([10.0])).round(9)
-    array([10.])
-    """
-
-    low: float = field(validator=number(-LARGEST, LARGEST))
-    high: float = field(validator=number(-LARGEST, LARGEST))
-    log: bool = field(default=False, validator=flag)
-
-    @log.validator
-    def _check(self, _: object, log: bool) -> None:
-        if log and self.low <= 0:
-            raise ValueError(f"a Float with log=True needs low above 0, got {self.low}")
-
-    @property
-    def bounds(self) -> tuple[float, float]:
-        return self.encode(self.low), self.encode(self.high)
-
-    def decode(self, genes: Floats) -> Floats:
-        if not self.log:
-            return genes.copy()
-        # exp(log(x)) may miss x by a rounding, and a bound must be met exactly.
-        low, high = self.bounds
-        inside = np.exp(genes).clip(self.low, self.high)
-        return np.where(genes <= low, self.low, np.where(genes >= high, self.high, inside))
-
-    def encode(self, value: Any) -> float:
-        return math.log(self._within(value)) if self.log else self._within(value)
-
-
-@frozen
-class Int(_Range):
-    """A whole-numbered variable of a `Space`, from `low` to `high` inclusive.
-
-    >>> Int(1, 12).decode(np.array([12.0])).tolist()
-    [12]
-    """
-
-    low: int = field(validator=whole(-_MOST_WHOLE, _MOST_WHOLE))
-    high: int = field(validator=whole(-_MOST_WHOLE, _MOST_WHOLE))
-
-    def decode(self, genes: Floats) -> Genes:
-        return genes.astype(np.int64)
-
-    def encode(self, value: Any) -> float:
-        if not (gene := self._within(value)).is_integer():
-            raise ValueError(f"{value} is not a whole number")
-        return gene
-
-
-def _options(options: Any) -> tuple[Any, ...]:
-    # A set's order, and so a seed's result, would differ from one process to the next.
-    ordered = isinstance(options, Iterable) and not isinstance(options, str | set | frozenset)
-    if ordered and (kept := tuple(options.tolist() if hasattr(options, "tolist") else options)):
-        return kept
-    raise ValueError(f"Choice's options must be a list of one or more, got {options!r:.200}")
-
-
-@frozen(slots=False)
-class Choice:
-    """A variable of a `Space` that takes one of several `options`, which have no order.
-
-    >>> Choice(["steel", None]).decode(np.array([1.0, 0.0])).tolist()
-    [None, 'steel']
-    """
-
-    options: tuple[Any, ...] = field(converter=_options)
-
-    @property
-    def bounds(self) -> tuple[float, float]:
-        """Those of its gene, the option's index."""
-        return 0.0, len(self.options) - 1.0
-
-    @cached_property
-    def _column(self) -> Genes:
-        plain = set(map(type, self.options)) in ({bool}, {int}, {float})
-        if plain and (column := np.array(self.options)).dtype == type(self.options[0]):
-            return column
-        return np.fromiter(self.options, object)
-
-    def decode(self, genes: Floats) -> Genes:
-        return self._column[genes.astype(np.intp)]
-
-    def encode(self, value: Any) -> float:
-        equal = [i for i, option in enumerate(self.options) if _equal(option, value)]
-        if not equal:
-            raise ValueError(f"{value!r:.100} is not one of {self.options!r:.200}")
-        return min(equal, key=lambda i: type(self.options[i]) is not type(value))  # True == 1
-
-
-def _equal(a: Any, b: Any) -> bool:
-    arrays = isinstance(a, np.ndarray) or isinstance(b, np.ndarray)
-    return a is b or bool(np.array_equal(a, b) if arrays else a == b)
-
-
-Variable = Float | Int | Choice
+Member = Genome[Any] | WithOperators
 
 
 @frozen(slots=False, init=False)
-class Space(Boxed):
-    """Named variables, each a `Float`, an `Int` or a `Choice`.
+class Space(Joined):
+    """Search space of named parts: `Float`, `Int`, `Choice` or any other genome, nested at will.
 
-    The objective gets a dict of plain values, and a `Batch` gets a dict of columns.
-    Give the variables as keywords or as one dict. Decoding takes a call for each variable, so it
-    costs several times what a `Real` does.
+    The objective gets a dict. A `Batch` gets a dict of columns, or a list of dicts if a part is a
+    `Branch`. While all parts are numbers within bounds, the space is searched as one vector.
+    Otherwise each part is varied by its own operators, which `WithOperators` can set.
 
-    >>> space = Space(ribs=Int(1, 12), alloy=Choice(["steel", "titanium"]))
-    >>> individuals(space.decode(np.array([[4.0, 1.0]])))
-    [{'ribs': 4, 'alloy': 'titanium'}]
+    Args:
+        named: The parts as a dict, for names that are not identifiers.
+        **variables: The parts as keywords.
+
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> from panmix_real import Choice, Int
+    >>> space = Space(ribs=Int(1, 12), alloy=Choice(["steel", "tin"]), holes=Bits(2))
+    >>> mass = lambda p: abs(p["ribs"] - 4) + len(p["alloy"]) - p["holes"].sum()
+    >>> panmix.minimize(mass, space, evaluations=900, seed=1).x
+    {'ribs': 4, 'alloy': 'tin', 'holes': array([ True,  True])}
     """
 
-    traits: ClassVar = ("string", "mixed")
-    variables: dict[str, Variable] = field(hash=False)
+    variables: dict[str, Member] = field(hash=False)
 
-    def __init__(self, named: Mapping[str, Variable] | None = None, /, **variables: Variable):
+    def __init__(self, named: Mapping[str, Member] | None = None, /, **variables: Member) -> None:
         if isinstance(named, Mapping):
             variables = {**named, **variables}
         if not variables or not isinstance(named, Mapping | None):
-            raise ValueError("Space needs named variables, such as Space(width=Float(0, 1))")
+            raise ValueError(
+                "Space needs named variables, such as Space(width=Float(0, 1)). "
+                "For an option of a Branch that has none, write None"
+            )
         for name, variable in variables.items():
-            if not isinstance(variable, Variable):
-                raise ValueError(
-                    f"Space's {name!r} must be a Float, an Int or a Choice, got {variable!r:.200}"
-                )
+            check_member(variable, f"Space's {name!r}")
         object.__setattr__(self, "variables", variables)
+        if twice := [name for name, count in Counter(self.names).items() if count > 1]:
+            raise ValueError(
+                f"the variables of a Branch join those of its Space, which would then have "
+                f"{twice[0]!r} twice: rename one, or put the Branch in a Space of its own"
+            )
 
     @cached_property
-    def bounds(self) -> Bounds:  # type: ignore[override]
-        """Those of the genes: logarithms for a log scale, and indices for a `Choice`."""
-        return tuple(variable.bounds for variable in self.variables.values())
+    def names(self) -> tuple[str, ...]:
+        """Every name that an individual can have, those inside a `Branch` included."""
+        names: list[str] = []
+        for name, member in zip(self.variables, self._members, strict=True):
+            genome = member.genome
+            names += genome._names_as(name) if isinstance(genome, Inlined) else [name]
+        return tuple(names)
 
-    @property
-    def integers(self) -> tuple[int, ...]:
-        """The positions of the `Int` genes."""
-        return tuple(i for i, v in enumerate(self.variables.values()) if isinstance(v, Int))
+    @cached_property
+    def _members(self) -> list[Part]:
+        return side_by_side(self.variables)
 
-    @property
-    def categories(self) -> tuple[int, ...]:
-        """The positions of the `Choice` genes."""
-        return tuple(i for i, v in enumerate(self.variables.values()) if isinstance(v, Choice))
+    @cached_property
+    def _others(self) -> dict[str, Part]:
+        """The members that are not handled together as scalars."""
+        members = zip(self.variables, self._members, strict=True)
+        return {k: m for k, m in members if m.given is not None or not isinstance(m.genome, Variable)}
 
-    def decode(self, genes: Floats) -> dict[str, Genes]:
-        return {name: v.decode(genes[:, i]) for i, (name, v) in enumerate(self.variables.items())}
+    @cached_property
+    def _scalars(self) -> Part | None:
+        variables, columns = {}, []
+        for name, member in zip(self.variables, self._members, strict=True):
+            if name not in self._others and isinstance(member.genome, Variable):
+                variables[name] = member.genome
+                columns.append(member.columns[0])
+        packing = Packing((len(columns),), np.dtype(float))
+        return Part((...,), Scalars(variables), np.array(columns), packing) if columns else None
+
+    @cached_property
+    def _blocks(self) -> list[Part]:
+        return [*([self._scalars] if self._scalars else []), *self._others.values()]
+
+    def decode(self, genes: Floats) -> dict[str, Any] | list[dict[str, Any]]:
+        columns: dict[str, Any] = dict.fromkeys(self.variables)
+        if self._scalars:
+            columns.update(self._scalars.genome.decode(self._scalars.take(genes)))
+        inlined = set()
+        for name, part in self._others.items():
+            if isinstance(part.genome, Inlined):
+                columns[name] = part.genome._decode_as(name, part.take(genes))
+                inlined.add(name)
+            else:
+                columns[name] = part.genome.decode(part.take(genes))
+        return [_flat(point, inlined) for point in individuals(columns)] if inlined else columns
 
     def encode(self, x: Any) -> Floats:
-        rows = [self._encode_one(point) for point in individuals(x)]
-        return np.array(rows, float).reshape(len(rows), len(self.variables))
-
-    def _encode_one(self, point: Any) -> list[float]:
-        if not isinstance(point, Mapping) or point.keys() != self.variables.keys():
-            names = list(self.variables)
-            raise ValueError(f"each individual must be a dict of {names}, got {point!r:.200}")
-        genes = []
-        for name, variable in self.variables.items():
-            try:
-                genes.append(variable.encode(point[name]))
-            except ValueError as error:
-                raise ValueError(f"for {name!r}, {error}") from None
+        points, allowed = list(individuals(x)), set(self.names)
+        for point in points:
+            if not (isinstance(point, Mapping) and self.variables.keys() <= set(point) <= allowed):
+                names = list(self.names)
+                raise ValueError(f"each individual must be a dict of {names}, got {point!r:.200}")
+        genes = np.empty((len(points), self._width))
+        if self._scalars:
+            self._scalars.put(genes, self._scalars.genome.encode(points))
+        for name, part in self._others.items() if points else ():
+            if isinstance(part.genome, Inlined):
+                part.put(genes, part.genome._encode_as(name, points))
+            else:
+                part.put(genes, encode_named(name, part.genome, [point[name] for point in points]))
         return genes
+
+
+def _flat(point: dict[str, Any], inlined: set[str]) -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for name, value in point.items():
+        flat.update(value if name in inlined else {name: value})
+    return flat
+
+
+def numeric_part(genome: Composite) -> Part | None:
+    """All the numbers within bounds of a composite genome, as one "mixed" part, if it has any.
+
+    A local optimiser can climb them together while the other parts stay as they are. It holds
+    inactive numbers too, and the options of each `Branch`.
+
+    Args:
+        genome: A `Space`, a `Branch` or another composite genome.
+
+    >>> from panmix_binary import Bits
+    >>> from panmix_real import Int, Real
+    >>> space = Space(ribs=Int(1, 9), holes=Bits(8), size=Real([(0, 2)]))
+    >>> numeric_part(space).genome.bounds
+    ((1.0, 9.0), (0.0, 2.0))
+    """
+    if not (parts := [part for part in genome.parts if part.numeric]):
+        return None
+    numbers = Space({str(i): part.genome for i, part in enumerate(parts)})
+    return Part((), numbers, np.concatenate([part.columns for part in parts]), Packing.of(numbers))

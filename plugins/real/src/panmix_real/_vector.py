@@ -1,27 +1,32 @@
-"""Vectors of real numbers."""
+"""Vectors of real numbers, of integers and of shares."""
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
 from attrs import field, frozen
+from numpy.typing import NDArray
 
 from panmix.arrays import Floats
-from panmix.fields import Bounds, as_bounds, rule
-from panmix_real._box import LARGEST, Boxed
-
-moderate = rule(lambda bounds: np.abs(bounds).max() <= LARGEST, f"within ±{LARGEST:g}")
+from panmix.fields import Bounds, as_bounds, number, rule, whole
+from panmix_real._bounded import LARGEST, LARGEST_WHOLE, Boxed, moderate
 
 
 @frozen(slots=False)
 class Real(Boxed):
-    """A vector of floats, each between its (low, high) `bounds` (Janikow and Michalewicz, 1991).
+    """Real-valued vector: floats, each within its bounds (Janikow and Michalewicz, 1991).
 
-    The genes are the numbers themselves. A variable whose bounds are equal is a constant.
+    The genes are the numbers themselves.
 
-    >>> Real([(0, 1), (3, 3)]).sample(1, np.random.default_rng(1)).round(2)
-    array([[0.51, 3.  ]])
+    Args:
+        bounds: A (low, high) pair for each variable, within ±1e150. Equal bounds make a constant.
+
+    >>> import panmix
+    >>> f = lambda x: (x[0] - 0.25) ** 2 + x[1]
+    >>> panmix.minimize(f, Real([(0, 1), (3, 5)]), evaluations=500, seed=1).x.round(2)
+    array([0.25, 3.  ])
     """
 
     traits: ClassVar = ("string", "reals")
@@ -32,3 +37,92 @@ class Real(Boxed):
 
     def encode(self, x: Any) -> Floats:
         return self._within(x)
+
+
+def _are_whole(bounds: Bounds) -> bool:
+    return bool((np.rint(bounds) == bounds).all() and np.abs(bounds).max() <= LARGEST_WHOLE)
+
+
+@frozen(slots=False)
+class Integers(Boxed):
+    """Integer vector: whole numbers that have an order, such as counts or levels of stock.
+
+    The objective gets an array of int64. For labels, which have no order, choose `Letters`.
+
+    Args:
+        bounds: A (low, high) pair for each variable, within ±2⁵². Both ends are included.
+
+    >>> import panmix
+    >>> f = lambda x: abs(x - [3, 14, 20]).sum()
+    >>> panmix.minimize(f, Integers([(0, 20)] * 3), evaluations=900, seed=1).x
+    array([ 3, 14, 20])
+    """
+
+    traits: ClassVar = ("string", "mixed")
+    categories: ClassVar[tuple[int, ...]] = ()
+    bounds: Bounds = field(
+        converter=as_bounds, validator=rule(_are_whole, "whole numbers within ±2**52")
+    )
+
+    @cached_property
+    def integers(self) -> tuple[int, ...]:
+        """The positions of the whole numbers: all of them."""
+        return tuple(range(len(self.bounds)))
+
+    def decode(self, genes: Floats) -> NDArray[np.int64]:
+        return genes.astype(np.int64)
+
+    def encode(self, x: Any) -> Floats:
+        genes = self._within(x)
+        if len(broken := genes[genes != np.rint(genes)]):
+            raise ValueError(f"{broken[0]} is not a whole number")
+        return genes + 0.0
+
+
+@frozen(slots=False)
+class Simplex(Boxed):
+    """Simplex: shares of 0 or more with a fixed sum, as in a blend or a portfolio.
+
+    The genes are weights from 0 to 1, and each share is in proportion to its weight. So the sum
+    holds, up to rounding, under any operator for reals, and a share can be exactly 0.
+
+    Args:
+        size: The number of shares.
+        total: Their sum.
+
+    >>> import panmix
+    >>> f = lambda x: ((x - [0.8, 0.4, -1]) ** 2).sum()
+    >>> panmix.minimize(f, Simplex(3), evaluations=900, seed=1).x.round(2)
+    array([0.7, 0.3, 0. ])
+    """
+
+    traits: ClassVar = ("string", "reals")
+    size: int = field(validator=whole(1, 10_000_000))
+    total: float = field(default=1.0, validator=number(1 / LARGEST, LARGEST))
+
+    @cached_property
+    def bounds(self) -> Bounds:  # type: ignore[override]
+        """Those of the weights."""
+        return ((0.0, 1.0),) * self.size
+
+    def sample(self, n: int, rng: np.random.Generator) -> Floats:
+        weights = rng.exponential(size=(n, self.size))  # These give shares that are uniform.
+        scaled: Floats = weights / weights.max(axis=1, keepdims=True)
+        return scaled
+
+    def decode(self, genes: Floats) -> Floats:
+        weights = genes + ~genes.any(axis=1, keepdims=True)  # No weight at all gives equal shares.
+        shares: Floats = weights / weights.sum(axis=1, keepdims=True) * self.total
+        return shares
+
+    def encode(self, x: Any) -> Floats:
+        shares = self._rows(x)
+        sound = (shares >= 0).all(axis=1) & (abs(shares.sum(axis=1) / self.total - 1) <= 1e-6)
+        if not sound.all():
+            wrong = shares[sound.argmin()]
+            raise ValueError(f"shares must be 0 or more and sum to {self.total}, got {wrong}")
+        weights: Floats = shares / shares.max(axis=1, keepdims=True)
+        return weights
+
+    def canonical(self, genes: Floats) -> Floats:
+        return self.decode(genes)
