@@ -111,6 +111,7 @@ class Branch(Inlined):
         genes[:, :1] = encode_named(name, self._members[0].genome, [p[name] for p in points])
         for part, space in self._spaces:
             if len(rows := np.flatnonzero(part.is_active(genes))):
-                own = [{k: points[row][k] for k in space.names if k in points[row]} for row in rows]
+                chosen = (points[row] for row in rows.tolist())
+                own = [{k: point[k] for k in space.names if k in point} for point in chosen]
                 genes[np.ix_(rows, part.columns)] = encode_named(part.name, space, own)
         return genes

@@ -34,7 +34,7 @@ def mix(families: Floats, shares: ArrayLike) -> Floats:
 
 @frozen
 class _Crossover:
-    arity: ClassVar = 2
+    arity = 2
     needs: ClassVar = ("reals", "mixed")
     rate: float = field(default=0.9, validator=probability)
 

@@ -34,7 +34,7 @@ class Differential:
     array([[[5.]]])
     """
 
-    arity: ClassVar = 1
+    arity = 1
     needs: ClassVar = ("reals", "mixed")
     rate: float | None = field(default=None, validator=optional(probability))
     scale: float | None = field(default=None, validator=optional(number(0, 2)))

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Protocol
 import numpy as np
 from attrs import evolve, field, frozen
 
-from panmix import Context, Genome, Operator, Population, check_fit, teach, vary
+from panmix import Context, Genome, Operator, Population, check_fit, vary
 from panmix.arrays import Floats, Indices
 from panmix.draws import below, sites
 from panmix.fields import component, probability
@@ -51,7 +51,7 @@ class ListCrossover:
     [9, 5, 5]
     """
 
-    arity: ClassVar = 2
+    arity = 2
     needs: ClassVar = "list"
     rate: float = field(default=0.9, validator=probability)
 
@@ -82,7 +82,7 @@ class ListMutation:
     [7, 7, 7, 7]
     """
 
-    arity: ClassVar = 1
+    arity = 1
     needs: ClassVar = "list"
     rate: float = field(default=0.4, validator=probability)
 
@@ -136,12 +136,14 @@ class OnItems:
     def vary(self, families: Floats, ctx: Context[ItemList]) -> Floats:
         (n, arity), genome = families.shape[:2], ctx.genome
         lists = families.reshape(n * arity, *families.shape[2:])
-        places = ctx.state["places"] = ctx.rng.random(n).repeat(arity)
+        places = ctx.state["places"] = np.repeat(ctx.rng.random(n), arity)
         lengths, own = genome.lengths(lists), self._items(lists, places, ctx)
         grouped = own.reshape(n, arity, *own.shape[1:])
         varied = vary(self.operator, grouped, self._slot(ctx)).reshape(own.shape)
         rows = np.flatnonzero(lengths)
-        lists[rows, (places * lengths).astype(np.intp)[rows], 1:] = genome.packing.pack(varied)[rows]
+        lists[rows, (places * lengths).astype(np.intp)[rows], 1:] = genome.packing.pack(varied)[
+            rows
+        ]
         return families
 
     def learn(
@@ -153,7 +155,7 @@ class OnItems:
             old = evolve(old, genes=self._items(old.genes, places.repeat(parents.shape[1]), ctx))
             new = evolve(children, genes=self._items(children.genes, places, ctx))
             kin = np.arange(parents.size).reshape(parents.shape)
-            teach(self.operator, old, new, kin, ctx.child("item", ctx.genome.item_genome))
+            self.operator.learn(old, new, kin, ctx.child("item", ctx.genome.item_genome))
 
     def _items(self, lists: Floats, places: Floats, ctx: Context[ItemList]) -> Any:
         """The item at a relative place of each list. An empty list gives a random one."""

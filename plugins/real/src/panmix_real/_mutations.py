@@ -20,7 +20,7 @@ _SHARE = number(1e-300, 1000)
 
 @frozen
 class _Mutation:
-    arity: ClassVar = 1
+    arity = 1
     needs: ClassVar = ("reals", "mixed")
     rate: float | None = field(default=None, validator=optional(probability))
 

@@ -41,7 +41,9 @@ class Packing:
 
     @property
     def _fits(self) -> bool:
-        return self.dtype.kind != "c" and self.dtype.itemsize <= (8 if self.dtype.kind == "f" else 4)
+        return self.dtype.kind != "c" and self.dtype.itemsize <= (
+            8 if self.dtype.kind == "f" else 4
+        )
 
     def pack(self, genes: Genes) -> Floats:
         """A row of floats for each individual. It may share memory with the genes."""

@@ -77,7 +77,11 @@ class OnPart:
         return families
 
     def learn(
-        self, population: Population, children: Population, parents: Indices, ctx: Context[Composite]
+        self,
+        population: Population,
+        children: Population,
+        parents: Indices,
+        ctx: Context[Composite],
     ) -> None:
         if self._chain.learners:
             part = ctx.genome.part(self.part)
@@ -146,7 +150,11 @@ class SomeParts:
         return families
 
     def learn(
-        self, population: Population, children: Population, parents: Indices, ctx: Context[Composite]
+        self,
+        population: Population,
+        children: Population,
+        parents: Indices,
+        ctx: Context[Composite],
     ) -> None:
         chosen = ctx.state["chosen"].repeat(self.arity, axis=0)[: len(children)]
         for slot, operator in enumerate(self.operators):
@@ -167,12 +175,13 @@ class PartCrossover:
     >>> from panmix_binary import Bits
     >>> from panmix_real import Space
     >>> start = [{"a": [1, 1], "b": [0, 0]}, {"a": [0, 0], "b": [1, 1]}] * 10
-    >>> ga, ones = panmix.GA(size=20, operators=PartCrossover()), lambda p: sum(p["a"]) + sum(p["b"])
+    >>> ga = panmix.GA(size=20, operators=PartCrossover())
+    >>> ones = lambda p: sum(p["a"]) + sum(p["b"])
     >>> panmix.maximize(ones, Space(a=Bits(2), b=Bits(2)), ga, start=start, generations=9).value
     4.0
     """
 
-    arity: ClassVar = 2
+    arity = 2
     rate: float = field(default=0.9, validator=probability)
 
     def check(self, ctx: Context[Any]) -> None:

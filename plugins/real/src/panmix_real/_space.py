@@ -78,7 +78,9 @@ class Space(Joined):
     def _others(self) -> dict[str, Part]:
         """The members that are not handled together as scalars."""
         members = zip(self.variables, self._members, strict=True)
-        return {k: m for k, m in members if m.given is not None or not isinstance(m.genome, Variable)}
+        return {
+            k: m for k, m in members if m.given is not None or not isinstance(m.genome, Variable)
+        }
 
     @cached_property
     def _scalars(self) -> Part | None:

@@ -75,7 +75,9 @@ def _check_range(variable: Float | Int, stepped: bool) -> None:
     if variable.log and variable.low <= 0:
         raise ValueError(f"{name} with log=True needs low above 0, got {variable.low}")
     if variable.log and stepped:
-        raise ValueError(f"{name} takes log or step, not both: list the values in an ordered Choice")
+        raise ValueError(
+            f"{name} takes log or step, not both: list the values in an ordered Choice"
+        )
 
 
 @frozen(slots=False)
