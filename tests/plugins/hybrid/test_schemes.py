@@ -1,9 +1,21 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
-from panmix import Batch, Run, maximize, minimize
+from panmix import Batch, Population, Run, maximize, minimize
 from panmix_binary import Bits
-from panmix_hybrid import CMA, GBit, LocalSearch, Magnified, Polish, QuasiNewton, Restarts, Sample
+from panmix_hybrid import (
+    CMA,
+    GBit,
+    LocalSearch,
+    Magnified,
+    Polish,
+    QuasiNewton,
+    Restarts,
+    Sample,
+    SearchDistribution,
+)
 from panmix_real import SBX, Float, Int, Polynomial, Real, Space
 from small_runs import Counted, ga
 
@@ -118,3 +130,23 @@ def test_magnified_keeps_the_bounds_the_starting_point_and_true_scores(inner):
     genome.encode(f.x)
     x = result.population.x
     assert np.array_equal(result.population.values.ravel(), x[:, 0] - x[:, 1])
+
+
+@pytest.mark.parametrize("n", [1, 3, 101])
+def test_a_stack_of_distributions_adapts_as_each_would_alone(n):
+    rng = np.random.default_rng(1)
+    means, sigmas = rng.random((3, n)), np.array([[0.1], [0.2], [0.01]])
+
+    def adapt(normal, draws):
+        for normals in draws:
+            x = normal.ask(SimpleNamespace(standard_normal=lambda shape, z=normals: z))
+            x = x.reshape(-1, n)
+            normal.tell(Population(x, -(x * x).sum(1, keepdims=True), (x[:, 0] > 0.9) * 1.0))
+        return normal
+
+    draws = rng.standard_normal((20, 3, 6, n))
+    stack = adapt(SearchDistribution.around(means, sigmas, 6), draws).take(np.array([2, 0]))
+    alone = adapt(SearchDistribution.around(means[2], 0.01, 6), draws[:, 2])
+    assert stack.mean[0] == pytest.approx(alone.mean)
+    assert stack.deviations[0] == pytest.approx(alone.deviations)
+    assert (alone.mean**2).sum() < (means[2] ** 2).sum()

@@ -4,6 +4,7 @@ from panmix_hybrid._climber import Climber
 from panmix_hybrid._cma import CMA
 from panmix_hybrid._covariance import SearchDistribution
 from panmix_hybrid._direct import PatternSearch
+from panmix_hybrid._folding import fold
 from panmix_hybrid._magnified import Magnified
 from panmix_hybrid._newton import QuasiNewton
 from panmix_hybrid._rates import Rated, SelfAdaptive
@@ -18,5 +19,5 @@ from panmix_hybrid._switch import Switch
 __all__ = [
     "CMA", "RBF", "AxisScan", "Climber", "GBit", "LocalSearch", "Magnified", "ParentScreened",
     "PatternSearch", "Polish", "QuasiNewton", "Rated", "Relay", "Restarts", "Sample", "Screened",
-    "SearchDistribution", "SelfAdaptive", "Switch", "try_changes",
+    "SearchDistribution", "SelfAdaptive", "Switch", "fold", "try_changes",
 ]  # fmt: skip

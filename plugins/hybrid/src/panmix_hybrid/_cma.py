@@ -60,4 +60,4 @@ class CMA:
         return children
 
     def finished(self, ctx: Context) -> bool:
-        return "normal" not in ctx.state or SearchDistribution(ctx.state["normal"]).converged
+        return "normal" not in ctx.state or bool(SearchDistribution(ctx.state["normal"]).converged)

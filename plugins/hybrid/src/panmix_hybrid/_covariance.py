@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import math
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from panmix import Population
-from panmix.arrays import Floats
+from panmix.arrays import Floats, Indices, Mask
+from panmix_hybrid._folding import fold, unfold
 
 _MOST_CORRELATED = 100
-_RIM = 0.05
 
 
 class _Rates(NamedTuple):
@@ -47,42 +49,15 @@ def _rates(n: int, size: int) -> _Rates:
     return _Rates(weights, *map(float, (parents, sigma_path, damping, path, one, many)))
 
 
-def fold(points: Floats) -> Floats:
-    """Map all of space onto the unit cube, smoothly, so that a bound is like any other optimum.
-
-    >>> fold(np.array([-0.05, 0.3, 1.05, 1.8])).round(9).tolist()
-    [0.0, 0.3, 1.0, 0.3]
-    """
-    outwards = np.abs(points - 0.5)
-    if outwards.max() <= 0.5 - _RIM:
-        return points
-    span = 1 + 2 * _RIM
-    mirrored = span - np.abs((points + _RIM) % (2 * span) - span) - _RIM
-    low, high = np.maximum(_RIM - mirrored, 0), np.maximum(mirrored - (1 - _RIM), 0)
-    folded: Floats = mirrored + (low * low - high * high) / (4 * _RIM)
-    return folded
-
-
-def unfold(points: Floats) -> Floats:
-    """The inverse of `fold`.
-
-    >>> unfold(np.array([0.0, 0.3, 1.0])).round(9).tolist()
-    [-0.05, 0.3, 1.05]
-    """
-    inside = np.minimum(points, 1 - points).clip(0)
-    bent = 2 * np.sqrt(_RIM * inside) - _RIM
-    return np.where(inside < _RIM, np.where(points < 0.5, bent, 1 - bent), points)
-
-
 class SearchDistribution:
     """The search distribution of CMA-ES in the unit cube (Hansen and Ostermeier, 2001).
 
-    Use it to build an algorithm, such as one that climbs many peaks with a distribution on each.
-    Make one with `around`. It keeps everything in `state`, which `ctx.state` can hold, and
-    `SearchDistribution(state)` goes on from it. Above 100 coordinates it learns only scales.
+    Use it to build an algorithm. Make one with `around`. Given a row of means it is a stack of
+    distributions that adapt side by side, as for climbing many peaks, and every array then has
+    that first axis. Above 100 coordinates it learns only their scales.
 
     Args:
-        state: The `state` of an earlier one. It is changed in place.
+        state: The `state` of an earlier one, which `ctx.state` can hold. It is changed in place.
 
     >>> normal, rng = SearchDistribution.around(np.full(3, 0.5), 0.2), np.random.default_rng(1)
     >>> while normal.deviations.max() > 1e-7:
@@ -97,25 +72,27 @@ class SearchDistribution:
 
     @staticmethod
     def around(mean: Floats, sigma: float | Floats, size: int | None = None) -> SearchDistribution:
-        """A new distribution.
+        """A new distribution, or a stack of them.
 
         Args:
-            mean: A point of the unit cube, with at least one coordinate.
-            sigma: The first step size, or one for each coordinate.
-            size: How many points `ask` gives: at least 4, by default 4 + 3 ln(coordinates).
+            mean: A point of the unit cube with at least one coordinate, or a row for each.
+            sigma: The first standard deviations, in any shape that broadcasts to that of `mean`.
+            size: How many points each draws: at least 4, by default 4 + 3 ln(coordinates).
         """
-        n, widest = len(mean), float(np.max(sigma))
-        root = np.ones(n) * sigma / widest
-        root = root if n > _MOST_CORRELATED else np.diag(root)
+        stack, n, root = mean.shape[:-1], mean.shape[-1], np.ones(mean.shape) * sigma
+        widest = root.max(axis=-1, keepdims=True)
+        root = (root / widest)[..., None, :] * (1 if n > _MOST_CORRELATED else np.eye(n))
         return SearchDistribution({
-            "size": size or 4 + int(3 * math.log(n)), "mean": unfold(mean), "sigma": widest,
-            "covariance": root * root, "root": root, "paths": np.zeros((2, n)),
-            "age": 0, "medians": [], "level": 0, "converged": False,
+            "size": size or 4 + int(3 * math.log(n)), "age": 0, "mean": unfold(mean),
+            "sigma": widest, "covariance": root * root, "root": root,
+            "path": np.zeros(mean.shape), "sigma path": np.zeros(mean.shape),
+            "medians": np.zeros((*stack, 0), complex), "level": np.zeros(stack, int),
+            "converged": np.zeros(stack, bool),
         })  # fmt: skip
 
     @property
     def size(self) -> int:
-        """How many points `ask` gives."""
+        """How many points each distribution draws."""
         return int(self.state["size"])
 
     @property
@@ -127,24 +104,33 @@ class SearchDistribution:
     def deviations(self) -> Floats:
         """The standard deviation along each coordinate."""
         covariance = self.state["covariance"]
-        variances = covariance if covariance.ndim == 1 else covariance.diagonal()
+        variances = covariance[..., 0, :] if self._diagonal else covariance.diagonal(0, -2, -1)
         deviations: Floats = self.state["sigma"] * np.sqrt(variances)
         return deviations
 
     @property
-    def converged(self) -> bool:
-        """Whether the scores have become alike, or their median has long stopped improving."""
-        return bool(self.state["converged"])
+    def converged(self) -> Mask:
+        """Whether the scores have become alike or long stopped improving, or rounding rules."""
+        return np.asarray(self.state["converged"])
+
+    def take(self, rows: Indices | Mask) -> SearchDistribution:
+        """A copy of some distributions of a stack.
+
+        Args:
+            rows: Their indices, or a mask.
+        """
+        parts = self.state.items()
+        return SearchDistribution({k: v[rows] if np.ndim(v) else v for k, v in parts})
 
     def ask(self, rng: np.random.Generator) -> Floats:
-        """Draw `size` points of the unit cube.
+        """Draw points of the unit cube: (size, coordinates) for each distribution.
 
         Args:
             rng: The source of randomness.
         """
-        state = self.state
-        normals = state["normals"] = rng.standard_normal((state["size"], len(state["mean"])))
-        return fold(state["mean"] + state["sigma"] * self._moves(normals))
+        state, (*stack, n) = self.state, self.state["mean"].shape
+        normals = state["normals"] = rng.standard_normal((*stack, state["size"], n))
+        return fold(state["mean"][..., None, :] + state["sigma"][..., None] * self._moves(normals))
 
     def tell(self, scored: Population) -> None:
         """Adapt the mean, the step size and the covariance.
@@ -152,65 +138,81 @@ class SearchDistribution:
         Args:
             scored: A row for each point of the last `ask`, in its order. The genes are not read.
         """
-        order = scored.order()
-        normals = self.state.pop("normals").take(order, 0)
-        _adapt(self.state, normals, self._moves(normals))
-        self.state["converged"] |= _has_converged(self.state, scored, order.tolist())
+        normals = self.state.pop("normals")
+        # Complex numbers sort by their real part first: by violation, and then by cost.
+        costs = np.empty(len(scored), complex)
+        costs.real, costs.imag = scored.violation, -scored.scores[:, 0]
+        order = costs.reshape(normals.shape[:-1]).argsort(axis=-1, kind="stable")
+        if order.ndim > 1:
+            order += self.size * np.arange(len(order))[:, None]
+        self._adapt(normals.reshape(len(costs), -1)[order])
+        self._watch(costs[order])
+
+    @property
+    def _diagonal(self) -> bool:
+        """Whether the covariance and its root are each kept as one row."""
+        return bool(self.state["mean"].shape[-1] > _MOST_CORRELATED)
 
     def _moves(self, normals: Floats) -> Floats:
         root = self.state["root"]
-        moves: Floats = normals * root if root.ndim == 1 else normals @ root.T
+        moves: Floats = normals * root if self._diagonal else normals @ root.swapaxes(-1, -2)
         return moves
 
+    def _adapt(self, normals: Floats) -> None:
+        """Update the distribution from the normal draws behind the points, best first."""
+        state, moves, (size, n) = self.state, self._moves(normals), normals.shape[-2:]
+        weights, parents, cs, damping, cc, one, many = _rates(n, size)
+        half, sigma_path, path = size // 2, state["sigma path"], state["path"]
+        shift = weights[:half] @ moves[..., :half, :]
+        state["mean"] = state["mean"] + state["sigma"] * shift
+        state["age"] += 1
+        sigma_path *= 1 - cs
+        sigma_path += math.sqrt(cs * (2 - cs) * parents) * weights[:half] @ normals[..., :half, :]
+        expected = math.sqrt(n) * (1 - 1 / (4 * n) + 1 / (21 * n * n))
+        length = np.sqrt(np.add.reduce(sigma_path * sigma_path, -1, keepdims=True)) / expected
+        steady = length < (1.4 + 2 / (n + 1)) * math.sqrt(1 - (1 - cs) ** (2 * state["age"]))
+        path *= 1 - cc
+        path += math.sqrt(cc * (2 - cc) * parents) * steady * shift
+        state["sigma"] = state["sigma"] * np.exp(np.minimum(cs / damping * (length - 1), 1))
 
-def _adapt(state: dict[str, Any], normals: Floats, moves: Floats) -> None:
-    """Update the distribution from moves, best first, and the normal draws behind them."""
-    size, n = moves.shape
-    weights, parents, cs, damping, cc, one, many = _rates(n, size)
-    half, (sigma_path, path) = size // 2, state["paths"]
-    shift = weights[:half] @ moves[:half]
-    state["mean"] = state["mean"] + state["sigma"] * shift
-    state["age"] += 1
-    sigma_path *= 1 - cs
-    sigma_path += math.sqrt(cs * (2 - cs) * parents) * (weights[:half] @ normals[:half])
-    length = math.sqrt(sigma_path @ sigma_path / n) / (1 - 1 / (4 * n) + 1 / (21 * n * n))
-    path *= 1 - cc
-    if length < (1.4 + 2 / (n + 1)) * math.sqrt(1 - (1 - cs) ** (2 * state["age"])):
-        path += math.sqrt(cc * (2 - cc) * parents) * shift
-    state["sigma"] *= math.exp(min(cs / damping * (length - 1), 1))
+        worse = normals[..., half:, :]
+        weighted = moves * (many * weights)[:, None]
+        weighted[..., half:, :] *= n / (np.add.reduce(worse * worse, -1, keepdims=True) + 1e-9)
+        covariance = (1 - one - many * weights.sum()) * state["covariance"]
+        if self._diagonal:
+            covariance += (one * path * path + (weighted * moves).sum(axis=-2))[..., None, :]
+        else:
+            covariance += one * path[..., None] * path[..., None, :]
+            covariance += weighted.swapaxes(-1, -2) @ moves
+        self._set(covariance)
 
-    active = many * weights
-    covariance = (1 - one - active.sum()) * state["covariance"]
-    active[half:] *= n / np.einsum("ij,ij->i", normals[half:], normals[half:])
-    if covariance.ndim == 1:
-        covariance += one * path * path + active @ (moves * moves)
-        root = np.sqrt(covariance)
-    else:
-        covariance += one * path[:, None] * path + (moves.T * active) @ moves
+    def _set(self, covariance: Floats) -> None:
+        """Take a new covariance, scaled so that sigma is the widest deviation."""
+        state = self.state
         try:
-            root = np.linalg.cholesky(covariance)
-        except np.linalg.LinAlgError:  # Rounding has made it singular: keep the last shape.
-            state["converged"] = True
-            return
-    widest = math.sqrt(covariance.max())
-    state["sigma"] = min(max(state["sigma"] * widest, 1e-17), 1.0)
-    state["covariance"], state["root"] = covariance / widest**2, root / widest
-    path /= widest
+            root = np.sqrt(covariance) if self._diagonal else np.linalg.cholesky(covariance)
+        except np.linalg.LinAlgError:  # Rounding has made one singular. It keeps its last shape.
+            root, singular = state["root"].copy(), np.ones(covariance.shape[:-2], bool)
+            for index in np.ndindex(singular.shape):
+                with suppress(np.linalg.LinAlgError):
+                    root[index], singular[index] = np.linalg.cholesky(covariance[index]), False
+            covariance = np.where(singular[..., None, None], state["covariance"], covariance)
+            state["converged"] = state["converged"] | singular
+        largest = np.maximum.reduce(covariance, (-2, -1), keepdims=True)
+        widest = np.sqrt(largest)
+        state["covariance"], state["root"] = covariance / largest, root / widest
+        state["sigma"] = np.minimum(np.maximum(state["sigma"] * widest[..., 0], 1e-17), 1.0)
+        state["path"] /= widest[..., 0]
 
-
-def _has_converged(state: dict[str, Any], children: Population, order: list[int]) -> bool:
-    """Whether the children have become alike, or their median has long stopped improving."""
-    size, n = len(order), len(state["mean"])
-    best, median = (
-        [children.violation.item(row), -children.scores.item(row)]
-        for row in (order[0], order[size * 2 // 3])
-    )
-    level = best[0] == median[0] and median[1] - best[1] <= 1e-13 * abs(best[1])
-    state["level"] = state["level"] + 1 if level else 0
-    medians, window = state["medians"], 20 + 60 * n // size
-    medians.append(median)
-    stalled = False
-    if len(medians) >= 2 * window:
-        stalled = sorted(medians[window:])[window // 2] >= sorted(medians[:window])[window // 2]
-        del medians[:window]
-    return stalled or state["level"] > 4 or state["sigma"] < 1e-15
+    def _watch(self, costs: NDArray[np.complex128]) -> None:
+        """Note whether the sorted costs have become alike, or have long stopped improving."""
+        state, size, n = self.state, costs.shape[-1], self.state["mean"].shape[-1]
+        best, median = costs[..., 0], costs[..., size * 2 // 3]
+        alike = (best.real == median.real) & (median.imag <= best.imag + 1e-13 * abs(best.imag))
+        state["level"] = (state["level"] + 1) * alike
+        over = (state["level"] > 4) | (state["sigma"][..., 0] < 1e-15)
+        medians = np.concatenate([state["medians"], median[..., None]], axis=-1)
+        if medians.shape[-1] >= 2 * (window := 20 + 60 * n // size):
+            earlier, medians = medians[..., :window], medians[..., window:]
+            over |= np.sort(medians)[..., window // 2] >= np.sort(earlier)[..., window // 2]
+        state["medians"], state["converged"] = medians, state["converged"] | over
