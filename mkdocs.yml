@@ -28,6 +28,7 @@ nav:
       - real-variables.md
       - constraints.md
       - runs.md
+      - noise.md
       - watching-a-run.md
       - expensive-objectives.md
       - many-objectives.md

@@ -115,9 +115,7 @@ def test_broken_plugins_are_shown_and_do_not_take_the_rest_down(install, command
     assert listed.returncode == 0
     for name in ("crashes", "exits", "corrupt", "misspelt", "unknown"):
         assert any(name in line and "BROKEN" in line for line in lines)
-    assert any(
-        line.split()[:4] == ["bit-flip", "operators", "panmix-binary", "Flips"] for line in lines
-    )
+    assert any(line.split()[:3] == ["bit-flip", "operators", "panmix-binary"] for line in lines)
     assert "\x1b" not in listed.stdout
 
 
@@ -163,7 +161,7 @@ def default(genome, plan):
 """
     install("flags", b"[panmix.defaults]\nflags = flags:default", source)
     script = "from flags import *; run = panmix.Run(Flags(4), evaluations=70, workers=2)\n"
-    script += "print(run.algorithm.size)"
+    script += "print(*(p.size for p in panmix.walk(run.algorithm) if type(p) is panmix.GA))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "9\n"
 
 

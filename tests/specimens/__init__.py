@@ -10,7 +10,7 @@ from typing import NamedTuple
 from panmix import registry
 
 _DEFAULTS = ("defaults", "multiobjective_defaults", "default_operators")
-NOT_COMPONENTS = ("commands", "problems", "traits", *_DEFAULTS, registry.HOOKS)
+NOT_COMPONENTS = ("commands", "problems", "traits", "wrappers", *_DEFAULTS, registry.HOOKS)
 
 
 class Specimen(NamedTuple):

@@ -72,7 +72,8 @@ class Evaluator(Protocol):
     def evaluate(self, x: Any, ctx: Context[Any], /) -> Iterable[tuple[Rows, Any]]:
         """Give (rows, their scores) as they finish. A score is numbers, a Score or a Failure.
 
-        One that waits may give no rows at `ctx.deadline`, so that the run can end on time.
+        One that waits may give no rows at `ctx.deadline`, so that the run can end on time. If a
+        score is unreadable, an ObjectiveError is thrown in; it may still give those under way.
 
         Args:
             x: A decoded batch.

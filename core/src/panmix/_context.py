@@ -126,6 +126,29 @@ class Context(Generic[G]):
         return self._root._notes.get("noise")
 
     @property
+    def noisy(self) -> bool:
+        """Whether the objective is known to be noisy, by the user's word or by measurement."""
+        notes = self._root._notes
+        return bool(notes.get("noisy") or notes.get("noise"))
+
+    def report_means(self, means: Population, standard_errors: Floats) -> None:
+        """Under noise, make these the run's answer, in place of the luckiest scores.
+
+        Args:
+            means: The best individual, or a front, with the means of fresh evaluations.
+            standard_errors: Of their scores.
+        """
+        self._root._notes["means"] = means, standard_errors
+
+    def end_run(self, reason: str) -> None:
+        """End the whole run after this generation.
+
+        Args:
+            reason: Becomes the `stop_reason`, such as "exhausted".
+        """
+        self._root._notes["end"] = reason
+
+    @property
     def _root(self) -> Context[Any]:
         return self if self._parent is None else self._parent._root
 

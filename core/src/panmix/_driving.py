@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Generator, Iterator
 from contextlib import suppress
 from time import perf_counter
 from typing import Any
@@ -14,7 +15,7 @@ from panmix._components import Evaluator
 from panmix._context import Context
 from panmix._reading import read_scores
 from panmix._run import Run
-from panmix._scores import ScoreError
+from panmix._scores import ObjectiveError, ScoreError
 from panmix._trials import Trials
 from panmix.arrays import Genes, Indices, Rows
 
@@ -30,8 +31,12 @@ def drive(run: Run[Any], evaluator: Evaluator) -> None:
         due, ctx.serials = run.evaluations + len(rows), rows + trials.first
         if trials.eager:
             ctx.latency = 0.0
-        for part, scores in evaluator.evaluate(decode(run.genome, genes), ctx):
-            _answer(run, trials, part if genes is trials.genes else rows[part], scores)
+        answers = iter(evaluator.evaluate(decode(run.genome, genes), ctx))
+        for part, scores in answers:
+            if error := _answer(run, trials, part if genes is trials.genes else rows[part], scores):
+                for part, scores in _after(error, answers):
+                    _answer(run, trials, rows[part], scores)
+                raise error
             if run.stop_reason is not None:
                 break
             if trials.missing and (trials.eager or perf_counter() >= ctx.deadline):
@@ -61,32 +66,43 @@ def score_aside(run: Run[Any], genes: Genes) -> Trials:
     if run.objective is None:
         raise ValueError("a run by ask and tell has no objective to call")
     ctx, trials = _slot(run, "aside"), Trials(genes, 0, run.context.objectives)
-    ctx.deadline, layout = math.inf, ctx.layout
+    ctx.deadline, layout, seconds = math.inf, ctx.layout, run.seconds
     for rows, scores in run.objective.evaluate(decode(run.genome, genes), ctx):
         answers = read_scores(scores, len(trials.done[rows]), layout)
         trials._enter(rows, answers)
         layout = answers.layout
+    run._state.set_clock(seconds)
     return trials
 
 
 def _slot(run: Run[Any], name: str) -> Context:
     """An evaluator has a slot and a generator of its own, so that it cannot disturb the search."""
     ctx: Context = run.context.child(name)
-    ctx.rng = np.random.default_rng([run.seed, run.evaluations, len(name)])
+    if ctx.rng is run.context.rng:
+        ctx.rng = np.random.default_rng([run.seed, run.evaluations, len(name)])
     return ctx
 
 
-def _answer(run: Run[Any], trials: Trials, rows: Rows, scores: Any) -> None:
-    """Enter scores. If one cannot be read, keep the others and name its candidate."""
+def _answer(run: Run[Any], trials: Trials, rows: Rows, scores: Any) -> ScoreError | None:
+    """Enter scores. If one cannot be read, keep the others and give an error that names it."""
     try:
         run.answer(rows, scores)
     except ScoreError as error:
         places: Indices = np.arange(len(trials.genes))[rows]
         x = decode(run.genome, trials.genes[places])
         if error.place is None:
-            raise ScoreError(str(error), x) from None
+            return ScoreError(str(error), x)
         for row, score in zip(places.tolist(), scores, strict=True):
             with suppress(ScoreError):
                 run.answer([row], [score])
         x = individuals(x)[error.place]
-        raise ScoreError(f"{error}. The candidate was {x!r:.1000}", x) from None
+        return ScoreError(f"{error}. The candidate was {x!r:.1000}", x)
+    return None
+
+
+def _after(error: ScoreError, answers: Iterator[tuple[Rows, Any]]) -> Iterator[tuple[Rows, Any]]:
+    """Tell an evaluator of the error. It may still give the evaluations that are under way."""
+    if isinstance(answers, Generator):
+        with suppress(ObjectiveError, StopIteration):
+            yield answers.throw(error)
+            yield from answers

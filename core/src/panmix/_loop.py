@@ -27,7 +27,7 @@ class Loop:
         step: The algorithm's generator for the generation under way, or None.
         trials: The batch that waits for scores, or None.
         out: The ids in it that were asked for and not yet told.
-        journal: Under ask and tell, what has happened since the generation began.
+        journal: Under ask and tell, what has happened since the last checkpoint.
         replay: The evaluations of a saved run that have not been given back yet.
     """
 
@@ -103,7 +103,7 @@ class Loop:
 
     def _begin_step(self) -> Steps:
         state, ctx = self.state, self.state.context
-        if not self.replaying:
+        if not self.replaying and (self.journal is None or self.journal.expired):
             self._open_journal()
         state.begin_step()
         if self.replaying:  # The generation breeds as it did, under any limits.
@@ -148,6 +148,7 @@ class Loop:
         self._abandon_step()
         self.state.start_over(self._credit(self.replay))
         self.step, self.replay, self.replaying = None, Replay(), False
+        self._open_journal()
         logging.getLogger("panmix").warning(
             "the saved run %s: all its %d evaluations count, and the search goes on from the best",
             cause,

@@ -36,7 +36,9 @@ def minimize(
     patience: int | None = None,
     objectives: Objectives = 1,
     start: Any = None,
+    known: Any = None,
     seed: int | None = None,
+    noisy: bool | None = None,
     callback: Callable[[Result[X]], object] | None = None,
     plugins: Iterable[object] = (),
 ) -> Result[X]:
@@ -58,7 +60,11 @@ def minimize(
         objectives: How many values the objective returns, their names, or a dict of names and
             directions such as `{"mass": "min", "life": "max"}`.
         start: An individual or several, or a data frame of them, to evaluate first.
+        known: Points whose scores you have: a result, solutions, a store that was read, or a pair
+            (x, scores). The search starts from them, and they cost no evaluations.
         seed: Makes the run repeatable. Without it, the result tells which was used.
+        noisy: Whether the objective gives another score each time. If so, finalists are raced and
+            the result is a mean. With None a default finds out, and any other algorithm does not.
         callback: Gets the Result so far after each generation. It stops the run by returning True
             or raising StopIteration.
         plugins: Objects with hooks, such as a store or an observer.
@@ -79,7 +85,9 @@ def minimize(
     limits = {"evaluations": evaluations, "generations": generations, "seconds": seconds}
     options = {"target": target, "patience": patience, "objectives": objectives, "start": start}
     problem = {"genome": genome, "algorithm": algorithm, "maximize": False, "seed": seed}
-    return _solve(objective, callback, plugins, **limits, **options, **problem)
+    return _solve(
+        objective, callback, plugins, noisy=noisy, known=known, **limits, **options, **problem
+    )
 
 
 def maximize(
@@ -94,7 +102,9 @@ def maximize(
     patience: int | None = None,
     objectives: Objectives = 1,
     start: Any = None,
+    known: Any = None,
     seed: int | None = None,
+    noisy: bool | None = None,
     callback: Callable[[Result[X]], object] | None = None,
     plugins: Iterable[object] = (),
 ) -> Result[X]:
@@ -116,7 +126,11 @@ def maximize(
         objectives: How many values the objective returns, their names, or a dict of names and
             directions such as `{"mass": "min", "life": "max"}`.
         start: An individual or several, or a data frame of them, to evaluate first.
+        known: Points whose scores you have: a result, solutions, a store that was read, or a pair
+            (x, scores). The search starts from them, and they cost no evaluations.
         seed: Makes the run repeatable. Without it, the result tells which was used.
+        noisy: Whether the objective gives another score each time. If so, finalists are raced and
+            the result is a mean. With None a default finds out, and any other algorithm does not.
         callback: Gets the Result so far after each generation. It stops the run by returning True
             or raising StopIteration.
         plugins: Objects with hooks, such as a store or an observer.
@@ -137,7 +151,9 @@ def maximize(
     limits = {"evaluations": evaluations, "generations": generations, "seconds": seconds}
     options = {"target": target, "patience": patience, "objectives": objectives, "start": start}
     problem = {"genome": genome, "algorithm": algorithm, "maximize": True, "seed": seed}
-    return _solve(objective, callback, plugins, **limits, **options, **problem)
+    return _solve(
+        objective, callback, plugins, noisy=noisy, known=known, **limits, **options, **problem
+    )
 
 
 def _solve(objective: Any, callback: Any, plugins: Iterable[object], **options: Any) -> Result[Any]:

@@ -113,6 +113,11 @@ class Population:
         """
         return self.take(self.order()[:n])
 
+    def front(self) -> Population:
+        """The distinct nondominated among those who violate least, by the first objective."""
+        rows = np.flatnonzero(self.violation == self.violation.min(initial=np.inf))
+        return self.take(rows[_nondominated(self.scores[rows])] if len(rows) else rows)
+
     def beats(self, rivals: Population) -> Mask:
         """Who violates less than the rival in their row, or as much and dominates it.
 
@@ -181,7 +186,7 @@ def demote(fitness: Floats, violation: Floats) -> Floats:
     return demoted
 
 
-def nondominated(scores: Floats) -> Indices:
+def _nondominated(scores: Floats) -> Indices:
     """In lexicographic order, the first row left is undominated and removes those it covers."""
     left = np.lexsort(-scores.T[::-1])
     columns = scores[left].T[1:]

@@ -13,7 +13,7 @@ from panmix._components import Algorithm
 from panmix._genome import Genome, X
 from panmix._history import History
 from panmix._layout import Layout
-from panmix._population import Population, nondominated
+from panmix._population import Population
 from panmix._solutions import Solutions
 from panmix.arrays import Floats
 from panmix.text import printable
@@ -34,6 +34,8 @@ class Result(Generic[X]):
         constraints: The inequalities and then the equalities at `x`: a dict if they have names,
             or else an array. An inequality near 0 is binding.
         extras: The objective's other outputs at `x`, by name.
+        standard_error: That of `value` under noise, or None. `x` is then the winner of a race, and
+            `value` and `constraints` are the means of evaluations that were made after it.
         evaluations: How many were spent, failures included.
         failures: How many gave no score.
         generations: Completed rounds of breeding after the first population.
@@ -45,7 +47,7 @@ class Result(Generic[X]):
         genome: The search space.
         layout: The names and directions of the objectives, and the names of the constraints.
         population: The last complete population, or what was evaluated of the first.
-        others: Further individuals from which the `front` is drawn.
+        pool: The individuals from which the `front` is drawn.
         history: Progress by generation.
 
     >>> import panmix
@@ -61,6 +63,7 @@ class Result(Generic[X]):
     feasible: bool
     constraints: Any = field(repr=False)
     extras: dict[str, Any] = field(repr=False)
+    standard_error: Any = field(repr=False)
     evaluations: int
     failures: int
     generations: int
@@ -70,7 +73,7 @@ class Result(Generic[X]):
     genome: Genome[X] = field(repr=False)
     layout: Layout = field(repr=False)
     _population: Population = field(repr=False)
-    _others: tuple[Population, ...] = field(repr=False)
+    _pool: tuple[Population, ...] = field(repr=False)
     _history: Callable[[], History] = field(repr=False)
 
     @property
@@ -91,9 +94,11 @@ class Result(Generic[X]):
     @cached_property
     def front(self) -> Solutions[X]:
         """The distinct nondominated points of the population, the archives and the last batch."""
-        pool = Population.join(self._population, *self._others)
-        pool = pool.take(np.flatnonzero(pool.violation == pool.violation.min()))
-        return self._solutions(pool.take(nondominated(pool.scores)))
+        return self._solutions(Population.join(*self._pool).front())
+
+    def evaluated(self) -> tuple[Any, Any]:
+        """The individuals that this result holds and their scores, for another run's `known`."""
+        return self._solutions(Population.join(*self._pool)).evaluated()
 
     def __str__(self) -> str:
         names, ending = self.layout.objective_names, self.stop_reason
@@ -112,7 +117,10 @@ class Result(Generic[X]):
         limits = (
             self.constraints.values() if isinstance(self.constraints, dict) else self.constraints
         )
-        lines += _section("objectives", zip(names, np.ravel(self.value), strict=True))
+        shown = list(map(_shown, np.ravel(self.value)))
+        if self.standard_error is not None:
+            shown = list(map("{} ± {:.2g}".format, shown, np.ravel(self.standard_error)))
+        lines += _section("objectives", zip(names, shown, strict=True))
         lines += _section("x", self.x.items() if isinstance(self.x, Mapping) else [("x", self.x)])
         lines += _section("constraints", zip(self.layout.constraint_names, limits, strict=True))
         lines += _section("extras", self.extras.items())

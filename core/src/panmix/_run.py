@@ -17,6 +17,7 @@ from panmix._enclosing import note_asker
 from panmix._genome import Genome, X
 from panmix._hooks import Plugins
 from panmix._identity import check_problem, identity, replayable_algorithm
+from panmix._known import read_known
 from panmix._layout import Layout
 from panmix._limits import Limits
 from panmix._loop import Loop
@@ -48,7 +49,11 @@ class Run(Generic[X]):
         objectives: How many values a score has, their names, or a dict of names and directions
             such as `{"mass": "min", "life": "max"}`.
         start: An individual or several, or a data frame of them, to be handed out first.
+        known: Points whose scores you have: a result, solutions, a store that was read, or a pair
+            (x, scores). The search starts from them, and they cost no evaluations.
         seed: Makes the run repeatable. Without it, the result tells which was used.
+        noisy: Whether the objective gives another score each time. If so, finalists are raced and
+            the result is a mean. With None a default finds out, and any other algorithm does not.
         workers: How many candidates you can score at once, for the default algorithm to plan by.
         plugins: Objects with hooks, such as a store or an observer.
         resume: A snapshot to go on from.
@@ -80,19 +85,23 @@ class Run(Generic[X]):
         patience: int | None = None,
         objectives: Objectives = 1,
         start: Any = None,
+        known: Any = None,
         seed: int | None = None,
+        noisy: bool | None = None,
         workers: int = 1,
         plugins: Iterable[object] = (),
         resume: Snapshot | None = None,
         objective: Evaluator | None = None,
     ) -> None:
         limits = Limits(evaluations, generations, seconds, target, patience)
-        setup = Setup(genome, algorithm, maximize, objectives, seed, workers, start, limits)
+        setup = Setup(genome, algorithm, maximize, objectives, seed, workers, noisy, start, limits)
         self._setup, self._plugins, self._lock = setup, Plugins(self, as_tuple(plugins)), RLock()
         self.genome, self.objective, self.limits = genome, objective, setup.pick_limits()
         self.context = context = setup.new_context()
         self._when_freed = weakref.ref(self, lambda _: context._dissolve())
         self._state = state = State(context, self.limits, setup.pick_plan())
+        if known is not None:
+            state.know(*read_known(known, genome, setup.example, context.layout))
         algorithm = setup.pick_algorithm(self._plugins.hook, state.plan)
         self._loop = Loop(state, algorithm, self._plugins, asked=objective is None)
         # It is needed in mid-run only under ask and tell. A plain component may change by then.
@@ -285,6 +294,8 @@ class Run(Generic[X]):
             scores: One for each.
         """
         self._state.credit(genes, scores)
+        if self._loop.journal is not None:
+            self._loop.journal.expire()
 
     def plug(self, plugin: object) -> None:
         """Let a plugin hear the hooks from now on. Hooks that nobody hears cost nothing.

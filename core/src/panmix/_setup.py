@@ -19,7 +19,7 @@ from panmix._genome import Genome
 from panmix._layout import Layout
 from panmix._limits import Limits
 from panmix._starts import encode_starts
-from panmix.defaults import Plan, algorithm_for
+from panmix.defaults import Plan, algorithm_for, for_noise
 from panmix.fields import component, flag, rule, whole
 
 Objectives: TypeAlias = int | Sequence[str] | Mapping[str, str]
@@ -59,6 +59,7 @@ class Setup:
     )
     seed: int | None = field(validator=optional(whole(0, 2**128)))
     workers: int = field(validator=whole(1, 1_000_000))
+    noisy: bool | None = field(validator=optional(flag))
     start: Any
     limits: Limits
     layout: Layout = field(init=False)
@@ -76,6 +77,8 @@ class Setup:
         ctx = Context(self.genome, seed, len(self.layout.signs))
         ctx.layout, ctx.sign, ctx.workers = self.layout, self.layout.sign, self.workers
         ctx.starts = encode_starts(self.start, self.genome, self.example)
+        if self.noisy is not None:
+            ctx._notes |= {"noisy": True} if self.noisy else {"noise": 0.0}
         return ctx
 
     def pick_limits(self) -> Limits:
@@ -97,6 +100,8 @@ class Setup:
     def pick_algorithm(self, hook: pluggy.HookRelay, plan: Plan) -> Algorithm:
         """The given algorithm or the default, checked against the genome."""
         algorithm = self.algorithm or self.default(hook, plan)
+        if self.noisy:
+            algorithm = for_noise(algorithm, self.genome)
         check_fit(algorithm, Context(self.genome, 0, plan.objectives))
         return algorithm
 

@@ -12,6 +12,7 @@ from panmix._batches import Columns, decode, individuals, take
 from panmix._genome import Genome, X
 from panmix._layout import Layout, is_named
 from panmix._population import Population
+from panmix._scores import Score
 from panmix.arrays import Floats, Genes, Indices, Mask
 
 
@@ -56,6 +57,7 @@ class Solutions(Generic[X]):
             or else an array (n, k).
         extras: For each individual, the objective's other outputs by name.
         layout: The names of the objectives and constraints.
+        columns: The constraints in the columns of the layout.
 
     >>> import panmix
     >>> from panmix_real import Int, Space
@@ -73,6 +75,7 @@ class Solutions(Generic[X]):
     constraints: Any = field(repr=False)
     extras: list[dict[str, Any]] = field(repr=False)
     layout: Layout = field(repr=False)
+    _columns: Floats = field(repr=False)
 
     @classmethod
     def of(
@@ -110,6 +113,7 @@ class Solutions(Generic[X]):
             limits,
             [dict(own or ()) for own in extras],
             layout,
+            columns,
         )
 
     def __len__(self) -> int:
@@ -129,7 +133,18 @@ class Solutions(Generic[X]):
             return next(iter(self[[int(rows)]]))
         columns = self.x, self.values, self.feasible, self.genes, self.constraints, self.extras
         x, values, feasible, genes, constraints, extras = (take(c, rows) for c in columns)
-        return Solutions(x, values, feasible, genes, constraints, extras, self.layout)
+        return Solutions(
+            x, values, feasible, genes, constraints, extras, self.layout, self._columns[rows]
+        )
+
+    def evaluated(self) -> tuple[Any, list[Score]]:
+        """The individuals and their scores, as another run takes them for `known`."""
+        names = self.layout.objectives if is_named(self.layout.objectives) else None
+        scores = []
+        for values, columns, extras in zip(self.values, self._columns, self.extras, strict=True):
+            objectives = dict(zip(names, np.ravel(values), strict=True)) if names else values
+            scores.append(Score(objectives, columns, extras=extras or None))
+        return self.x, scores
 
     def rows(self) -> list[dict[str, Any]]:
         """A dict for each individual, as `pandas.DataFrame` takes them.

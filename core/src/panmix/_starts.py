@@ -17,12 +17,13 @@ def encode_starts(start: Any, genome: Genome, example: Any) -> list[Genes]:
     if start is None or (isinstance(start, list) and not start):
         return []
     try:
-        return list(genome.encode(_several(start, example)))
+        return list(genome.encode(as_batch(start, example)))
     except (TypeError, ValueError) as error:
         raise ValueError(f"start does not fit {type(genome).__name__}: {error}") from None
 
 
-def _several(start: Any, example: Any) -> Any:
+def as_batch(start: Any, example: Any) -> Any:
+    """One individual or several, as a sequence of individuals."""
     if hasattr(start, "to_numpy"):
         start = _from_table(start, example)
     if isinstance(start, Mapping):

@@ -13,7 +13,7 @@ from panmix._context import Context
 from panmix._history import Record
 from panmix._layout import Layout
 from panmix._limits import Limits
-from panmix._population import Population, any_nonzero, nondominated
+from panmix._population import Population, any_nonzero
 from panmix._reading import read_scores
 from panmix._result import Result
 from panmix._scores import ObjectiveError, Score
@@ -60,7 +60,7 @@ class State:
     def limit_met(self, between_steps: bool) -> str | None:
         """The name of a limit that has been met."""
         limits, record, ctx = self.limits, self.record, self.context
-        if limits.target is not None and record.reaches(limits.target * ctx.layout.signs[0]):
+        if limits.target is not None and self._reaches(limits.target * ctx.layout.signs[0]):
             return "target"
         if limits.evaluations and self.evaluations >= limits.evaluations:
             return "evaluations"
@@ -70,7 +70,16 @@ class State:
             return "patience"
         if limits.seconds and self.evaluations and perf_counter() >= ctx.deadline:
             return "seconds"
-        return "exhausted" if self.idle > _MOST_IDLE and limits.generations is None else None
+        if self.idle > _MOST_IDLE and limits.generations is None:
+            return "exhausted"
+        return ctx._notes.get("end") if between_steps else None
+
+    def _reaches(self, target: float) -> bool:
+        """Where a mean is going to be reported, a lucky score does not count."""
+        notes = self.context._notes
+        if (estimate := notes.get("means")) is not None:
+            return bool(not estimate[0].violation[0] and estimate[0].scores[0, 0] >= target)
+        return not notes.get("noisy") and self.record.reaches(target)
 
     def begin_step(self) -> None:
         ctx, limits = self.context, self.limits
@@ -78,7 +87,9 @@ class State:
         spent = self.evaluations, self.steps - 1, self.seconds
         ctx.progress = limits.progress(*spent, self.plan.evaluations)
         if self.known is not None:
-            ctx.starts[:] = self.known.genes
+            ctx.starts[:0] = self.known.genes
+            if ctx.noise is None:
+                ctx._notes["given"] = self.known.genes
         elif self.steps:
             self.record.stale += 1
 
@@ -129,10 +140,7 @@ class State:
         )
         self.enter(trials, slice(None), scores)
         batch, self.latest = self.settle(trials), latest
-        pool = batch if ctx.archive is None else ctx.archive + batch
-        if len(pool):
-            pool = pool.take(np.flatnonzero(pool.violation == pool.violation.min()))
-            ctx.archive = pool.take(nondominated(pool.scores))
+        ctx.archive = (batch if ctx.archive is None else ctx.archive + batch).front()
         return trials
 
     def start_over(self, *scored: Population | None) -> None:
@@ -142,9 +150,15 @@ class State:
         self.context.child("algorithm").forget()
         if groups:
             pool = Population.join(*groups)
-            rows = {pool.genes[row].tobytes(): row for row in pool.order()[::-1].tolist()}
-            pool = pool.take(sorted(row for row in rows.values() if pool.violation[row] < np.inf))
-            self.known = pool.best(len(pool))
+            self.known = _distinct(pool.take(np.flatnonzero(pool.violation < np.inf)))
+
+    def know(self, known: Population, layout: Layout) -> None:
+        """Let the algorithm start from individuals that the user has scored."""
+        if len(known):
+            self.context.layout, self.known = layout, _distinct(known)
+            sound = known.take(np.flatnonzero(known.violation < np.inf))
+            self.record.add(sound)
+            self.context.archive = sound.front()
 
     def recall(self, trials: Trials) -> dict[int, Score]:
         """The scores, by row, of the known individuals in a batch. Each is recalled once."""
@@ -175,11 +189,16 @@ class State:
         population = self.population or latest or record.best
         unfinished = self.evaluations > record.recorded_evaluations()
         last = record.row(self.evaluations, population) * unfinished
-        (best,) = Solutions.of(record.best, ctx.genome, ctx.sign, ctx.layout)
-        others = record.best, latest, self.known, *ctx.archives()
+        leader, error = record.best, None
+        pool = population, leader, latest, self.known, *ctx.archives()
+        if (estimate := ctx._notes.get("means")) is not None:
+            row = estimate[0].order()[0]
+            leader, pool, error = estimate[0].take([row]), estimate[:1], estimate[1][row]
+        (best,) = Solutions.of(leader, ctx.genome, ctx.sign, ctx.layout)
         return Result(
             **asdict(best, recurse=False),
             **facts,
+            standard_error=error if error is None or len(error) > 1 else error.item(),
             evaluations=self.evaluations,
             failures=record.failures,
             generations=max(self.steps - 1, 0),
@@ -187,7 +206,7 @@ class State:
             genome=ctx.genome,
             layout=ctx.layout,
             population=population,
-            others=tuple(group for group in others if group),
+            pool=tuple(group for group in pool if group),
             history=record.history(ctx.layout.signs, last),
         )
 
@@ -222,7 +241,17 @@ class State:
         self.plan, self.population = Plan(*saved["plan"]), saved["population"]
         self.known, self.late = saved["known"], saved["late"]
         ctx.rng.bit_generator.state = saved["rng"]
+        declared = ctx._notes
         ctx.load(saved["context"])
+        ctx._notes |= declared
         ctx.starts, ctx.evaluations, ctx.seed = saved["starts"], self.evaluations, self.seed
         rows = self.steps * (1 + 4 * ctx.objectives)
         self.record.load(saved["record"], saved["history"][:rows])
+
+
+def _distinct(pool: Population) -> Population:
+    """Each individual once, best first."""
+    rows: dict[bytes, int] = {}
+    for row in pool.order().tolist():
+        rows.setdefault(pool.genes[row].tobytes(), row)
+    return pool.take(list(rows.values()))

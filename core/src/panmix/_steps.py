@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
@@ -10,11 +11,13 @@ import numpy as np
 from panmix._components import Asking, Steps
 from panmix._context import Context
 from panmix._population import Population
-from panmix.arrays import Genes
+from panmix.arrays import Floats, Genes
 
 T = TypeVar("T")
 
 _WITNESSES = 3
+_FEW = 20  # The budget that can spare one evaluation for the check.
+_ROUNDING = 1e-12
 
 
 def populate(size: int, ctx: Context) -> Steps:
@@ -97,7 +100,8 @@ def measure_noise(population: Population, ctx: Context[Any]) -> Asking[float]:
     """Give the standard deviation of the objective's noise, which is 0 for an exact objective.
 
     The first call in a run evaluates up to three individuals again, so the figure is rough.
-    Later calls, by any component, cost nothing; it is then also `ctx.noise`.
+    Later calls, by any component, cost nothing; it is then also `ctx.noise`. A run with
+    `noisy=False`, or with a budget under 20, is taken to be exact.
 
     Args:
         population: The best of these are evaluated again.
@@ -115,11 +119,33 @@ def measure_noise(population: Population, ctx: Context[Any]) -> Asking[float]:
     0.0
     12
     """
-    if ctx.noise is None:
-        first = population.best(min(_WITNESSES, int((population.violation < np.inf).sum())))
-        second = (yield first.genes) if len(first) else first
-        if (scored := second.violation < np.inf).any():
-            gaps = first.scores[scored] / 2 - second.scores[scored] / 2  # Halves stay finite.
-            deviations = np.hypot.reduce(np.abs(gaps), axis=0) * np.sqrt(2 / len(gaps))
-            ctx._root._notes["noise"] = float(deviations.max())
+    if ctx.noise is None and (ctx.budget or _FEW) < _FEW and not ctx.noisy:
+        ctx._root._notes["noise"] = 0.0
+    if ctx.noise is None and (rows := _witnesses(population, ctx)):
+        count = min(_WITNESSES, max((ctx.budget or 100) // _FEW, 1))
+        first = population.take(np.resize(rows, count))
+        second = yield first.genes
+        if len(scored := np.flatnonzero(second.violation < np.inf)):
+            first, second = first.take(scored), second.take(scored)
+            noise = _deviation(first.scores, second.scores)
+            if not noise and (ctx.noisy or _deviation(first.constraints, second.constraints)):
+                noise = sys.float_info.min
+            ctx._root._notes |= {"noise": noise, "given": ()}
     return ctx.noise or 0.0
+
+
+def _witnesses(population: Population, ctx: Context[Any]) -> list[int]:
+    """The rows, best first, that have a score which this run's objective gave."""
+    given = {genes.tobytes() for genes in ctx._root._notes.get("given", ())}
+    sound = (row for row in population.order().tolist() if population.violation[row] < np.inf)
+    return [row for row in sound if population.genes[row].tobytes() not in given]
+
+
+def _deviation(first: Floats | None, second: Floats | None) -> float:
+    """The largest of any column, from pairs of values. A change in the last digits is none."""
+    if first is None or second is None:
+        return 0.0
+    with np.errstate(invalid="ignore"):
+        gaps = np.abs(first / 2 - second / 2)  # Halves stay finite.
+        gaps[~(gaps > _ROUNDING * np.abs(first))] = 0
+    return float(np.hypot.reduce(gaps, axis=0).max() * np.sqrt(2 / len(gaps)))

@@ -149,6 +149,13 @@ class Wrapping(Protocol):
         """That function, or another evaluator around it."""
 
 
+class Evaluated(Protocol):
+    """A source of points with scores, which a run takes as `known`."""
+
+    def evaluated(self) -> tuple[Any, Any]:
+        """The individuals, and a score for each."""
+
+
 class SuggestingOperators(Protocol):
     """A genome that names the operators for a default algorithm to use on it."""
 
@@ -195,7 +202,7 @@ def _members(protocol: type) -> list[str]:
 
 
 __all__ = [
-    "Checking", "Concurrent", "CountingOffspring", "Eager", "Finishing", "Learning", "Needing",
-    "ObjectiveAware", "RawFitness", "Reevaluating", "Revised", "Sized", "SuggestingOperators",
-    "Wrapping", "lacks", "provides",
+    "Checking", "Concurrent", "CountingOffspring", "Eager", "Evaluated", "Finishing", "Learning",
+    "Needing", "ObjectiveAware", "RawFitness", "Reevaluating", "Revised", "Sized",
+    "SuggestingOperators", "Wrapping", "lacks", "provides",
 ]  # fmt: skip

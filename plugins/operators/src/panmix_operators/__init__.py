@@ -12,6 +12,7 @@ from panmix_operators._proportional import (
     StochasticRemainder,
     StochasticUniversal,
 )
+from panmix_operators._racing import Racing
 from panmix_operators._ranked import Everyone, SigmaRule, Tournament, TruncationSelection, Wetzel
 from panmix_operators._replacement import Generational, GenerationGap, SteadyState, Truncation
 from panmix_operators._scaling import (
@@ -22,13 +23,14 @@ from panmix_operators._scaling import (
     SigmaTruncation,
     Window,
 )
+from panmix_operators._unrepeated import Unrepeated
 from panmix_operators._wheel import nonnegative, probabilities
 
 __all__ = [
     "Adaptive", "AdaptivePenalty", "Annealing", "DeterministicSampling", "DiscontinuousPenalty",
     "Everyone", "ExpectedValue", "FixedBound", "GenerationGap", "Generational", "LinearScaling",
-    "MultiPoint", "OnePoint", "PowerLaw", "QuadraticPenalty", "Ranking", "Roulette", "SigmaRule",
-    "SigmaTruncation", "SteadyState", "StochasticRemainder", "StochasticUniversal", "Tournament",
-    "Truncation", "TruncationSelection", "Uniform", "Wetzel", "Window", "cross_at", "nonnegative",
-    "plain_ga", "probabilities", "swap",
+    "MultiPoint", "OnePoint", "PowerLaw", "QuadraticPenalty", "Racing", "Ranking", "Roulette",
+    "SigmaRule", "SigmaTruncation", "SteadyState", "StochasticRemainder", "StochasticUniversal",
+    "Tournament", "Truncation", "TruncationSelection", "Uniform", "Unrepeated", "Wetzel", "Window",
+    "cross_at", "nonnegative", "plain_ga", "probabilities", "swap",
 ]  # fmt: skip
