@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from panmix import Batch, Score, individuals, minimize, registry
+from panmix.cube import Box
 from panmix.testing import check_component
 from panmix_binary import FixedPoint, Gray
 from panmix_operators import QuadraticPenalty, Truncation
@@ -205,3 +206,30 @@ def test_a_real_coded_run_imports_neither_numba_nor_scipy():
         "sys.exit(' '.join({'numba', 'scipy'} & set(sys.modules)) or None)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+class PlainReals:
+    traits = ("reals",)
+
+    def __init__(self, high):
+        self.bounds = [(0, high), (0, 9), (0, 2)]
+
+    def sample(self, n, rng):
+        return Box(self).fit(rng.uniform(*np.transpose(self.bounds), (n, 3)))
+
+    def decode(self, genes):
+        return genes
+
+    def encode(self, x):
+        return np.array(x, float)
+
+
+class PlainMixed(PlainReals):
+    traits, integers, categories = ("mixed",), (1,), (2,)
+
+
+@pytest.mark.parametrize("kind", [PlainReals, PlainMixed])
+@pytest.mark.parametrize("high", [5, 1e9])
+def test_a_plain_genome_needs_only_the_members_of_its_trait(kind, high):
+    result = minimize(lambda x: ((x - [0.5, 7, 1]) ** 2).sum(), kind(high), evaluations=900, seed=1)
+    assert result.x == pytest.approx([0.5, 7, 1], abs=1e-4)

@@ -7,7 +7,7 @@ from panmix_hybrid._direct import PatternSearch
 from panmix_hybrid._folding import fold
 from panmix_hybrid._magnified import Magnified
 from panmix_hybrid._newton import QuasiNewton
-from panmix_hybrid._rates import Rated, SelfAdaptive
+from panmix_hybrid._rates import CarriesRates, Rated, SelfAdaptive
 from panmix_hybrid._relay import Relay
 from panmix_hybrid._restarts import Restarts
 from panmix_hybrid._scan import AxisScan
@@ -17,7 +17,7 @@ from panmix_hybrid._strings import GBit, try_changes
 from panmix_hybrid._switch import Switch
 
 __all__ = [
-    "CMA", "RBF", "AxisScan", "Climber", "GBit", "LocalSearch", "Magnified", "ParentScreened",
-    "PatternSearch", "Polish", "QuasiNewton", "Rated", "Relay", "Restarts", "Sample", "Screened",
-    "SearchDistribution", "SelfAdaptive", "Switch", "fold", "try_changes",
+    "CMA", "RBF", "AxisScan", "CarriesRates", "Climber", "GBit", "LocalSearch", "Magnified",
+    "ParentScreened", "PatternSearch", "Polish", "QuasiNewton", "Rated", "Relay", "Restarts",
+    "Sample", "Screened", "SearchDistribution", "SelfAdaptive", "Switch", "fold", "try_changes",
 ]  # fmt: skip

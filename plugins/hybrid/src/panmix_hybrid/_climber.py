@@ -1,26 +1,22 @@
-"""What climbers share: short moves, made side by side so that their trials form one batch."""
+"""What local optimisers share: short moves, made side by side so that their trials form a batch."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Generator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar, TypeAlias, TypeVar
 
 import numpy as np
 from attrs import field, frozen
 from attrs.validators import optional
 
-from panmix import Context, Population, Steps, together
-from panmix.arrays import Genes
+from panmix import Asking, Context, Population, Steps, together
 from panmix.draws import blocks
-from panmix.fields import whole
+from panmix.fields import as_tuple, whole
 
 _BATCH_BYTES = 1 << 23
 
 T = TypeVar("T")
-Asking: TypeAlias = Generator[Genes, Population, T]
-"""Like `Steps`, with any return value."""
-
 Memory: TypeAlias = dict[str, Any]
 """What one climb remembers, in the types that `ctx.state` may hold."""
 
@@ -38,10 +34,11 @@ def fittest(population: Population, incumbent: Population | None = None) -> Popu
     return population.take([row]) if len(population) > 1 else population
 
 
-def tallied(steps: Asking[T], tally: Memory) -> Asking[T]:
-    """Pass trials on, adding their number to `tally["spent"]` and keeping `tally["best"]`.
+def _recorded(steps: Asking[T], memory: Memory) -> Asking[T]:
+    """Pass trials on, adding their number to `memory["spent"]` and keeping `memory["best"]`.
 
-    Scores may be infinite, so the arithmetic between trials is kept from warning of it.
+    Scores may be infinite, so the arithmetic between trials is kept from warning of it. That must
+    not span a yield, which is why this is no `intercept`.
     """
     reply: Any = None
     while True:
@@ -49,35 +46,64 @@ def tallied(steps: Asking[T], tally: Memory) -> Asking[T]:
             with np.errstate(all="ignore"):
                 genes = steps.send(reply)
         except StopIteration as end:
-            return end.value  # type: ignore[no-any-return]
+            returned: T = end.value
+            return returned
         reply = yield genes
-        tally["spent"] += len(genes)
-        tally["best"] = fittest(reply, tally["best"])
+        memory["spent"] += len(genes)
+        memory["best"] = fittest(reply, memory["best"])
 
 
 @frozen
 class Climber:
-    """An improver that climbs in short moves, so that `Polish` can pause it between any two.
+    """A local optimiser that works in short moves, so that it can be paused between any two.
 
-    A subclass writes `move`. A climb ends at the top, or with the move that reaches `evaluations`.
-    Its outcome is the best individual that it has seen.
+    To write one, subclass it and give it a `move`. A climb's outcome is the best individual that
+    it has seen.
+
+    Args:
+        evaluations: A climb ends with the move that reaches this many, or else at the top.
+
+    >>> import panmix
+    >>> from panmix_hybrid import Polish, Sample
+    >>> from panmix_real import Real
+    >>> class Halving(Climber):
+    ...     def move(self, memory, ctx):
+    ...         yield memory["best"].genes / 2
+    ...         return True
+    >>> climb = Polish(Sample(1), Halving())
+    >>> panmix.minimize(sum, Real([(0, 8)]), climb, start=[8], evaluations=4).value
+    1.0
     """
 
     multiobjective: ClassVar = False
     evaluations: int | None = field(default=None, validator=optional(whole(1, 10**18)))
 
     def move(self, memory: Memory, ctx: Context) -> Asking[bool]:
-        """Try some individuals, and say whether to go on. `memory["best"]` is kept up to date."""
+        """Try some individuals, and say whether to go on.
+
+        Args:
+            memory: The climb's own state. Its "best" is kept up to date for you.
+            ctx: The climber's slot, which climbs side by side share.
+        """
         raise NotImplementedError
 
     def begin(self, individual: Population) -> Memory:
-        """The memory of a new climb. A failed individual has nothing to climb."""
+        """The memory of a new climb. A failed individual has nothing to climb.
+
+        Args:
+            individual: A population of one.
+        """
         return {"best": individual, "spent": 0, "climbing": individual.violation.item() < np.inf}
 
     def advance(self, memory: Memory, ctx: Context) -> Asking[None]:
-        """Make one move. `memory["climbing"]` then says whether there is another."""
+        """Make one move. `memory["climbing"]` then says whether there is another.
+
+        Args:
+            memory: What `begin` gave.
+            ctx: The climber's slot.
+        """
         if memory["climbing"]:
-            going = yield from tallied(self.move(memory, ctx), memory)
+            going = yield from _recorded(self.move(memory, ctx), memory)
             memory["climbing"] = bool(going) and memory["spent"] < (self.evaluations or np.inf)
 
     def improve(self, population: Population, ctx: Context) -> Steps:
@@ -94,7 +120,12 @@ class Climber:
             yield from self.advance(memory, ctx)
 
 
-def relay(climbers: Sequence[Climber], climb: list[Any], ctx: Context) -> Asking[None]:
+def as_climbers(value: Climber | Iterable[Climber]) -> tuple[Climber, ...]:
+    """A converter for one climber or several."""
+    return as_tuple(value)
+
+
+def advance_in_turn(climbers: Sequence[Climber], climb: list[Any], ctx: Context) -> Asking[None]:
     """One move of a climb, [turn, memory], that each climber hands on to the next."""
     turn, memory = climb
     yield from climbers[turn].advance(memory, ctx.child(turn))

@@ -8,6 +8,7 @@ from typing import Any
 from attrs import evolve
 
 from panmix import GA, Algorithm, Operator
+from panmix.cube import Box
 from panmix.defaults import Plan
 from panmix_binary import BitFlip
 from panmix_hybrid import (
@@ -42,7 +43,7 @@ def algorithm(genome: Any, plan: Plan) -> Algorithm:
     n = max(sum(low < high for low, high in genome.bounds), 1)
     budget = evaluations or 1000 * max(n, 5)
     stride = min(max(20 * n, 100), 2000, max(budget // 50, 1) if evaluations else 2000)
-    mixed = getattr(genome, "integers", ()) or getattr(genome, "categories", ())
+    mixed = Box(genome).whole.any()
     return (_mixed if mixed else _continuous)(genome, n, budget, stride)
 
 

@@ -7,24 +7,28 @@ from typing import ClassVar
 import numpy as np
 from attrs import field, frozen
 
-from panmix import Context
+from panmix import Asking, Context
+from panmix.cube import NUMBERS, UnitCube
 from panmix.fields import number
-from panmix_hybrid._chart import NUMBERS, Chart
-from panmix_hybrid._climber import Asking, Climber, Memory, standing
+from panmix_hybrid._climber import Climber, Memory, standing
 
 _AXES_AT_ONCE = 64
 
 
 @frozen
 class PatternSearch(Climber):
-    """Steps both ways along each axis, then along the way it has come (Hooke and Jeeves, 1961).
+    """Pattern search: steps along each axis, then the way it has come (Hooke and Jeeves, 1961).
 
     It needs no derivatives, so it suits kinks, plateaus, integers and coarse grids. Each axis has
-    its own step, a share of the bounds' width, which starts at `reach`, doubles after a success and
-    is quartered after a failure. The climb ends when all are below `tolerance`. A move tries up to
-    64 axes, so its cost grows with the square of the variables until there are that many.
+    its own step size, which doubles after a success and is quartered after a failure. A move tries
+    up to 64 axes, so its cost grows with the square of the variables until there are that many.
 
-    >>> from panmix import minimize
+    Args:
+        evaluations: The most for one climb, or None to go on to a local optimum.
+        reach: The first step size, as a share of the bounds' width.
+        tolerance: The climb ends when all step sizes are below this share.
+
+    >>> from panmix import Asking, minimize
     >>> from panmix_hybrid import Polish, Sample
     >>> from panmix_real import Real
     >>> climb = Polish(Sample(5), PatternSearch())
@@ -37,15 +41,15 @@ class PatternSearch(Climber):
     tolerance: float = field(default=1e-9, validator=number(1e-16, 1))
 
     def move(self, memory: Memory, ctx: Context) -> Asking[bool]:
-        chart, here = Chart.of(ctx), memory["best"]
-        place, least = chart.places(here.genes)[0], np.maximum(chart.grain, self.tolerance)
+        cube, here = UnitCube.of(ctx), memory["best"]
+        point, least = cube.points(here.genes)[0], np.maximum(cube.steps, self.tolerance)
         steps = memory.setdefault("steps", np.maximum(self.reach, least))
         live = np.flatnonzero(steps >= least)
         if not len(axes := ctx.rng.permutation(live)[:_AXES_AT_ONCE]):
             return False
-        moves = np.zeros((2, len(axes), chart.size))
+        moves = np.zeros((2, len(axes), cube.size))
         moves[:, np.arange(len(axes)), axes] = steps[axes], -steps[axes]
-        tried = yield chart.genes(place + moves.reshape(-1, chart.size), here.genes)
+        tried = yield cube.genes(point + moves.reshape(-1, cube.size), here.genes)
         up, down = tried.beats(here).reshape(2, -1)
         # An axis at its least step rests after a failure there, until another axis has moved.
         shrunk = np.where(steps[axes] > least[axes], np.maximum(steps[axes] / 4, least[axes]), 0)
@@ -53,7 +57,7 @@ class PatternSearch(Climber):
         steps[axes] = np.where(up | down, np.minimum(2 * steps[axes], 1), shrunk)
         if standing(memory["best"]) > standing(here):
             np.maximum(steps, least, out=steps)
-            come = place + pattern - memory.get("anchor", place)
-            yield chart.genes(place + np.array([pattern, pattern + come]), here.genes)
-            memory["anchor"] = 0.75 * memory.get("anchor", place) + 0.25 * place
+            come = point + pattern - memory.get("anchor", point)
+            yield cube.genes(point + np.array([pattern, pattern + come]), here.genes)
+            memory["anchor"] = 0.75 * memory.get("anchor", point) + 0.25 * point
         return True

@@ -9,21 +9,24 @@ from attrs import evolve, field, frozen
 
 from panmix import Algorithm, Context, Nested, Population, Steps, check_fit, intercept
 from panmix.arrays import Floats, Mask
+from panmix.cube import Box
 from panmix.fields import component
+from panmix.protocols import provides
+from panmix.traits import STANDARD, Bounded, Confining, traits_of
 
 _WIDE = 10_000
 
 
-class _Lens:
+class _AsinhGenome:
     """A genome with each wide variable x replaced by asinh(x)."""
 
-    def __init__(self, genome: Any) -> None:
-        self._genome, self.traits = genome, genome.traits
-        self.integers = getattr(genome, "integers", ())
-        self.categories = getattr(genome, "categories", ())
-        self._wide = Magnified.wide(genome)
-        self._limits = np.array(genome.bounds, float).T
-        self._low, self._high = self.inwards(self._limits)
+    def __init__(self, genome: Bounded) -> None:
+        box = Box(genome)
+        self._genome, self._wide, self._limits = genome, Magnified.wide(genome), (box.low, box.high)
+        self.traits = tuple(trait for trait in traits_of(genome) if trait in STANDARD)
+        self.integers = np.flatnonzero(box.whole & ~box.unordered).tolist()
+        self.categories = np.flatnonzero(box.unordered).tolist()
+        self._low, self._high = self.inwards(np.array(self._limits))
         self.bounds = tuple(zip(self._low.tolist(), self._high.tolist(), strict=True))
 
     def inwards(self, genes: Floats) -> Floats:
@@ -48,17 +51,22 @@ class _Lens:
 
     def confine(self, genes: Floats) -> Floats:
         inside = np.clip(genes, self._low, self._high)
-        return np.where(self._wide, inside, self._genome.confine(genes))
+        if not provides(self._genome, Confining):
+            return Box(self).fit(inside)
+        return np.where(self._wide, inside, self._genome.confine(self.outwards(inside)))
 
 
 @frozen
 class Magnified:
-    """Runs an `algorithm` on the orders of magnitude of wide variables (Johnson, 1949).
+    """An asinh transform: runs an algorithm on the magnitudes of wide variables (Johnson, 1949).
 
-    Bounds such as ±1e9 often mean "any", and the answer is then lost in a speck of the box. The
-    algorithm sees asinh(x), which is x up to about 1 and its logarithm beyond, for each float whose
-    width is over 10,000 times both 1 and its least magnitude. Half of the samples are drawn as
-    usual, and half at all scales down to 1.
+    Choose it where bounds such as ±1e9 mean "any", so that the answer is lost in a speck of the
+    box. The algorithm sees asinh(x), which is x up to about 1 and its logarithm beyond, for each
+    float whose width is over 10,000 times both 1 and its least magnitude. Half of the samples are
+    drawn as usual, and half at all scales down to 1.
+
+    Args:
+        algorithm: The search that works on the transformed variables.
 
     >>> from panmix import minimize
     >>> from panmix_hybrid import CMA
@@ -74,47 +82,53 @@ class Magnified:
     algorithm: Algorithm = field(validator=component("start", "step"))
 
     @staticmethod
-    def wide(genome: Any) -> Mask:
-        """Which of a genome's variables would be magnified."""
-        low, high = np.array(genome.bounds, float).T
-        wide: Mask = high - low > _WIDE * np.maximum(np.maximum(low, -high), 1)
-        wide[[*getattr(genome, "integers", ()), *getattr(genome, "categories", ())]] = False
+    def wide(genome: Bounded) -> Mask:
+        """Which of a genome's variables would be magnified.
+
+        Args:
+            genome: One with the trait "reals" or "mixed".
+        """
+        box = Box(genome)
+        least = np.maximum(np.maximum(box.low, -box.high), 1)
+        wide: Mask = (box.width / _WIDE > least) & ~box.whole
         return wide
 
-    def check(self, ctx: Context) -> None:
+    def check(self, ctx: Context[Bounded]) -> None:
         check_fit(self.algorithm, _slot(ctx))
 
-    def start(self, ctx: Context) -> Steps:
+    def start(self, ctx: Context[Bounded]) -> Steps:
         slot, ctx.state["starts"] = _slot(ctx), ctx.starts.copy()
-        ctx.starts[:] = map(ctx.scratch["lens"].inwards, ctx.starts)
+        ctx.starts[:] = map(ctx.scratch["scaled"].inwards, ctx.starts)
         return _translated(Nested(self.algorithm, slot).start(), ctx)
 
-    def step(self, population: Population, ctx: Context) -> Steps:
-        slot, lens, own = _slot(ctx), ctx.scratch["lens"], ctx.state["population"]
+    def step(self, population: Population, ctx: Context[Bounded]) -> Steps:
+        slot, scaled, own = _slot(ctx), ctx.scratch["scaled"], ctx.state["population"]
         # The way in and out rounds, so only a population that another has changed takes it.
         if not np.array_equal(population.genes, _outwards(own.genes, ctx)):
-            own = evolve(population, genes=lens.inwards(population.genes))
+            own = evolve(population, genes=scaled.inwards(population.genes))
         return _translated(Nested(self.algorithm, slot).step(own), ctx)
 
 
-def _slot(ctx: Context) -> Context:
-    if "lens" not in ctx.scratch:
-        ctx.scratch["lens"] = _Lens(ctx.genome)
-    return ctx.child("algorithm", ctx.scratch["lens"])
+def _slot(ctx: Context[Bounded]) -> Context:
+    if "scaled" not in ctx.scratch:
+        ctx.scratch["scaled"] = _AsinhGenome(ctx.genome)
+    return ctx.child("algorithm", ctx.scratch["scaled"])
 
 
-def _outwards(genes: Floats, ctx: Context) -> Floats:
+def _outwards(genes: Floats, ctx: Context[Bounded]) -> Floats:
     """The genome's own genes, with the starting points exactly as they were given."""
-    lens, scratch = ctx.scratch["lens"], ctx.scratch
+    scaled, scratch = ctx.scratch["scaled"], ctx.scratch
     if "starts" not in scratch:
-        scratch["starts"] = {lens.inwards(start).tobytes(): start for start in ctx.state["starts"]}
-    outer: Floats = lens.outwards(genes)
+        scratch["starts"] = {
+            scaled.inwards(start).tobytes(): start for start in ctx.state["starts"]
+        }
+    outer: Floats = scaled.outwards(genes)
     for row in range(len(genes) if scratch["starts"] else 0):
         outer[row] = scratch["starts"].get(genes[row].tobytes(), outer[row])
     return outer
 
 
-def _translated(steps: Steps, ctx: Context) -> Steps:
+def _translated(steps: Steps, ctx: Context[Bounded]) -> Steps:
     def ask(genes: Floats) -> Steps:
         return evolve((yield _outwards(genes, ctx)), genes=genes)
 

@@ -9,9 +9,9 @@ from attrs import evolve, field, frozen
 
 from panmix import Algorithm, Context, Improver, Nested, Population, Steps, populate, together
 from panmix.arrays import Indices
-from panmix.fields import as_tuple, component, flag, number, probability, rule, whole
-from panmix_hybrid._chart import features
-from panmix_hybrid._climber import Climber, fittest, relay
+from panmix.fields import component, flag, number, probability, rule, whole
+from panmix_hybrid._climber import Climber, advance_in_turn, as_climbers, fittest
+from panmix_hybrid._features import features
 
 _MOST_DRAWS = 30
 
@@ -24,7 +24,7 @@ def _put(population: Population, rows: Indices, newcomers: Population) -> Popula
 
 
 def _with_best_of(archives: list[Population], population: Population) -> Population:
-    """The population, with the archives' best in place of its worst if that beats them all."""
+    """The population, with the archives' best in point of its worst if that beats them all."""
     if not archives:
         return population
     best = Population.join(*archives).best()
@@ -35,15 +35,24 @@ def _with_best_of(archives: list[Population], population: Population) -> Populat
 
 @frozen
 class LocalSearch:
-    """Lets an improver work on a `share` of each brood, inside a GA (Hinton and Nowlan, 1987).
+    """Memetic local search: improves some of a GA's offspring (Hinton and Nowlan, 1987).
 
-    It takes the `best` of the brood, or else any. Lamarckian search writes the improved genes
-    back. `baldwinian` search gives an individual only the improved score, which keeps diversity;
-    the run's result is still the improved individual itself.
+    Choose it where children land near optima that mutation is slow to reach. A whole climb happens
+    within one generation, so limit its `evaluations`.
 
+    Args:
+        improver: The local optimiser, such as a `Climber`.
+        share: The share of each generation's offspring that it works on.
+        best: Whether to take the best of them, or any.
+        baldwinian: True gives an individual only the improved score, which keeps diversity; the
+            run's result is still the improved individual. False (Lamarckian) writes the genes back.
+
+    >>> from panmix import GA, maximize
+    >>> from panmix_binary import Bits
     >>> from panmix_hybrid import GBit
-    >>> LocalSearch(GBit(evaluations=50), share=0.1).baldwinian
-    False
+    >>> memetic = GA(size=10, improver=LocalSearch(GBit(), share=0.1))
+    >>> maximize(sum, Bits(60), memetic, generations=0).value
+    60.0
     """
 
     multiobjective: ClassVar = False
@@ -53,7 +62,7 @@ class LocalSearch:
     baldwinian: bool = field(default=False, validator=flag)
 
     def improve(self, population: Population, ctx: Context) -> Steps:
-        # The count is rounded at random, so that small broods also get their share.
+        # The count is rounded at random, so that few offspring also get their share.
         if not (count := int(self.share * len(population) + ctx.rng.random())):
             return population
         rows = (population.order() if self.best else ctx.rng.permutation(len(population)))[:count]
@@ -65,9 +74,13 @@ class LocalSearch:
 
 @frozen
 class Sample:
-    """Draws `size` individuals at random in each generation: a baseline, and a start for `Polish`.
+    """Random search: draws new individuals in each generation (Brooks, 1958).
 
-    It counts as finished once an individual has not failed, or after 30 draws (Brooks, 1958).
+    Choose it as a baseline, or as a start for `Polish`. It counts as finished once an individual
+    has not failed, or after 30 draws.
+
+    Args:
+        size: How many individuals are drawn at once.
 
     >>> from panmix import maximize
     >>> from panmix_binary import Bits
@@ -87,18 +100,23 @@ class Sample:
         return self.start(ctx)
 
     def finished(self, ctx: Context) -> bool:
-        """Whether going on is of no use."""
         return not 0 < ctx.state["failed"] < _MOST_DRAWS
 
 
 @frozen
 class Polish:
-    """The batch scheme: runs an algorithm, then climbs from its `best` points (Goldberg, 1989).
+    """A batch hybrid: runs an algorithm, then local optimisers from its best (Goldberg, 1989).
 
-    Climbing begins when the algorithm has converged, or when only a `share` of the run is left.
-    The points differ, and numbers by more than `apart` of the bounds' width on some axis.
-    The `climbers` work in turn, one move in each generation. The algorithm then goes on with the
-    polished points. A move may try an individual for each variable, so it is quadratic in them.
+    Choose it where the algorithm finds the right hill but is slow to reach its top. Climbing begins
+    when the algorithm has converged, and again near the end of the run. It makes one move in each
+    generation, and the algorithm then goes on with the polished points.
+
+    Args:
+        algorithm: The global search.
+        climbers: The local optimisers. Each goes on from where the one before it ended.
+        best: From how many distinct points to climb, side by side.
+        share: The last climb begins when this share of the run is left.
+        apart: Numbers are distinct if they differ by this share of the bounds' width on some axis.
 
     >>> from panmix import maximize
     >>> from panmix_binary import Bits
@@ -111,7 +129,7 @@ class Polish:
     revision: ClassVar = 1
     algorithm: Algorithm = field(validator=component("start", "step"))
     climbers: tuple[Climber, ...] = field(
-        converter=as_tuple, validator=[component("begin", "advance"), rule(len, "one or more")]
+        converter=as_climbers, validator=[component("begin", "advance"), rule(len, "one or more")]
     )
     best: int = field(default=1, validator=whole())
     share: float = field(default=0.1, validator=probability)
@@ -125,14 +143,14 @@ class Polish:
         state, inner = ctx.state, Nested(self.algorithm, ctx.child("algorithm"))
         if "climbs" not in state:
             late = ctx.progress >= 1 - self.share
-            ripe = not state["polished"] and inner.finished(population)
-            if not (ripe or (late and not state.get("late"))):
+            converged = not state["polished"] and inner.finished(population)
+            if not (converged or (late and not state.get("late"))):
                 return (yield from inner.step(population))
             population = _with_best_of(list(inner.ctx.archives()), population)
             rows = self._distinct(population, ctx)
             climbs = [[0, self.climbers[0].begin(population.take([row]))] for row in rows]
             state |= {"rows": rows, "climbs": climbs, "late": late, "polished": False}
-        moves = [relay(self.climbers, climb, ctx) for climb in state["climbs"]]
+        moves = [advance_in_turn(self.climbers, climb, ctx) for climb in state["climbs"]]
         yield from moves[0] if len(moves) == 1 else together(moves)
         points = [memory["best"] for _, memory in state["climbs"]]
         if not any(memory["climbing"] for _, memory in state["climbs"]):
@@ -141,16 +159,15 @@ class Polish:
         return _put(population, state["rows"] % len(population), Population.join(*points))
 
     def finished(self, ctx: Context) -> bool:
-        """Whether the best points have been polished."""
         return bool(ctx.state["polished"])
 
     def _distinct(self, population: Population, ctx: Context) -> Indices:
         """The rows of the best individuals that are not too near a better one."""
         left = population.order()
         chosen: list[int] = []
-        places = features(population.genes, ctx.genome)
+        points = features(population.genes, ctx)
         while len(left) and len(chosen) < self.best:
             chosen.append(left[0])
-            distances = np.abs(places[left] - places[left[0]]).max(axis=1)
+            distances = np.abs(points[left] - points[left[0]]).max(axis=1)
             left = left[distances > self.apart]
         return np.array(chosen)

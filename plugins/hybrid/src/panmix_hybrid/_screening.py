@@ -11,16 +11,19 @@ from attrs import field, frozen
 
 from panmix import Chain, Context, Operator, Population
 from panmix.arrays import Floats, Genes, Indices
+from panmix.cube import NUMBERS
 from panmix.draws import blocks
-from panmix.fields import as_tuple, component, number, positive, whole
-from panmix_hybrid._chart import NUMBERS, features
+from panmix.fields import as_operators, component, number, positive, whole
+from panmix_hybrid._features import features
 
 
 @frozen
 class RBF:
-    """A regressor: SciPy's multiquadric radial basis functions (Hardy, 1971).
+    """Radial basis function regression, with SciPy's multiquadrics (Hardy, 1971).
 
-    `reach` is their width in units of the points' spread. Raise `smoothing` for a noisy objective.
+    Args:
+        reach: The width of the functions, in units of the points' spread.
+        smoothing: Raise it for a noisy objective. Near 0 the fit passes through every point.
 
     >>> x = np.linspace(-1, 1, 9)[:, None]
     >>> RBF().fit(x, x[:, 0] ** 2).predict(np.array([[0.6]])).round(2)
@@ -32,6 +35,12 @@ class RBF:
     _fitted: list[Any] = field(factory=list, init=False, repr=False, eq=False)
 
     def fit(self, x: Floats, y: Floats) -> RBF:
+        """Fit it, and give it back.
+
+        Args:
+            x: A row for each point.
+            y: Their values.
+        """
         from scipy.interpolate import RBFInterpolator
 
         spread = math.sqrt(x.var(axis=0).sum()) or 1.0
@@ -43,6 +52,11 @@ class RBF:
         return self
 
     def predict(self, x: Floats) -> Floats:
+        """Estimate values.
+
+        Args:
+            x: A row for each point.
+        """
         estimates: Floats = self._fitted[0](x)
         return estimates
 
@@ -52,7 +66,7 @@ class _Screen:
     needs: ClassVar = (*NUMBERS, "bits")
     multiobjective: ClassVar = False
     operators: tuple[Operator, ...] = field(
-        converter=as_tuple, validator=component("arity", "vary")
+        converter=as_operators, validator=component("arity", "vary")
     )
     tries: int = field(default=16, validator=whole(1, 1000))
     memory: int = field(default=150, validator=whole(2, 5000))
@@ -72,13 +86,13 @@ class _Screen:
         tried = tried.reshape(self.tries * n, *shape[2:])
         estimates = np.zeros(len(tried))
         if len(known) > 1:
-            x = features(known.genes, ctx.genome)
+            x = features(known.genes, ctx)
             centre, spread = x.mean(axis=0), x.std(axis=0)
             # Variables are weighed partly by their spread, which reflects how much they matter.
             scale = 1 / (spread + 0.5 * spread.mean() + 1e-150)
             y = known.fitness() / (np.abs(known.fitness()).max() or 1)
             parents, children = (
-                (features(genes, ctx.genome) - centre) * scale
+                (features(genes, ctx) - centre) * scale
                 for genes in (families.reshape(n, *shape[2:]), tried)
             )
             y = (y - y.mean()) / (y.std() or 1)
@@ -126,15 +140,26 @@ def _pick(estimates: Floats, tried: Genes, known: Genes) -> Indices:
 
 @frozen
 class Screened(_Screen):
-    """Breeds each child `tries` times, and keeps the try that a surrogate rates best (Jin, 2005).
+    """Surrogate pre-selection: breeds each child many times, and keeps the likeliest (Jin, 2005).
 
-    For objectives that cost milliseconds or more: a fit is cubic in `memory`, the number of latest
-    evaluations that it uses. `regressor` is any object with `fit(x, y)` and `predict(x)`; a copy
-    is fitted for each brood. Estimates only choose whom to evaluate, and never become scores.
+    Choose it for objectives that cost milliseconds or more, since a fit is cubic in `memory`.
+    Estimates only choose whom to evaluate, and never become scores.
 
-    >>> from panmix_real import SBX, Polynomial
-    >>> Screened([SBX(), Polynomial()]).arity
-    2
+    Args:
+        operators: Those that breed a child, in turn.
+        tries: How many times each child is bred.
+        memory: How many of the latest evaluations the estimates rest on.
+        regressor: Any object with `fit(x, y)` and `predict(x)`. Each generation fits a copy.
+
+    >>> from panmix import GA, minimize
+    >>> from panmix_real import Blend, Polynomial, Real
+    >>> plain, box = [Blend(), Polynomial()], Real([(-5, 5)] * 6)
+    >>> before, after = (
+    ...     minimize(lambda x: x @ x, box, GA(size=20, operators=breeding), generations=15, seed=1)
+    ...     for breeding in (plain, Screened(plain))
+    ... )
+    >>> after.value < before.value / 5
+    True
     """
 
     regressor: Any = field(factory=RBF, validator=component("fit", "predict"))
@@ -147,15 +172,27 @@ class Screened(_Screen):
 
 @frozen
 class ParentScreened(_Screen):
-    """Like `Screened`, with each child estimated from its parents' own models (Goldberg, 1989).
+    """Approximate evaluation from local models at a child's parents (Goldberg, 1989).
 
-    A parent's slopes, and one curvature, are fitted to its nearest `neighbours` in the memory.
-    The parents' estimates are averaged, the nearer parent weighing more. It needs no global model.
+    It works like `Screened`, but needs no global model, and suits round hills. A parent's model has
+    slopes and one curvature. The parents' estimates are averaged, the nearer parent weighing more.
     Its cost is far above that of a plain operator.
 
-    >>> from panmix_real import SBX, Polynomial
-    >>> ParentScreened([SBX(), Polynomial()], tries=4).arity
-    2
+    Args:
+        operators: Those that breed a child, in turn.
+        tries: How many times each child is bred.
+        memory: How many of the latest evaluations the estimates rest on.
+        neighbours: To how many of those, the nearest, a parent's model is fitted.
+
+    >>> from panmix import GA, minimize
+    >>> from panmix_real import Blend, Polynomial, Real
+    >>> plain, box = [Blend(), Polynomial()], Real([(-5, 5)] * 6)
+    >>> before, after = (
+    ...     minimize(lambda x: x @ x, box, GA(size=20, operators=breeding), generations=15, seed=1)
+    ...     for breeding in (plain, ParentScreened(plain))
+    ... )
+    >>> after.value < before.value / 5
+    True
     """
 
     neighbours: int = field(default=60, validator=whole(2, 1000))

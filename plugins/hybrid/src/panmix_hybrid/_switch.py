@@ -8,10 +8,10 @@ import numpy as np
 from attrs import field, frozen
 from attrs.validators import optional
 
-from panmix import Context, together
+from panmix import Asking, Context, together
 from panmix.arrays import Genes
-from panmix.fields import as_tuple, component, rule, whole
-from panmix_hybrid._climber import Asking, Climber, Memory, relay
+from panmix.fields import component, rule, whole
+from panmix_hybrid._climber import Climber, Memory, advance_in_turn, as_climbers
 
 _MOST_OPTIONS = 64
 
@@ -24,7 +24,7 @@ class Switch(Climber):
     turn on each switched individual, the best first and `abreast` of them side by side. Keep their
     `evaluations` low. The climb ends when no switch helps; of more than 64, a sample is tried.
 
-    >>> from panmix import minimize
+    >>> from panmix import Asking, minimize
     >>> from panmix_hybrid import Polish, QuasiNewton, Sample
     >>> from panmix_real import Choice, Float, Space
     >>> space = Space(x=Float(0, 9), c=Choice([1, 8]))
@@ -36,7 +36,7 @@ class Switch(Climber):
 
     needs: ClassVar = "mixed"
     climbers: tuple[Climber, ...] = field(
-        converter=as_tuple, validator=[component("begin", "advance"), rule(len, "one or more")]
+        converter=as_climbers, validator=[component("begin", "advance"), rule(len, "one or more")]
     )
     abreast: int = field(default=4, validator=whole())
     evaluations: int | None = field(default=None, validator=optional(whole(1, 10**18)))
@@ -45,7 +45,7 @@ class Switch(Climber):
         genome: Any = ctx.genome
         options = memory["best"].genes[0, list(genome.categories)].tolist()
         if climbs := memory.get("climbs"):
-            yield from together([relay(self.climbers, climb, ctx) for climb in climbs])
+            yield from together([advance_in_turn(self.climbers, climb, ctx) for climb in climbs])
             memory["climbs"] = [climb for climb in climbs if climb[1]["climbing"]]
         elif options != memory.get("options"):
             if not len(trials := _switched(memory["best"].genes, genome, ctx.rng)):
