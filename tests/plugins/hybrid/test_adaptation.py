@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from panmix import Batch, Mutation, maximize, minimize
+from panmix import Batch, Context, Mutation, maximize, minimize
 from panmix_binary import BitFlip, Bits
 from panmix_hybrid import ParentScreened, Rated, Screened, SelfAdaptive
 from panmix_operators import Adaptive, OnePoint, Truncation
@@ -79,3 +79,26 @@ def test_reals_carry_rates_too():
 def test_misfits_are_refused(genome, operators, message):
     with pytest.raises(ValueError, match=message):
         minimize(sum, genome, ga(operators=SelfAdaptive(operators)))
+
+
+class PlainFlip:
+    arity = 1
+
+    def __init__(self, rate=0.5):
+        self.rate = rate
+
+    def vary(self, families, ctx):
+        return families ^ (ctx.rng.random(families.shape) < self.rate)
+
+
+@pytest.mark.parametrize("operator", [BitFlip(), PlainFlip(), OnePoint()])
+def test_each_individual_is_varied_at_its_own_rate(operator):
+    genome, ctx = Rated(Bits(50), least=0.01), Context(Rated(Bits(50), least=0.01), seed=1)
+    levels = np.repeat([0, 15, 8], 20)[:, None]
+    own = np.tile([[False], [True]], (30, 50))
+    families = genome.join(own, levels).reshape(-1, operator.arity, 54)
+    varied = [SelfAdaptive(operator, drift=0).vary(families.copy(), ctx) for _ in range(60)]
+    changed = np.reshape(varied, (60, 60, 54))[..., :50] != own
+    changed = changed.any(axis=2, keepdims=True) if operator.arity == 2 else changed
+    shares = changed.reshape(60, 3, -1).mean(axis=(0, 2))
+    assert shares == pytest.approx([0.01, 1, 0.01 ** (7 / 15)], abs=0.035)

@@ -4,6 +4,7 @@ import pytest
 from panmix import Batch, Context, Population, Score, minimize
 from panmix_binary import Bits, Gray
 from panmix_hybrid import AxisScan, GBit, PatternSearch, QuasiNewton, Switch
+from panmix_hybrid._quadratic import constrained_step
 from panmix_real import Choice, Float, Int, Real, Space
 from small_runs import ga
 
@@ -47,7 +48,7 @@ def test_g_bit_does_not_combine_flips_that_clash():
 def test_quasi_newton_follows_a_curved_valley_with_gradients_in_batches():
     top, batches = climb(QuasiNewton(), rosenbrock, BOX, [np.zeros(6)])
     assert top.genes[0] == pytest.approx(1, abs=1e-6)
-    assert set(batches) == {1, 3, 6, 12}
+    assert set(batches) == {1, 6, 12}
     assert sum(batches) < 900
 
 
@@ -66,16 +67,40 @@ def test_quasi_newton_ends_feasible_on_a_curved_boundary(start):
     assert top.scores[0, 0] == pytest.approx(6, abs=1e-7)
 
 
+def test_quasi_newton_follows_an_equality_that_is_written_as_an_absolute_value():
+    def f(x):
+        return [x.sum(), abs(x @ x - 6) - 1e-6]
+
+    top, batches = climb(QuasiNewton(), f, BOX, [np.arange(6) / 2 - 2])
+    assert (top.violation[0], top.scores[0, 0]) == (0, pytest.approx(6, abs=1e-5))
+    assert sum(batches) < 600
+
+
+def test_quasi_newton_meets_a_constraint_with_many_variables_at_their_bounds():
+    costs, box = np.linspace(-1, 1, 200), Real([(0, 1)] * 200)
+    top, _ = climb(QuasiNewton(), lambda x: [costs @ x, x.sum() - 20], box, [np.full(200, 0.5)])
+    assert top.genes[0] == pytest.approx([1] * 20 + [0] * 180, abs=1e-6)
+
+
+def test_a_large_step_is_not_planned_past_the_deadline():
+    n = 200
+    problem = np.eye(n), -np.ones(n), np.ones((1, n)), np.ones(1), np.zeros(n)
+    assert constrained_step(*problem, deadline=np.inf)[0] == pytest.approx(1 / n)
+    assert constrained_step(*problem, deadline=0) is None
+
+
 def test_quasi_newton_comes_near_constraints_that_cannot_both_hold():
     top, _ = climb(QuasiNewton(), lambda x: [0, x @ x + 1], BOX, [np.full(6, 3.0)])
     assert top.violation[0] < 2
 
 
 @pytest.mark.parametrize("kind", ["noisy", "flat"])
-def test_no_gradient_is_taken_of_a_noisy_or_flat_objective(kind):
+def test_quasi_newton_leaves_a_noisy_or_flat_objective_alone(kind):
     rng = np.random.default_rng(1)
     f = {"noisy": lambda x: x @ x * rng.normal(1, 0.01), "flat": lambda x: np.floor(x).sum()}[kind]
-    assert climb(QuasiNewton(), f, BOX, [np.full(6, 1.5)])[1] == [3]
+    assert climb(QuasiNewton(), f, BOX, [np.full(6, 1.5)])[1] == (
+        [1] if kind == "noisy" else [1, 6]
+    )
 
 
 def test_climbs_share_their_batches_and_keep_their_order():
@@ -83,7 +108,7 @@ def test_climbs_share_their_batches_and_keep_their_order():
         QuasiNewton(reach=0.01), lambda x: np.cos(x[0]), Real([(-5, 5)]), [[2.0], [-2.0], [4.0]]
     )
     assert top.genes[:, 0] == pytest.approx([np.pi, -np.pi, np.pi], abs=1e-5)
-    assert batches[:2] == [9, 3]
+    assert batches[:2] == [3, 3]
 
 
 def test_a_climb_ends_at_its_allowance():
@@ -136,7 +161,7 @@ def test_switch_refits_the_numbers_to_each_option():
 
     top, batches = climb(Switch(QuasiNewton(20)), f, space, [np.zeros(4)])
     assert top.genes[0] == pytest.approx([3, 2, 1, 0], abs=1e-4)
-    assert batches[:2] == [5, 4 * 3]
+    assert batches[:2] == [5, 4]
 
 
 def test_switch_tries_each_other_option_once_or_else_a_sample():

@@ -11,6 +11,7 @@ from attrs.validators import optional
 from panmix import Asking, Context, together
 from panmix.arrays import Genes
 from panmix.fields import component, rule, whole
+from panmix.traits import Mixed
 from panmix_hybrid._climber import Climber, Memory, advance_in_turn, as_climbers
 
 _MOST_OPTIONS = 64
@@ -18,11 +19,15 @@ _MOST_OPTIONS = 64
 
 @frozen
 class Switch(Climber):
-    """Tries the other options of each `Choice`, refitting the numbers (Audet and Dennis, 2001).
+    """Extended polling: tries each other option, and refits the numbers (Audet and Dennis, 2001).
 
-    Numbers that suit one option make the others look worse than they are. So the `climbers` work in
-    turn on each switched individual, the best first and `abreast` of them side by side. Keep their
-    `evaluations` low. The climb ends when no switch helps; of more than 64, a sample is tried.
+    Choose it for categories, since numbers that suit one option make the others look worse than
+    they are. The climb ends when no switch helps; of more than 64, a sample is tried.
+
+    Args:
+        climbers: They refit each switched individual in turn. Keep their `evaluations` low.
+        abreast: How many switched individuals are refitted side by side, the best first.
+        evaluations: The most for one climb, or None to go on to a local optimum.
 
     >>> from panmix import Asking, minimize
     >>> from panmix_hybrid import Polish, QuasiNewton, Sample
@@ -41,8 +46,8 @@ class Switch(Climber):
     abreast: int = field(default=4, validator=whole())
     evaluations: int | None = field(default=None, validator=optional(whole(1, 10**18)))
 
-    def move(self, memory: Memory, ctx: Context) -> Asking[bool]:
-        genome: Any = ctx.genome
+    def move(self, memory: Memory, ctx: Context[Any]) -> Asking[bool]:
+        genome: Mixed = ctx.genome
         options = memory["best"].genes[0, list(genome.categories)].tolist()
         if climbs := memory.get("climbs"):
             yield from together([advance_in_turn(self.climbers, climb, ctx) for climb in climbs])
@@ -63,7 +68,7 @@ class Switch(Climber):
         return True
 
 
-def _switched(genes: Genes, genome: Any, rng: np.random.Generator) -> Genes:
+def _switched(genes: Genes, genome: Mixed, rng: np.random.Generator) -> Genes:
     """Individuals that each differ from this one in one category."""
     columns = np.array(genome.categories, np.intp)
     others = np.array([genome.bounds[column][1] for column in columns], np.intp)
