@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 
 from panmix import GA, Context, Run, Score, Snapshot, check_fit, describe
+from panmix_real import Branch, Int, Repeated, Space
 from specimens import components, label, specimen
 
 DRAWS = int(os.environ.get("PANMIX_DRAWS", "150"))
@@ -29,6 +30,18 @@ def suits(component, genome, objectives):
         check_fit(component, Context(genome, 0, objectives))
         return True
     return False
+
+
+def composite(rng, depth=2):
+    """Registered genomes, nested in spaces, branches and lists."""
+    if not depth:
+        return specimen(rng.choice(GENOMES), 6).component
+    a, b = (composite(rng, rng.randrange(depth)) for _ in range(2))
+    return rng.choice([
+        Space(a=Space(inner=a), b=b, n=Int(1, 9, log=True)),
+        Space(kind=Branch(left=Space(inner=Space(a=a)), right=Space(other=Space(b=b)), none=None)),
+        Repeated(a, length=(0, 3)),
+    ])  # fmt: skip
 
 
 def compose(rng, genome, objectives):
@@ -116,7 +129,7 @@ def takes_the_users_sign(algorithm):
 @pytest.mark.parametrize("seed", range(DRAWS))
 def test_a_drawn_composition_is_refused_or_works(seed):
     rng = random.Random(seed)
-    genome = specimen(rng.choice(GENOMES)).component
+    genome = composite(rng) if seed % 4 == 0 else specimen(rng.choice(GENOMES)).component
     objectives, budget = rng.choice([1, 1, 2]), rng.choice([5, 90, 150])
     options = {"evaluations": budget, "objectives": objectives, "seed": seed}
     try:
@@ -131,6 +144,12 @@ def test_a_drawn_composition_is_refused_or_works(seed):
         *(objectives, rng.random() < 0.5, rng.choice([-1, 1]), budget),
         mirrors=not takes_the_users_sign(algorithm),
     )
+
+
+@pytest.mark.parametrize("entry", GENOMES, ids=label)
+def test_every_genome_can_be_a_part(entry):
+    genome = Space(n=Int(1, 9), part=specimen(entry).component)
+    check_run(lambda **more: Run(genome, evaluations=150, seed=1, **more), 1, True, -1, 150, True)
 
 
 @pytest.mark.parametrize(("objectives", "constrained"), [(1, False), (1, True), (2, True)])

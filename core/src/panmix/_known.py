@@ -31,7 +31,7 @@ def read_known(
             f"got {known!r:.200}"
         )
     try:
-        x = list(as_batch(pair[0], example))
+        x = list(as_batch(pair[0], genome, example))
         answers = read_scores(pair[1], len(x), layout)
     except (TypeError, ValueError) as error:
         raise ValueError(f"known needs individuals with a score for each: {error}") from None

@@ -2,14 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any, Protocol
 
 import numpy as np
+from numpy.random import default_rng
 
 from panmix._batches import Columns, individuals
 from panmix._genome import Genome
 from panmix.arrays import Genes
+from panmix.protocols import provides
+
+
+class HasNames(Protocol):
+    """A genome whose individuals are dicts, not all with the same keys."""
+
+    @property
+    def names(self) -> Sequence[str]:
+        """Every key that an individual can have."""
 
 
 def encode_starts(start: Any, genome: Genome, example: Any) -> list[Genes]:
@@ -17,34 +28,68 @@ def encode_starts(start: Any, genome: Genome, example: Any) -> list[Genes]:
     if start is None or (isinstance(start, list) and not start):
         return []
     try:
-        return list(genome.encode(as_batch(start, example)))
+        return list(genome.encode(as_batch(start, genome, example)))
     except (TypeError, ValueError) as error:
         raise ValueError(f"start does not fit {type(genome).__name__}: {error}") from None
 
 
-def as_batch(start: Any, example: Any) -> Any:
-    """One individual or several, as a sequence of individuals."""
+def as_batch(start: Any, genome: Genome, example: Any) -> Any:
+    """One individual or several, as a sequence of individuals.
+
+    One example cannot show every shape, so what does not fit as it looks is read the other way.
+    """
     if hasattr(start, "to_numpy"):
-        start = _from_table(start, example)
+        start = _from_table(start, genome, example)
+    if not _looks_alone(start, example):
+        several = individuals(start)
+        return [start] if not _fits(several, genome) and _fits([start], genome) else several
+    if _holds_several(start) and not _fits([start], genome):
+        with suppress(ValueError):  # Columns may differ in length.
+            if _fits(several := individuals(start), genome):
+                return several
+    return [start]
+
+
+def _fits(batch: Any, genome: Genome) -> bool:
+    """Whether the first of these is an individual of the genome."""
+    try:
+        genes = genome.encode([batch[0]])
+        return genes.shape == genome.sample(1, default_rng(0)).shape
+    except Exception:  # The error is raised when the batch is encoded.
+        return False
+
+
+def _looks_alone(start: Any, example: Any) -> bool:
     if isinstance(start, Mapping):
         nested = (_depth(start[k]) > _depth(example[k]) for k in start if k in example)
         columns = all(isinstance(column, np.ndarray) for column in start.values())
         columns = columns and (not isinstance(example, Mapping) or any(nested))
-        return individuals(start) if columns or isinstance(start, Columns) else [start]
+        return not columns and not isinstance(start, Columns)
     alone = _depth(start) == _depth(example) and not _spelt(start, example)
-    return [start] if isinstance(start, str) or alone else start
+    return isinstance(start, str) or alone
 
 
-def _from_table(table: Any, example: Any) -> Any:
+def _holds_several(start: Any) -> bool:
+    """Whether it is a sequence, or a dict of columns."""
+    if isinstance(start, Mapping):
+        return all(map(_holds_several, start.values()))
+    return _depth(start) > 0
+
+
+def _from_table(table: Any, genome: Genome, example: Any) -> Any:
     """A data frame has an individual in each row, and a series is one individual."""
     if not isinstance(example, Mapping):
         return table.to_numpy()
-    names = table.columns if hasattr(table, "columns") else table.index
-    if missing := [name for name in example if name not in names]:
-        raise ValueError(f"the table lacks {missing}")
-    if not hasattr(table, "columns"):
-        return {name: table[name] for name in example}
-    return Columns({name: table[name].to_list() for name in example})
+    is_frame = hasattr(table, "columns")
+    wanted = dict.fromkeys([*example, *(genome.names if provides(genome, HasNames) else ())])
+    names = [name for name in wanted if name in (table.columns if is_frame else table.index)]
+    columns = Columns(
+        {name: table[name].to_list() if is_frame else [table[name]] for name in names}
+    )
+    lacking = [name for name in wanted if name not in names]
+    if lacking and not _fits(individuals(columns), genome):
+        raise ValueError(f"the table lacks {lacking}")
+    return columns
 
 
 def _spelt(start: Any, example: Any) -> bool:

@@ -7,7 +7,7 @@ import panmix_real as real
 from panmix import Batch, Context, Population, minimize
 from panmix_binary import Bits
 from panmix_operators import Everyone, OnePoint, Truncation
-from small_runs import ga
+from small_runs import Counted, ga
 
 WIDE = real.Real([(-100, 100)] * 4)
 MUTATIONS = [
@@ -129,3 +129,18 @@ def test_differential_crossover_follows_a_slanted_valley_where_sbx_stalls():
 def test_a_real_operator_on_bits_is_refused_by_name():
     with pytest.raises(ValueError, match="SBX does not suit Bits"):
         minimize(sum, Bits(4), ga(operators=real.SBX()))
+
+
+@pytest.mark.parametrize("make", OPERATORS)
+def test_a_plain_genome_needs_only_bounds_and_the_trait(make):
+    class Plain:
+        traits, bounds = ("reals",), np.array([[0, 1], [2, 5]])
+        decode = encode = staticmethod(np.array)
+
+        def sample(self, n, rng):
+            return rng.uniform(*self.bounds.T, (n, 2))
+
+    f = Counted(lambda x: abs(x - [0.5, 3]).sum())
+    result = minimize(f, Plain(), ga(operators=make()), generations=20, seed=1)
+    assert result.value < min(f.values[:20])
+    assert ((np.array(f.x) >= [0, 2]) & (np.array(f.x) <= [1, 5])).all()

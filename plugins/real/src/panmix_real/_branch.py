@@ -79,7 +79,7 @@ class Branch(Inlined):
     def _spaces(self) -> list[tuple[Part, Space]]:
         return [(part, part.genome) for part in self._members if isinstance(part.genome, Space)]
 
-    def decode(self, genes: Floats) -> list[dict[str, Any]]:
+    def decode(self, genes: Floats) -> Sequence[dict[str, Any]] | dict[str, Any]:
         return self._decode_as(_ALONE, genes)
 
     def encode(self, x: Any) -> Floats:

@@ -8,9 +8,11 @@ from typing import Any
 
 import numpy as np
 from attrs import field, frozen
+from attrs.validators import optional
 
 from panmix.arrays import Floats, Genes
 from panmix.fields import Bounds, flag
+from panmix_real._options import Options
 from panmix_real._variables import Variable
 
 
@@ -26,9 +28,16 @@ def _as_options(options: Iterable[Any]) -> tuple[Any, ...]:
 class Choice(Variable):
     """Categorical or ordinal variable, for a `Space` or alone: one of several options.
 
+    One evaluation cannot alter an option for the next. Each gets its own copy of a list, a dict,
+    a set, an array, a dataclass or an estimator; an array over 64 KiB is read-only instead.
+    Functions, classes, enums and other objects that are compared by identity arrive as themselves,
+    and a change to such an object stops the run with an error.
+
     Args:
         options: A list of any objects.
         ordered: Whether neighbours in the list are alike, as sizes in a catalogue are.
+        copy: True also copies objects that are compared by identity. False hands out every option
+            itself, unchecked, which `is` and `==` need in order to recognise an estimator.
 
     >>> import panmix
     >>> panmix.maximize(len, Choice(["tin", "titanium", "steel"]), evaluations=30, seed=1).x
@@ -37,6 +46,7 @@ class Choice(Variable):
 
     options: tuple[Any, ...] = field(converter=_as_options)
     ordered: bool = field(default=False, validator=flag)
+    copy: bool | None = field(default=None, validator=optional(flag))
 
     @property
     def bounds(self) -> Bounds:  # type: ignore[override]
@@ -55,25 +65,14 @@ class Choice(Variable):
 
     @property
     def _coding(self) -> Hashable:
-        return tuple(map(id, self.options))
+        return self.copy, *map(id, self.options)
 
     @cached_property
-    def _column(self) -> Genes:
-        plain = set(map(type, self.options)) in ({bool}, {int}, {float})
-        if plain and (column := np.array(self.options)).dtype == type(self.options[0]):
-            return column
-        return np.fromiter(self.options, object)
+    def _options(self) -> Options:
+        return Options(self.options, self.copy)
 
     def _values(self, genes: Floats) -> Genes:
-        return self._column[genes.astype(np.intp)]
+        return self._options.take(genes.astype(np.intp))
 
     def _gene(self, value: Any) -> float:
-        equal = [i for i, option in enumerate(self.options) if _equal(option, value)]
-        if not equal:
-            raise ValueError(f"{value!r:.100} is not one of {self.options!r:.200}")
-        return min(equal, key=lambda i: type(self.options[i]) is not type(value))  # True == 1
-
-
-def _equal(a: Any, b: Any) -> bool:
-    arrays = isinstance(a, np.ndarray) or isinstance(b, np.ndarray)
-    return a is b or bool(np.array_equal(a, b) if arrays else a == b)
+        return self._options.index(value)

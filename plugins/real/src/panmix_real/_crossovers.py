@@ -11,16 +11,21 @@ from numpy.typing import ArrayLike
 
 from panmix import Context
 from panmix.arrays import Floats
+from panmix.cube import Box
 from panmix.draws import blocks
 from panmix.fields import flag, number, probability, whole
-from panmix_real._box import Box
+from panmix.traits import Bounded
 
 _QUANTILES = 1 << 14
 _MATES = np.array([1, 0])
 
 
 def mix(families: Floats, shares: ArrayLike) -> Floats:
-    """Move each of two mates, in place, a share of the way to the other. 1 exchanges them.
+    """Linear recombination: moves each of two mates, in place, a share of the way to the other.
+
+    Args:
+        families: The genes, (pairs, 2, length).
+        shares: For each pair or each of its genes. 0 leaves the mates, and 1 exchanges them.
 
     >>> mix(np.array([[[0.0, 0.0], [4.0, 8.0]]]), [[0.25, 1]]).tolist()
     [[[1.0, 8.0], [3.0, 0.0]]]
@@ -52,19 +57,26 @@ def _sbx_shares(eta: float) -> Floats:
 
 @frozen
 class SBX(_Crossover):
-    """Simulated binary crossover: spreads children as a cut of bits would (Deb and Agrawal, 1995).
+    """Simulated binary crossover, SBX (Deb and Agrawal, 1995): the usual one for reals.
 
-    The usual choice for reals. Half of the genes cross, and a larger `eta` keeps them nearer to
-    the parents'. `rate` is for each mating. A gene that passes its bound is set on it.
+    Half of the genes cross, and spread around the parents' as they would under a one-point
+    crossover of bits. A gene that passes its bound is set on it.
 
+    Args:
+        rate: The probability that a pair is crossed.
+        eta: The distribution index. A larger one keeps children nearer to their parents.
+
+    >>> import panmix
     >>> from panmix_real import Real
-    >>> SBX(rate=1).vary(np.array([[[4.0], [6.0]]]), Context(Real([(0, 10)]))).sum().round(9).item()
-    10.0
+    >>> ga, start = panmix.GA(size=400, operators=SBX(eta=2)), [[2], [6]] * 200
+    >>> f = lambda x: abs(x[0] - 3)
+    >>> panmix.minimize(f, Real([(0, 10)]), ga, start=start, generations=20, seed=1).x.round(1)
+    array([3.])
     """
 
     eta: float = field(default=15.0, validator=number(0))
 
-    def vary(self, families: Floats, ctx: Context) -> Floats:
+    def vary(self, families: Floats, ctx: Context[Bounded]) -> Floats:
         box, (pairs, _, length) = Box.of(ctx), families.shape
         for rows in blocks(pairs, families.strides[0]):
             block = families[rows]
@@ -82,20 +94,25 @@ class SBX(_Crossover):
 
 @frozen
 class Blend(_Crossover):
-    """Draws each gene evenly from the parents' interval, widened (Eshelman and Schaffer, 1993).
+    """Blend crossover, BLX-α (Eshelman and Schaffer, 1993).
 
-    Each end moves out by `alpha` times the interval. It explores more than `SBX`.
-    `rate` is for each mating.
+    Each gene is drawn uniformly from the parents' interval, widened. It explores more than `SBX`.
 
+    Args:
+        rate: The probability that a pair is crossed.
+        alpha: Each end of the interval moves out by this share of its length.
+
+    >>> import panmix
     >>> from panmix_real import Real
-    >>> children = Blend(rate=1, alpha=0).vary(np.array([[[4.0], [6.0]]]), Context(Real([(0, 9)])))
-    >>> bool(4 <= children.min() <= children.max() <= 6)
-    True
+    >>> ga, start = panmix.GA(size=400, operators=Blend()), [[2], [6]] * 200
+    >>> f = lambda x: abs(x[0] - 3)
+    >>> panmix.minimize(f, Real([(0, 10)]), ga, start=start, generations=20, seed=1).x.round(1)
+    array([3.])
     """
 
     alpha: float = field(default=0.5, validator=number(0, 100))
 
-    def vary(self, families: Floats, ctx: Context) -> Floats:
+    def vary(self, families: Floats, ctx: Context[Bounded]) -> Floats:
         for rows in blocks(len(families), families.strides[0]):
             block = families[rows]
             shares = ctx.rng.uniform(-self.alpha, 1 + self.alpha, block[:, 0].shape)
@@ -105,23 +122,27 @@ class Blend(_Crossover):
 
 @frozen
 class Arithmetical(_Crossover):
-    """Makes children that are weighted means of their parents (Michalewicz, 1992).
+    """Arithmetical crossover: children are weighted means of their parents (Michalewicz, 1992).
 
-    They stay in any convex region that holds the parents. With `points` above 0, the string is
-    cut that often and every other segment is mixed. With `narrowing`, the weight of the mate
-    falls to 0 as the run goes on. `rate` is for each mating.
+    Choose it for convex constraints: children stay in any convex region that holds the parents.
 
+    Args:
+        rate: The probability that a pair is crossed.
+        points: Above 0, the string is cut this often, and every other segment is mixed.
+        narrowing: Whether the weight of the mate falls to 0 as the run goes on.
+
+    >>> import panmix
     >>> from panmix_real import Real
-    >>> parents = np.array([[[0.0, 0.0], [4.0, 4.0]]])
-    >>> Arithmetical(1, points=1).vary(parents, Context(Real([(0, 4)] * 2), seed=1)).round(1)
-    array([[[0. , 3.8],
-            [4. , 0.2]]])
+    >>> ga, start = panmix.GA(size=400, operators=Arithmetical()), [[0], [6]] * 200
+    >>> f = lambda x: abs(x[0] - 3)
+    >>> panmix.minimize(f, Real([(0, 10)]), ga, start=start, generations=20, seed=1).x.round(1)
+    array([3.])
     """
 
     points: int = field(default=0, validator=whole(0))
     narrowing: bool = field(default=False, validator=flag)
 
-    def vary(self, families: Floats, ctx: Context) -> Floats:
+    def vary(self, families: Floats, ctx: Context[Bounded]) -> Floats:
         pairs, _, length = families.shape
         shares = self._crossing(ctx.rng, pairs) * ctx.rng.random((pairs, 1))
         if self.narrowing:

@@ -83,9 +83,13 @@ class Joined:
             raise AttributeError(f"this {type(self).__name__} is not all numbers within bounds")
         return self._blocks
 
-    @cached_property
+    @property
     def parts(self) -> tuple[Part, ...]:
         """The innermost parts. The `Float`, `Int` and `Choice` variables of a space make one."""
+        return self._leaves
+
+    @cached_property
+    def _leaves(self) -> tuple[Part, ...]:
         parts: list[Part] = []
         for block in self._blocks:
             if isinstance(block.genome, Joined) and block.given is None:

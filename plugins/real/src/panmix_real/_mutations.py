@@ -11,9 +11,10 @@ from attrs.validators import optional
 
 from panmix import Context
 from panmix.arrays import Floats, Indices
+from panmix.cube import Box
 from panmix.draws import below, hits
 from panmix.fields import number, probability
-from panmix_real._box import Box
+from panmix.traits import Bounded
 
 _SHARE = number(1e-300, 1000)
 
@@ -24,18 +25,18 @@ class _Mutation:
     needs: ClassVar = ("reals", "mixed")
     rate: float | None = field(default=None, validator=optional(probability))
 
-    def vary(self, families: Floats, ctx: Context) -> Floats:
+    def vary(self, families: Floats, ctx: Context[Bounded]) -> Floats:
         box, length, genes = Box.of(ctx), families.shape[2], families.reshape(-1)
         at = hits(ctx.rng, genes.size, 1 / max(length, 2) if self.rate is None else self.rate)
-        columns = 0 if box.cube and not box.discrete else at % length
-        old, low, high = genes.take(at), box.low[columns], box.high[columns]
+        columns = at % length
+        old, low, high = genes.take(at), box.low.take(columns), box.high.take(columns)
         new = self._move(old, low, high, ctx)
-        if box.discrete:
-            new = _whole_moves(old, new, np.asarray(columns), box, ctx.rng)
+        if np.count_nonzero(box.whole):
+            new = _whole_moves(old, new, columns, box, ctx.rng)
         genes[at] = np.minimum(np.maximum(new, low, out=new), high, out=new)
         return families
 
-    def _move(self, genes: Floats, low: Floats, high: Floats, ctx: Context) -> Floats:
+    def _move(self, genes: Floats, low: Floats, high: Floats, ctx: Context[Bounded]) -> Floats:
         """New values for the genes that mutate. They may pass the bounds."""
         raise NotImplementedError
 
@@ -53,19 +54,24 @@ def _whole_moves(
 
 @frozen
 class Polynomial(_Mutation):
-    """Moves genes by steps that are mostly small (Deb and Goyal, 1996).
+    """Polynomial mutation (Deb and Goyal, 1996): the usual partner of `SBX`.
 
-    The usual partner of `SBX`. The mean step is 1 / (`eta` + 2) of the bounds' width, and a gene
-    that passes its bound is set on it. `rate` is for each gene, by default 1 / length.
+    Most steps are small. A gene that passes its bound is set on it.
 
+    Args:
+        rate: The probability that a gene mutates. By default 1 / length, and at most 1 / 2.
+        eta: The distribution index. The mean step is 1 / (`eta` + 2) of the bounds' width.
+
+    >>> import panmix
     >>> from panmix_real import Real
-    >>> Polynomial(rate=1).vary(np.array([[[5.0]]]), Context(Real([(0, 10)]), seed=1)).round(2)
-    array([[[6.04]]])
+    >>> ga, f = panmix.GA(size=1, operators=Polynomial()), lambda x: abs(x[0] - 3)
+    >>> panmix.minimize(f, Real([(0, 10)]), ga, start=[9], generations=2000, seed=1).x.round(1)
+    array([3.])
     """
 
     eta: float = field(default=20.0, validator=number(0))
 
-    def _move(self, genes: Floats, low: Floats, high: Floats, ctx: Context) -> Floats:
+    def _move(self, genes: Floats, low: Floats, high: Floats, ctx: Context[Bounded]) -> Floats:
         u = ctx.rng.random(len(genes))
         u -= 0.5
         steps: Floats = (1 - 2 * np.abs(u)) ** (1 / (self.eta + 1))
@@ -78,31 +84,43 @@ class Polynomial(_Mutation):
 
 @frozen
 class Gaussian(_Mutation):
-    """Adds normal noise, with `sigma` as a share of the bounds' width (Rechenberg, 1973).
+    """Gaussian mutation: adds normal noise (Rechenberg, 1973).
 
-    Choose it when the right size of a step is known. `rate` is as for `Polynomial`.
+    Choose it when the right step size is known.
 
+    Args:
+        rate: The probability that a gene mutates. By default 1 / length, and at most 1 / 2.
+        sigma: The standard deviation, as a share of the bounds' width.
+
+    >>> import panmix
     >>> from panmix_real import Real
-    >>> Gaussian(rate=1).vary(np.array([[[5.0]]]), Context(Real([(0, 10)]), seed=1)).round(2)
-    array([[[5.82]]])
+    >>> ga, f = panmix.GA(size=1, operators=Gaussian()), lambda x: abs(x[0] - 3)
+    >>> panmix.minimize(f, Real([(0, 10)]), ga, start=[9], generations=2000, seed=1).x.round(1)
+    array([3.])
     """
 
     sigma: float = field(default=0.1, validator=_SHARE)
 
-    def _move(self, genes: Floats, low: Floats, high: Floats, ctx: Context) -> Floats:
+    def _move(self, genes: Floats, low: Floats, high: Floats, ctx: Context[Bounded]) -> Floats:
         return genes + self.sigma * (high - low) * ctx.rng.standard_normal(len(genes))
 
 
 @frozen
 class MultiScale(_Mutation):
-    """Adds normal noise of every scale at once (after Mühlenbein and Schlierkamp-Voosen, 1993).
+    """Gaussian mutation at log-uniform scales (after Mühlenbein and Schlierkamp-Voosen, 1993).
 
-    Each gene draws its sigma log-uniformly from `least` to `most` of the bounds' width, so
-    some steps leap while others refine, and nothing needs tuning. `rate` is for each gene.
+    Some steps leap while others refine, so choose it when the right step size is not known.
 
+    Args:
+        rate: The probability that a gene mutates. By default 1 / length, and at most 1 / 2.
+        least: The smallest standard deviation, as a share of the bounds' width.
+        most: The largest.
+
+    >>> import panmix
     >>> from panmix_real import Real
-    >>> MultiScale(rate=1).vary(np.array([[[5.0]]]), Context(Real([(0, 10)]), seed=1)).round(3)
-    array([[[5.531]]])
+    >>> ga, f = panmix.GA(size=1, operators=MultiScale()), lambda x: abs(x[0] - 3)
+    >>> panmix.minimize(f, Real([(0, 10)]), ga, start=[9], generations=2000, seed=1).x.round(1)
+    array([3.])
     """
 
     least: float = field(default=1e-6, validator=_SHARE)
@@ -112,43 +130,52 @@ class MultiScale(_Mutation):
         if self.least > self.most:
             raise ValueError(f"MultiScale needs least <= most, got {self.least} and {self.most}")
 
-    def _move(self, genes: Floats, low: Floats, high: Floats, ctx: Context) -> Floats:
+    def _move(self, genes: Floats, low: Floats, high: Floats, ctx: Context[Bounded]) -> Floats:
         sigmas = np.exp(ctx.rng.uniform(math.log(self.least), math.log(self.most), len(genes)))
         return genes + sigmas * (high - low) * ctx.rng.standard_normal(len(genes))
 
 
 @frozen
 class UniformMutation(_Mutation):
-    """Draws genes afresh from anywhere within their bounds (Michalewicz, 1992).
+    """Uniform mutation: draws genes afresh from within their bounds (Michalewicz, 1992).
 
-    It keeps exploring and never refines. `rate` is as for `Polynomial`.
+    It keeps exploring and never refines.
 
+    Args:
+        rate: The probability that a gene mutates. By default 1 / length, and at most 1 / 2.
+
+    >>> import panmix
     >>> from panmix_real import Real
-    >>> UniformMutation(rate=1).vary(np.array([[[5.0]]]), Context(Real([(0, 10)]), seed=1)).round(2)
-    array([[[9.5]]])
+    >>> ga, f = panmix.GA(size=1, operators=UniformMutation()), lambda x: abs(x[0] - 3)
+    >>> panmix.minimize(f, Real([(0, 10)]), ga, start=[9], generations=2000, seed=1).x.round(0)
+    array([3.])
     """
 
-    def _move(self, genes: Floats, low: Floats, high: Floats, ctx: Context) -> Floats:
+    def _move(self, genes: Floats, low: Floats, high: Floats, ctx: Context[Bounded]) -> Floats:
         return low + (high - low) * ctx.rng.random(len(genes))
 
 
 @frozen
 class NonUniformMutation(_Mutation):
-    """Moves genes towards a bound, by less as the run goes on (Janikow and Michalewicz, 1991).
+    """Non-uniform mutation: steps shrink as the run goes on (Janikow and Michalewicz, 1991).
 
-    The step is a random share of the distance, times (1 - progress) ** `power`. A run that only
-    `patience` limits has no progress, so its steps stay wide. `rate` is as for `Polynomial`.
+    Choose it to explore early and refine late. A gene moves a random share of the way to one of
+    its bounds. A run that only `patience` limits has no progress, so its steps stay wide.
 
+    Args:
+        rate: The probability that a gene mutates. By default 1 / length, and at most 1 / 2.
+        power: Steps are multiplied by (1 - progress) to this power.
+
+    >>> import panmix
     >>> from panmix_real import Real
-    >>> ctx = Context(Real([(0, 10)]))
-    >>> ctx.progress = 1.0
-    >>> NonUniformMutation(rate=1).vary(np.array([[[5.0]]]), ctx)
-    array([[[5.]]])
+    >>> ga, f = panmix.GA(size=1, operators=NonUniformMutation()), lambda x: abs(x[0] - 3)
+    >>> panmix.minimize(f, Real([(0, 10)]), ga, start=[9], generations=2000, seed=1).x.round(1)
+    array([3.])
     """
 
     power: float = field(default=2.0, validator=number(0))
 
-    def _move(self, genes: Floats, low: Floats, high: Floats, ctx: Context) -> Floats:
+    def _move(self, genes: Floats, low: Floats, high: Floats, ctx: Context[Bounded]) -> Floats:
         side, share = ctx.rng.random((2, len(genes)))
         share *= max(1 - ctx.progress, 0) ** self.power
         moved: Floats = genes + share * (np.where(side < 0.5, high, low) - genes)

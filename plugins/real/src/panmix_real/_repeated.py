@@ -88,7 +88,7 @@ class Repeated:
         count = int(lengths.sum())
         return self._filled(lengths, self.item_genome.sample(count, rng) if count else None)
 
-    def decode(self, genes: Floats) -> list[list[Any]]:
+    def decode(self, genes: Floats) -> Sequence[list[Any]] | list[Any]:
         items: Sequence[Any] = []
         if len(rows := genes[genes[..., 0] != 0, 1:]):
             items = individuals(self.item_genome.decode(self.packing.unpack(rows)))

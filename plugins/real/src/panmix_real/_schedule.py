@@ -24,14 +24,22 @@ def _pair(pair: Any) -> tuple[float, float]:
 
 @frozen(slots=False)
 class Schedule(Boxed):
-    """A function of time within `limits`, coded as its values at even `knots` (Goldberg, 1989).
+    """Control schedule: a function of time, coded as its values at even knots (Goldberg, 1989).
 
-    The objective gets a `Control` to call with times in the `span`. Its `shape` is "step" (one
-    level for each of `knots` equal intervals), "linear", or "spline" (cubic, Catmull-Rom).
+    Choose it for optimal control. The objective gets a `Control` to call with times.
 
-    >>> force = Schedule(3, limits=(-1, 1), span=(0, 10)).decode(np.array([[0.0, 1.0, -1.0]]))[0]
-    >>> force([2.5, 5, 7.5]).tolist()
-    [0.5, 1.0, 0.0]
+    Args:
+        knots: How many values code the function.
+        limits: The (low, high) that the function stays within.
+        span: The (start, end) of time.
+        shape: "step" (a level for each of `knots` equal intervals), "linear", or "spline" (cubic,
+            Catmull-Rom).
+
+    >>> import panmix
+    >>> t, throttle = np.arange(11), Schedule(3, limits=(0, 1), span=(0, 10))
+    >>> miss = lambda force: ((force(t) - t / 10) ** 2).sum()
+    >>> panmix.minimize(miss, throttle, evaluations=500, seed=1).x([2, 7]).round(2)
+    array([0.2, 0.7])
     """
 
     traits: ClassVar = ("string", "reals")
@@ -61,10 +69,14 @@ class Schedule(Boxed):
 
 @frozen(eq=False)
 class Control:
-    """A decoded `Schedule`: call it with a time or an array of times.
+    """Control function, as a `Schedule` decodes it: call it with a time or an array of times.
 
-    It is also the sequence of its `values` at the knots. A `Batch` gets one that stands for all
-    individuals, and gives a row for each. Outside the span, the nearest end's value holds.
+    It is also the sequence of its values. A `Batch` gets one that stands for all individuals, and
+    gives a row for each. Outside the span, the nearest end's value holds.
+
+    Args:
+        values: Those at the knots, with a row for each individual in a batch.
+        schedule: The genome that it came from.
 
     >>> Control(np.array([[0.0, 1.0], [1.0, 0.0]]), Schedule(2, (0, 1), shape="step"))(0.7)
     array([1., 0.])

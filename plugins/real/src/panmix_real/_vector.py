@@ -7,11 +7,14 @@ from typing import Any, ClassVar
 
 import numpy as np
 from attrs import field, frozen
+from attrs.validators import optional
 from numpy.typing import NDArray
 
 from panmix.arrays import Floats
 from panmix.fields import Bounds, as_bounds, number, rule, whole
 from panmix_real._bounded import LARGEST, LARGEST_WHOLE, Boxed, moderate
+
+_MOST_ROOM = 2**31  # Its square fits in an int64.
 
 
 @frozen(slots=False)
@@ -51,11 +54,16 @@ class Integers(Boxed):
 
     Args:
         bounds: A (low, high) pair for each variable, within ±2⁵². Both ends are included.
+        total: A sum that every individual has. What the genes lack or exceed is shared among the
+            variables, in proportion to the room that their bounds leave.
 
     >>> import panmix
     >>> f = lambda x: abs(x - [3, 14, 20]).sum()
     >>> panmix.minimize(f, Integers([(0, 20)] * 3), evaluations=900, seed=1).x
     array([ 3, 14, 20])
+    >>> crews = Integers([(1, 6)] * 3, total=10)
+    >>> panmix.maximize(lambda x: x @ [1, 3, 2], crews, evaluations=900, seed=1).x
+    array([1, 6, 3])
     """
 
     traits: ClassVar = ("string", "mixed")
@@ -63,6 +71,21 @@ class Integers(Boxed):
     bounds: Bounds = field(
         converter=as_bounds, validator=rule(_are_whole, "whole numbers within ±2**52")
     )
+    total: int | None = field(
+        default=None, validator=optional(whole(-LARGEST_WHOLE, LARGEST_WHOLE))
+    )
+
+    def __attrs_post_init__(self) -> None:
+        if self.total is not None:
+            least, most = (sum(map(int, ends)) for ends in zip(*self.bounds, strict=True))
+            if not least <= self.total <= most:
+                raise ValueError(
+                    f"Integers's total must be from {least} to {most}, got {self.total}"
+                )
+            if most - least > _MOST_ROOM:
+                raise ValueError(
+                    f"with a total, the bounds' widths must sum to {_MOST_ROOM:,} or less"
+                )
 
     @cached_property
     def integers(self) -> tuple[int, ...]:
@@ -70,13 +93,27 @@ class Integers(Boxed):
         return tuple(range(len(self.bounds)))
 
     def decode(self, genes: Floats) -> NDArray[np.int64]:
-        return genes.astype(np.int64)
+        x = genes.astype(np.int64)
+        if self.total is not None:
+            lacking = self.total - x.sum(axis=1, keepdims=True)
+            room = np.where(lacking > 0, self._box.high - genes, genes - self._box.low)
+            # Rounding the running sum keeps the total exact, and each share within its room.
+            running = room.astype(np.int64).cumsum(axis=1)
+            all_room = np.maximum(running[:, -1:], 1)
+            x += np.diff((running * lacking + all_room // 2) // all_room, prepend=0)
+        return x
 
     def encode(self, x: Any) -> Floats:
         genes = self._within(x)
         if len(broken := genes[genes != np.rint(genes)]):
             raise ValueError(f"{broken[0]} is not a whole number")
+        sums = genes.astype(np.int64).sum(axis=1)
+        if self.total is not None and len(wrong := sums[sums != self.total]):
+            raise ValueError(f"the numbers must sum to {self.total}, got {wrong[0]}")
         return genes + 0.0
+
+    def canonical(self, genes: Floats) -> Floats:
+        return genes if self.total is None else self.decode(genes).astype(float)
 
 
 @frozen(slots=False)
