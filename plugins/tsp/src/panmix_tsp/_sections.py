@@ -9,6 +9,7 @@ from itertools import islice
 import numpy as np
 
 from panmix.arrays import Floats
+from panmix.text import read_text
 
 _MOST_BYTES = 1 << 27
 _MOST_KEYS = 10_000
@@ -27,12 +28,7 @@ class Sections:
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self._path = path
-        with open(path, encoding="utf-8-sig", errors="replace") as file:
-            text = "\n" + file.read(1 if os.stat(path).st_size > _MOST_BYTES else _MOST_BYTES)
-            if file.read(1):
-                raise ValueError(f"{path} is over the limit of {_MOST_BYTES >> 20} MiB")
-        if "\0" in text:
-            raise ValueError(f"{path} is not UTF-8 text: unpack it, or save it as such")
+        text = "\n" + read_text(path, _MOST_BYTES)
         self._entries: dict[str, tuple[int, str]] = {}
         _, *parts = pieces = _KEY.split(text.replace("\xa0", " "), _MOST_KEYS)
         line = pieces[0].count("\n") + 1

@@ -24,10 +24,19 @@ _TRIANGLES = [
 
 
 def read_tsplib(path: str | os.PathLike[str]) -> Cities:
-    """Read a symmetric or asymmetric instance. City 1 of the file is city 0.
+    """Read a symmetric or asymmetric TSPLIB instance. City 1 of the file is city 0.
 
     The weights are EUC_2D, EUC_3D, CEIL_2D, ATT, GEO, or EXPLICIT in any format.
     A damaged or unsupported file raises ValueError with the line or the cause.
+
+    Args:
+        path: The file, of up to 128 MiB. It may be packed by gzip, as TSPLIB distributes it.
+
+    >>> head = ["DIMENSION: 3", "EDGE_WEIGHT_TYPE: EUC_2D", "NODE_COORD_SECTION"]
+    >>> with open("triangle.tsp", "w") as file:
+    ...     print(*head, "1 0 0", "2 3 0", "3 0 4", sep="\\n", file=file)
+    >>> int(read_tsplib("triangle.tsp").length([0, 1, 2]))
+    12
     """
     file = Sections(path)
     if "TYPE" in file:
@@ -36,7 +45,7 @@ def read_tsplib(path: str | os.PathLike[str]) -> Cities:
         raise file.error("FIXED_EDGES_SECTION", "fixed edges are not supported")
     metric = file.choice("EDGE_WEIGHT_TYPE", _TYPES)
     n = file.count("DIMENSION", MOST_ROWS if metric == "EXPLICIT" else MOST_POINTS)
-    name = file.text("NAME") if "NAME" in file else Path(path).stem
+    name = file.text("NAME") if "NAME" in file else Path(Path(path).name.removesuffix(".gz")).stem
     if metric != "EXPLICIT":
         points = _points(file, "NODE_COORD_SECTION", n, 3 if metric == "EUC_3D" else 2)
         return Cities(points, metric=metric, name=name)
@@ -78,7 +87,15 @@ def _matrix(file: Sections, n: int) -> Floats:
 
 
 def read_tour(path: str | os.PathLike[str]) -> Indices:
-    """Read the first tour of a file's TOUR_SECTION, with its cities counted from 0."""
+    """Read the first tour of a file's TOUR_SECTION, with its cities counted from 0.
+
+    Args:
+        path: The file, which may be packed by gzip.
+
+    >>> _ = Path("best.tour").write_text("TOUR_SECTION 1 3 2 -1")
+    >>> read_tour("best.tour").tolist()
+    [0, 2, 1]
+    """
     file = Sections(path)
     numbers = np.append(file.numbers("TOUR_SECTION", MOST_POINTS + 1), -1)
     tour = numbers[: np.argmax(numbers == -1)]
@@ -90,6 +107,10 @@ def read_tour(path: str | os.PathLike[str]) -> Indices:
 
 def write_tour(path: str | os.PathLike[str], tour: ArrayLike) -> None:
     """Write a tour that counts from 0 as a TSPLIB file, which counts from 1.
+
+    Args:
+        path: The file. One that is there is replaced.
+        tour: Each city once, in the order of the visits.
 
     >>> write_tour("short.tour", [0, 2, 1])
     >>> read_tour("short.tour").tolist()
