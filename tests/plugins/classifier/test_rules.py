@@ -137,3 +137,13 @@ def test_operators_cannot_break_a_rule_set(operator, cause):
     ga = GA(size=4, selection=Tournament(), operators=operator, replacement=Truncation())
     with pytest.raises(ValueError, match=cause):
         maximize(len, RuleSets(3), ga, generations=1)
+
+
+def test_rule_sets_tell_their_lengths_and_ignore_what_is_in_unused_rows():
+    genome = RuleSets(2, most=3)
+    genes = genome.encode([["1#:1"], ["1#:1"], ["1#:1", "00:0"]])
+    assert (genes[0, 1:] == genome.padding).all()
+    genes[1, 2, 1:] = 1
+    assert genome.lengths(genes).tolist() == [1, 1, 2]
+    one, same, other = genome.canonical(genes).tolist()
+    assert one == same != other

@@ -1,5 +1,6 @@
 """Saved rule sets, and repeatability."""
 
+import gzip
 from pathlib import Path
 
 import numpy as np
@@ -119,3 +120,15 @@ def test_steps_that_fail_leave_a_full_population_within_its_size(path):
             xcs.train(broken, 1)
     xcs.save(path)
     assert len(XCS.load(path).rules) == 4
+
+
+@pytest.mark.parametrize("kind", [SCS, MessageSystem, ANIMAT, BOOLE, XCS])
+def test_what_the_first_release_saved_opens_whole_and_goes_on(kind, path):
+    saved = Path(__file__).with_name("saved") / f"{kind.__name__}.txt"
+    path.write_bytes(gzip.compress(saved.read_bytes()))
+    system = kind.load(path)
+    system.save(path)
+    assert path.read_text() == saved.read_text()
+    before = state(system)
+    system.train(Multiplexer(3), 100)
+    assert system.trials == 400 and state(system)[2] != before[2]

@@ -1,6 +1,6 @@
 """Classifier systems, which learn rules from reward, and environments for them."""
 
-from panmix_classifier._environment import Detectors, Environment, Table
+from panmix_classifier._environment import Detectors, Environment, Table, Tabular
 from panmix_classifier._gym import Gym
 from panmix_classifier._messages import MessageSystem
 from panmix_classifier._playing import Curve, Outcome
@@ -10,10 +10,17 @@ from panmix_classifier._sets import (
     AlignedCrossover,
     RuleInversion,
     RuleSet,
+    RuleSetGenome,
     RuleSets,
     cross_aligned,
 )
-from panmix_classifier._strings import PartialIntersection, RuleMutation, RuleString, intersect
+from panmix_classifier._strings import (
+    PartialIntersection,
+    RuleGenome,
+    RuleMutation,
+    RuleString,
+    intersect,
+)
 from panmix_classifier._system import System
 from panmix_classifier._tasks import Examples, Multiplexer
 from panmix_classifier._wilson import ANIMAT, BOOLE
@@ -23,6 +30,7 @@ from panmix_classifier._xcs import XCS
 __all__ = [
     "ANIMAT", "BOOLE", "SCS", "XCS", "AlignedCrossover", "Curve", "Detectors", "Environment",
     "Examples", "Gym", "InertialObject", "Maze", "MessageSystem", "Multiplexer", "Outcome",
-    "PartialIntersection", "Rule", "RuleInversion", "RuleMutation", "RuleSet", "RuleSets",
-    "RuleString", "System", "Table", "Woods", "cross_aligned", "intersect",
+    "PartialIntersection", "Rule", "RuleGenome", "RuleInversion", "RuleMutation", "RuleSet",
+    "RuleSetGenome", "RuleSets", "RuleString", "System", "Table", "Tabular", "Woods",
+    "cross_aligned", "intersect",
 ]  # fmt: skip

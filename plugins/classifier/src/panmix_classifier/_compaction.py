@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from panmix.arrays import Indices, Mask
+from panmix_classifier._environment import Environment
 from panmix_classifier._memory import Memory
-from panmix_classifier._playing import Training, checked, tabulate
+from panmix_classifier._playing import Training, checked, is_tabular, tabulate
 from panmix_classifier._rules import Words, as_messages, matching
 from panmix_classifier._strings import RuleString
 from panmix_classifier._system import System
@@ -17,7 +18,7 @@ from panmix_classifier._system import System
 class _Recorder:
     """An environment that keeps the messages on which it is answered."""
 
-    def __init__(self, environment: Any) -> None:
+    def __init__(self, environment: Environment) -> None:
         self.environment, self.length = environment, environment.length
         self.actions = environment.actions
         self.seen: set[bytes] = set()
@@ -33,9 +34,11 @@ class _Recorder:
         return outcome
 
 
-def met(system: System, genome: RuleString, environment: Any, plan: Training) -> Mask:
+def messages_met(
+    system: System, genome: RuleString, environment: Environment, plan: Training
+) -> Mask:
     """The distinct messages of an environment's table, or those that a test meets."""
-    if callable(getattr(environment, "table", None)):
+    if is_tabular(environment):
         rng = np.random.default_rng([system.seed, system.trials, 3])
         seen = set(map(bytes, tabulate(environment, genome, plan.trials, rng).messages))
     else:
@@ -44,7 +47,7 @@ def met(system: System, genome: RuleString, environment: Any, plan: Training) ->
     return np.frombuffer(b"".join(sorted(seen)), bool).reshape(-1, genome.length)
 
 
-class _Jury:
+class _Subset:
     """Some of the rules, and on which messages their vote gives the wanted action."""
 
     def __init__(self, memory: Memory, messages: Words, wanted: Indices) -> None:
@@ -67,9 +70,9 @@ class _Jury:
         sums[..., record["action"]] += sign * np.array(
             [[weight * record["prediction"]], [weight], [1]]
         )
-        sums *= (voiced := sums[2] > 0)
-        predictions = np.where(voiced, sums[0] / sums[1].clip(1e-300), -np.inf)
-        agrees = voiced.any(axis=1) & (predictions.argmax(axis=1) == self.wanted[rows])
+        sums *= (has_vote := sums[2] > 0)
+        predictions = np.where(has_vote, sums[0] / sums[1].clip(1e-300), -np.inf)
+        agrees = has_vote.any(axis=1) & (predictions.argmax(axis=1) == self.wanted[rows])
         if accepted := bool(agrees.sum() >= self.agrees[rows].sum() + (sign > 0)):
             self.sums[:, rows], self.agrees[rows] = sums, agrees
         return accepted
@@ -83,19 +86,21 @@ def _subsumed(memory: Memory, rule: int, proven: Indices) -> bool:
     return bool((wider & (actions[proven] == actions[rule])).any())
 
 
-def essentials(memory: Memory, messages: Words, wanted: Indices) -> list[int]:
+def essential_rules(memory: Memory, messages: Words, wanted: Indices) -> list[int]:
     """Admit rules until they agree, then dismiss the needless.
 
     Those with most copies come first, but those that an unerring rule subsumes come last.
     """
-    jury, rules = _Jury(memory, messages, wanted), memory.used
+    subset, rules = _Subset(memory, messages, wanted), memory.used
     mature = np.flatnonzero(rules["experience"] > memory.settings[0]["maturity"])
-    proven = mature[[(wanted[jury.rows(r)] == rules["action"][r]).all() for r in mature.tolist()]]
+    proven = mature[[(wanted[subset.rows(r)] == rules["action"][r]).all() for r in mature.tolist()]]
     subsumed = np.zeros(len(rules), bool)
     subsumed[proven] = [_subsumed(memory, rule, proven) for rule in proven]
     waiting = np.lexsort((-rules["fitness"], -rules["numerosity"], subsumed)).tolist()
     kept: list[int] = []
-    while admitted := [rule for rule in waiting if not jury.agrees.all() and jury.change(rule, 1)]:
+    while admitted := [
+        rule for rule in waiting if not subset.agrees.all() and subset.change(rule, 1)
+    ]:
         kept += admitted
         waiting = np.setdiff1d(waiting, admitted, assume_unique=True).tolist()
-    return [rule for rule in reversed(kept) if not jury.change(rule, -1)][::-1]
+    return [rule for rule in reversed(kept) if not subset.change(rule, -1)][::-1]

@@ -20,10 +20,9 @@ MOST_REWARD = 1e100
 
 
 class Environment(Protocol):
-    """Poses trials of one step or of many. A message is bits, or text such as "0110".
+    """Environment: poses trials of one step or of many. A message is bits, or text such as "0110".
 
-    Optional: `table(n, rng)`, which gives `n` trials at once as a `Table`, so that the whole
-    loop runs compiled.
+    One that is also `Tabular` is played by a compiled loop.
     """
 
     @property
@@ -35,10 +34,30 @@ class Environment(Protocol):
         """How many actions there are. They count from 0."""
 
     def reset(self, rng: np.random.Generator, /) -> Any:
-        """Begin a trial, and give its first message."""
+        """Begin a trial, and give its first message.
+
+        Args:
+            rng: The source of randomness.
+        """
 
     def step(self, action: int, /) -> tuple[Any, ...]:
-        """Give (message, reward, done). A fourth item, if true, breaks off an unfinished trial."""
+        """Give (message, reward, done). A fourth item, if true, truncates an unfinished trial.
+
+        Args:
+            action: From 0 to `actions` - 1.
+        """
+
+
+class Tabular(Protocol):
+    """An environment with finitely many states, which can pose many trials at once."""
+
+    def table(self, n: int, rng: np.random.Generator, /) -> Table:
+        """Give the states, their rewards and transitions, and where each trial starts.
+
+        Args:
+            n: How many trials.
+            rng: The source of randomness.
+        """
 
 
 def as_reward(reward: Any) -> float:
@@ -50,13 +69,17 @@ def as_reward(reward: Any) -> float:
 
 
 class Table(NamedTuple):
-    """Trials in a world of finitely many states.
+    """Transition table: trials in a world of finitely many states, as `Tabular.table` gives them.
 
-    Attributes:
+    Args:
         messages: (states, length). What is sensed in each state.
-        rewards: (states, actions).
+        rewards: (states, actions). What each action earns there.
         following: (states, actions). The next state, or -1 where the trial ends.
         starts: (trials,). The first state of each trial.
+
+    >>> from panmix_classifier import Maze
+    >>> Maze(5).table(1, np.random.default_rng()).following.tolist()
+    [[-1, 1], [0, 2], [1, -1]]
     """
 
     messages: Mask
@@ -65,7 +88,13 @@ class Table(NamedTuple):
     starts: Indices
 
     def checked(self, length: int, actions: int, trials: int) -> Table:
-        """The same as arrays that a compiled loop can follow without leaving them."""
+        """The same as arrays that a compiled loop can follow without leaving them.
+
+        Args:
+            length: The bits that a message must have.
+            actions: How many actions there must be.
+            trials: How many starts there must be.
+        """
         messages = as_messages(self.messages, length)
         rewards = np.array(self.rewards, float, order="C")
         following, starts = np.asarray(self.following), np.asarray(self.starts)
@@ -93,14 +122,30 @@ class Tabulated:
     _state: int
 
     def table(self, n: int, rng: np.random.Generator) -> Table:
+        """Give the states, their rewards and transitions, and where each trial starts.
+
+        Args:
+            n: How many trials.
+            rng: The source of randomness.
+        """
         raise NotImplementedError
 
     def reset(self, rng: np.random.Generator) -> Mask:
+        """Begin a trial, and give its first message.
+
+        Args:
+            rng: The source of randomness.
+        """
         self._table = self.table(1, rng)
         self._state = self._table.starts[0]
         return np.array(self._table.messages[self._state])
 
     def step(self, action: int) -> tuple[Mask, float, bool]:
+        """Act, and give (message, reward, done).
+
+        Args:
+            action: From 0 to `actions` - 1.
+        """
         messages, rewards, following, _ = self._table
         reward, state = rewards[self._state, action], following[self._state, action]
         self._state = self._state if state == END else state
@@ -115,11 +160,16 @@ def binary(numbers: ArrayLike, bits: int) -> Mask:
 
 @frozen
 class Detectors:
-    """Maps real readings to a message, `bits` for each (Goldberg, 1983).
+    """Detectors: map real readings to a message of bits (Goldberg, 1983).
 
     Each range is cut into equal cells, and a reading beyond it falls into the outermost.
     "binary" numbers 2 ** bits cells. "thermometer" has bits + 1 cells and a bit for each edge
     that the reading has reached: it is longer, but one rule can then match any interval.
+
+    Args:
+        bounds: A (low, high) pair for each variable.
+        bits: For each variable, up to 50.
+        coding: "binary" or "thermometer".
 
     >>> Detectors([(0, 2000), (0, 80)], bits=2)([1200, 85]).astype(int)
     array([1, 0, 1, 1])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -11,12 +11,27 @@ from panmix.arrays import Mask
 from panmix_classifier._environment import Detectors, binary
 
 
-class Gym:
-    """A Gymnasium environment with discrete actions, as an `Environment`.
+class GymEnvironment(Protocol):
+    """What is read of a Gymnasium environment, beside its `reset` and `step`."""
 
-    `train` and `test` wrap one by themselves. Do it yourself to choose the `detectors`: any
-    function from an observation to bits. Without them, whole numbers are coded in binary and each
-    variable of a bounded Box gets the default `Detectors`.
+    action_space: Any
+    observation_space: Any
+
+
+class Gym:
+    """Gymnasium adapter: one of its environments with discrete actions, as an `Environment`.
+
+    `train` and `test` wrap one by themselves. Do it yourself to choose the `detectors`.
+
+    Args:
+        environment: Gymnasium's, with a `Discrete` action space.
+        detectors: Any function from an observation to bits. Without it, whole numbers are coded in
+            binary and each variable of a bounded Box gets the default `Detectors`.
+
+    >>> import gymnasium
+    >>> pole = Gym(gymnasium.make("CartPole-v1"), Detectors([(-1, 1)] * 4, bits=2))
+    >>> pole.length, pole.actions
+    (8, 2)
     """
 
     def __init__(self, environment: Any, detectors: Callable[[Any], Any] | None = None) -> None:
@@ -28,9 +43,19 @@ class Gym:
         self.length = len(self.detectors(environment.reset(seed=0)[0]))
 
     def reset(self, rng: np.random.Generator) -> Any:
+        """Begin a trial, and give its first message.
+
+        Args:
+            rng: The source of randomness.
+        """
         return self.detectors(self.environment.reset(seed=int(rng.integers(2**31)))[0])
 
     def step(self, action: int) -> tuple[Any, float, bool, bool]:
+        """Act, and give (message, reward, terminated, truncated).
+
+        Args:
+            action: From 0 to `actions` - 1.
+        """
         first = int(self.environment.action_space.start)
         observation, reward, terminated, truncated, _ = self.environment.step(first + action)
         return self.detectors(observation), reward, terminated, truncated

@@ -14,7 +14,7 @@ from panmix_classifier._strings import RuleString
 TEST, EXPLOIT, EXPLORE = range(3)
 """The modes of a trial: do the best without learning, do the best and learn, or try things."""
 
-ONGOING, CUT, DONE = range(3)
+ONGOING, TRUNCATED, DONE = range(3)
 """How a step ends: the trial goes on, is broken off, or is finished."""
 
 POSTS = 2
@@ -105,7 +105,7 @@ class Memory(NamedTuple):
             self.used["action"] = genes[:, 0]
 
 
-class Tour(NamedTuple):
+class Episodes(NamedTuple):
     """A `Table` with packed messages, and each trial's present state, mode and outcome."""
 
     messages: Words

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from numbers import Integral
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 from attrs import field, frozen
@@ -11,10 +11,11 @@ from attrs.validators import optional
 
 from panmix.arrays import Floats, Indices
 from panmix.fields import as_count, whole
-from panmix_classifier._environment import Table, as_reward
-from panmix_classifier._gym import Gym
-from panmix_classifier._memory import CUT, DONE, ONGOING, TEST, Memory, Tour
-from panmix_classifier._rules import as_messages, pack
+from panmix.protocols import provides
+from panmix_classifier._environment import Environment, Table, Tabular, as_reward
+from panmix_classifier._gym import Gym, GymEnvironment
+from panmix_classifier._memory import DONE, ONGOING, TEST, TRUNCATED, Episodes, Memory
+from panmix_classifier._rules import Words, as_messages, pack
 from panmix_classifier._strings import RuleString
 
 _BURST = 1 << 25
@@ -25,10 +26,15 @@ _BURST = 1 << 25
 class Curve:
     """A learning curve, as three arrays with a point for each stretch of trials.
 
-    Attributes:
+    Args:
         trials: How many the system had been trained on by the end of the stretch.
         performance: The mean reward for a trial. Where right answers earn 1, it is their share.
         steps: The mean length of a trial.
+
+    >>> from panmix_classifier import XCS, Multiplexer
+    >>> curve = XCS(seed=1).train(Multiplexer(6), 6000, every=2000)
+    >>> curve.trials.tolist(), bool(curve.performance[0] < curve.performance[-1])
+    ([2000, 4000, 6000], True)
     """
 
     trials: Indices
@@ -38,7 +44,16 @@ class Curve:
 
 @frozen
 class Outcome:
-    """The mean reward and the mean number of steps in the trials of a test."""
+    """The outcome of a system's `test`.
+
+    Args:
+        performance: The mean reward for a trial.
+        steps: The mean length of a trial.
+
+    >>> from panmix_classifier import SCS, Multiplexer
+    >>> SCS(start=Multiplexer(6).solution()).test(Multiplexer(6))
+    Outcome(performance=1.0, steps=1.0)
+    """
 
     performance: float
     steps: float
@@ -55,21 +70,27 @@ class Training:
     )
 
 
-def adapt(environment: Any) -> Any:
+def adapt(environment: Environment | GymEnvironment) -> Environment:
     """Wrap one of Gymnasium's, and refuse what is no environment."""
-    if hasattr(environment, "action_space"):
-        return Gym(environment)
-    sized = all(isinstance(getattr(environment, n, None), Integral) for n in ("length", "actions"))
-    methods = hasattr(environment, "reset") and hasattr(environment, "step")
-    if isinstance(environment, type) or not (sized and methods):
-        raise ValueError(
-            "an environment is an instance with whole numbers `length` and `actions` and the "
-            f"methods `reset(rng)` and `step(action)`, got {environment!r:.200}"
-        )
-    return environment
+    if not isinstance(environment, type):
+        if provides(environment, GymEnvironment):
+            return Gym(environment)
+        if provides(environment, Environment) and all(
+            isinstance(size, Integral) for size in (environment.length, environment.actions)
+        ):
+            return environment
+    raise ValueError(
+        "an environment is an instance with whole numbers `length` and `actions` and the "
+        f"methods `reset(rng)` and `step(action)`, got {environment!r:.200}"
+    )
 
 
-def tabulate(environment: Any, genome: RuleString, n: int, rng: np.random.Generator) -> Table:
+def is_tabular(environment: object) -> TypeGuard[Tabular]:
+    """An environment may also keep data of its own under the name `table`."""
+    return provides(environment, Tabular) and callable(environment.table)
+
+
+def tabulate(environment: Tabular, genome: RuleString, n: int, rng: np.random.Generator) -> Table:
     table = environment.table(n, rng)
     if not isinstance(table, tuple | list) or len(table) != len(Table._fields):
         raise ValueError(f"an environment's `table` must return a Table, got {table!r:.200}")
@@ -80,7 +101,7 @@ def play(
     loop: Any,
     genome: RuleString,
     memory: Memory,
-    environment: Any,
+    environment: Environment,
     modes: Indices,
     limit: int,
     rng: np.random.Generator,
@@ -90,28 +111,34 @@ def play(
     All is checked against the genome, since an environment's own sizes could change.
     """
     earned, steps = np.zeros(len(modes)), np.zeros(len(modes), np.intp)
-    if callable(getattr(environment, "table", None)):
+    if is_tabular(environment):
         messages, *moves = tabulate(environment, genome, len(modes), rng)
-        tour = Tour._make([pack(messages), *moves, modes, earned, steps, int(limit)])
+        episodes = Episodes._make([pack(messages), *moves, modes, earned, steps, int(limit)])
         trial, burst = 0, 1 + _BURST // max(memory.care.size, 256)
         while trial < len(modes):
-            trial = loop.play(memory, tour, trial, burst)
+            trial = loop.play(memory, episodes, trial, burst)
         return earned, steps
     for trial, mode in enumerate(modes.tolist()):
-        message = environment.reset(rng)
+        words = _packed(environment.reset(rng), genome)
         for step in range(limit):
-            words = pack(as_messages([message], genome.length))[0]
             action = loop.act(memory, words, mode, step == 0)
             action = action if action >= 0 else (trial + step) % genome.actions
-            message, reward, done, cut = checked(environment.step(action))
-            end = DONE if done else CUT if cut or step + 1 == limit else ONGOING
+            message, reward, done, truncated = checked(environment.step(action))
+            end = DONE if done else TRUNCATED if truncated or step + 1 == limit else ONGOING
+            if end == ONGOING or (end == TRUNCATED and message is not None):
+                words = _packed(message, genome)
             if mode != TEST:
-                loop.learn(memory, reward, end, mode)
+                loop.learn(memory, reward, end, mode, words)
             earned[trial] += reward
             if end != ONGOING:
                 break
         steps[trial] = step + 1
     return earned, steps
+
+
+def _packed(message: Any, genome: RuleString) -> Words:
+    words: Words = pack(as_messages([message], genome.length))[0]
+    return words
 
 
 def checked(outcome: Any) -> tuple[Any, float, bool, bool]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 from attrs import field, frozen
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from panmix.arrays import Genes, Mask
 from panmix.fields import rule
+from panmix.protocols import provides
 
 Words: TypeAlias = NDArray[np.uint64]
 
@@ -20,28 +21,38 @@ MOST_BITS = 100_000
 MOST_ACTIONS = 10_000
 
 
-def _spelled(pattern: str) -> Any:
+class _Frame(Protocol):
+    def to_numpy(self) -> Any: ...
+
+
+def _matcher(pattern: str) -> Any:
     matches = re.compile(pattern).fullmatch
     return lambda text: isinstance(text, str) and matches(text)
 
 
 @frozen(repr=False)
 class Rule:
-    """A condition of 0, 1 and the wildcard #, and what follows from it (Holland, 1976).
+    """Classifier: a ternary condition, and what follows where it matches (Holland, 1976).
 
-    The consequent is the number of an action or, in a `MessageSystem`, the message to post.
+    Args:
+        condition: A symbol for each bit of a message: 0, 1, or the wildcard #, which matches both.
+        consequent: The number of an action or, in a `MessageSystem`, the message to post.
 
     >>> rule = Rule.parse("01##:0")
     >>> rule.matches("0110"), rule.action, rule.specificity, str(rule)
     (True, 0, 2, '01##:0')
     """
 
-    condition: str = field(validator=rule(_spelled("[01#]+"), "text made of 0, 1 and #"))
-    consequent: str = field(converter=str, validator=rule(_spelled("[0-9]+"), "made of digits"))
+    condition: str = field(validator=rule(_matcher("[01#]+"), "text made of 0, 1 and #"))
+    consequent: str = field(converter=str, validator=rule(_matcher("[0-9]+"), "made of digits"))
 
     @staticmethod
     def parse(text: str | Rule) -> Rule:
-        """Read `CONDITION:CONSEQUENT`. Spaces may group the symbols."""
+        """Read `CONDITION:CONSEQUENT`. Spaces may group the symbols.
+
+        Args:
+            text: Such as "01## : 0", or a Rule.
+        """
         condition, colon, consequent = "".join(str(text).split()).partition(":")
         if not colon:
             raise ValueError(f"a rule is CONDITION:ACTION, such as 01##:0, got {text!r:.200}")
@@ -64,7 +75,11 @@ class Rule:
         return len(self.condition) - self.condition.count("#")
 
     def matches(self, message: Any) -> bool:
-        """Whether a message, as text or as bits, meets the condition."""
+        """Whether a message meets the condition.
+
+        Args:
+            message: Bits, or text such as "0110".
+        """
         words = pack(as_messages([message], len(self.condition)))
         return bool(matching(*masks(to_trits(self.condition)[None]), words)[0, 0])
 
@@ -90,7 +105,7 @@ def as_messages(messages: Any, length: int) -> Mask:
     if isinstance(messages, str):
         raise ValueError(f"give a list of messages, got the text {messages!r:.200}")
     if not isinstance(messages, np.ndarray) or messages.dtype.kind not in "biuf":
-        rows = messages.to_numpy() if hasattr(messages, "to_numpy") else messages
+        rows = messages.to_numpy() if provides(messages, _Frame) else messages
         messages = np.array([_bits(message, length) for message in rows]).reshape(-1, length)
     if messages.ndim != 2 or messages.shape[1] != length:
         raise ValueError(f"each message needs {length} bits, got the shape {messages.shape[1:]}")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Protocol
 
 import numpy as np
 from attrs import field, frozen
@@ -13,6 +13,7 @@ from panmix import Context, Operator
 from panmix.arrays import Genes, Indices
 from panmix.draws import below
 from panmix.fields import probability, whole
+from panmix.traits import Padded
 from panmix_classifier._rules import (
     MOST_ACTIONS,
     MOST_BITS,
@@ -22,14 +23,28 @@ from panmix_classifier._rules import (
     matching,
     pack,
 )
-from panmix_classifier._strings import RuleMutation, RuleString
+from panmix_classifier._strings import RuleGenome, RuleMutation, RuleString
 
-_SPARE = -1
+_PADDING = -1
+
+
+class RuleSetGenome(RuleGenome, Padded, Protocol):
+    """The trait "rule-set": the genes are a row for each rule, then rows of padding, all -1."""
 
 
 @frozen(eq=False, repr=False)
 class RuleSet:
-    """Rules that stand or fall together: what `RuleSets` gives an objective."""
+    """A rule set whose rules vote: what `RuleSets` gives an objective.
+
+    Args:
+        genome: The coding of one rule.
+        genes: A row for each rule.
+
+    >>> genome = RuleSets(2, most=4)
+    >>> [rules] = genome.decode(genome.encode([["1#:1", "00:0"]]))
+    >>> len(rules), rules.predict(["10", "00", "01"]).tolist()
+    (2, [1, 0, -1])
+    """
 
     genome: RuleString
     genes: Genes
@@ -46,7 +61,11 @@ class RuleSet:
         return self.genome.decode(self.genes)
 
     def predict(self, messages: Any) -> Indices:
-        """For each message the action with most votes (of equals, the lowest), or -1 for none."""
+        """For each message the action with most votes (of equals, the lowest), or -1 for none.
+
+        Args:
+            messages: Rows of bits, or texts such as "0110".
+        """
         words = pack(as_messages(messages, self.genome.length))
         ballots = self.genes[:, :1] == np.arange(self.genome.actions)
         votes = matching(*masks(self.genes[:, 1:]), words).T @ ballots.astype(np.float32)
@@ -55,14 +74,21 @@ class RuleSet:
 
 @frozen
 class RuleSets:
-    """A set of 1 to `most` rules, which the objective gets as a `RuleSet` (Smith, 1980).
+    """Pittsburgh-style genome: a whole rule set of varying length (Smith, 1980).
 
-    The whole set has one score, so no credit is apportioned. The rest is as for `RuleString`.
-    Each individual decodes to an object of its own, at many times the cost of a plain string.
+    Choose it where only a whole set can be scored, so that no credit is apportioned. Each
+    individual decodes to a `RuleSet`, at many times the cost of a plain string.
 
-    >>> genome = RuleSets(2, most=4)
-    >>> genome.decode(genome.encode([["1#:1", "00:0"]]))[0].predict(["10", "00", "01"]).tolist()
-    [1, 0, -1]
+    Args:
+        length: The number of positions in a condition.
+        actions: How many actions there are.
+        most: The most rules in a set. The least is 1.
+        wildcards: The chance of # at each position of a random rule.
+
+    >>> import panmix
+    >>> xor = lambda rules: sum(rules.predict(["00", "01", "10", "11"]) == [0, 1, 1, 0])
+    >>> panmix.maximize(xor, RuleSets(2, most=6), evaluations=2000, seed=1).value
+    4.0
     """
 
     traits: ClassVar = ("rule-set",)
@@ -80,16 +106,30 @@ class RuleSets:
         """How many values each gene of a rule has."""
         return self._rule.alphabets
 
+    @property
+    def padding(self) -> Genes:
+        """The genes of an unused row."""
+        return np.full(self.length + 1, _PADDING, np.int16)
+
+    def lengths(self, genes: Genes) -> Indices:
+        sizes: Indices = (genes[..., 0] >= 0).sum(axis=-1)
+        return sizes
+
+    def canonical(self, genes: Genes) -> Genes:
+        # An objective may read `rules` as a decision list, so their order counts.
+        padded = np.where(genes[..., :1] < 0, self.padding, genes)
+        return padded.reshape(len(genes), self.most * (self.length + 1))
+
     def sample(self, n: int, rng: np.random.Generator) -> Genes:
         genes = self._rule.sample(n * self.most, rng).reshape(n, self.most, self.length + 1)
-        genes[np.arange(self.most) > below(rng, self.most, (n, 1))] = _SPARE
+        genes[np.arange(self.most) > below(rng, self.most, (n, 1))] = _PADDING
         return genes
 
     def decode(self, genes: Genes) -> list[RuleSet]:
         return [RuleSet(self._rule, rows[rows[:, 0] >= 0]) for rows in genes]
 
     def encode(self, x: Any) -> Genes:
-        genes = np.full((len(x), self.most, self.length + 1), _SPARE, np.int16)
+        genes = np.full((len(x), self.most, self.length + 1), _PADDING, np.int16)
         for rows, given in zip(genes, x, strict=True):
             rules = given.rules if isinstance(given, RuleSet) else given
             if not 1 <= len(rules) <= self.most:
@@ -98,26 +138,26 @@ class RuleSets:
         return genes
 
     def confine(self, genes: Genes) -> Genes:
-        spare = genes[..., 0] < 0
-        if spare.all(axis=1).any():
+        unused = genes[..., 0] < 0
+        if unused.all(axis=1).any():
             raise ValueError("a rule set needs a row whose action is 0 or more")
-        self._rule.confine(genes[~spare])
-        genes[spare] = _SPARE
-        return np.take_along_axis(genes, spare.argsort(axis=1, kind="stable")[..., None], axis=1)
+        self._rule.confine(genes[~unused])
+        genes[unused] = _PADDING
+        return np.take_along_axis(genes, unused.argsort(axis=1, kind="stable")[..., None], axis=1)
 
     def operators(self) -> list[Operator]:
         return [AlignedCrossover(), RuleInversion(), RuleMutation()]
 
 
-def _sizes(sets: Genes) -> Indices:
-    sizes: Indices = (sets[..., 0] >= 0).sum(axis=-1)
-    return sizes
-
-
 def cross_aligned(families: Genes, rules: ArrayLike, within: ArrayLike) -> Genes:
-    """Cut each set of a pair `within` genes into one of its `rules`, and exchange the tails.
+    """Aligned crossover at given points: cut two rule sets, and exchange their tails.
 
     Rules beyond the room of a set are lost.
+
+    Args:
+        families: The genes of pairs of rule sets, (pairs, 2, most, genes). They are edited.
+        rules: (pairs, 2). The rule of each set in which it is cut.
+        within: For each pair, how many genes of that rule come before the cut.
 
     >>> genome = RuleSets(2, most=3)
     >>> pair = genome.encode([["00:0"], ["11:1", "##:1"]])
@@ -128,7 +168,7 @@ def cross_aligned(families: Genes, rules: ArrayLike, within: ArrayLike) -> Genes
     own, row = np.asarray(rules)[..., None], np.arange(most)
     source = row - own + own[:, ::-1]
     tails = families[np.arange(pairs)[:, None, None], [[1], [0]], source.clip(0, most - 1)]
-    tails[source >= most] = _SPARE
+    tails[source >= most] = _PADDING
     cuts = own * width + np.asarray(within)[:, None, None]
     after = (np.arange(most * width) >= cuts).reshape(families.shape)
     np.copyto(families, tails, where=after)
@@ -137,15 +177,18 @@ def cross_aligned(families: Genes, rules: ArrayLike, within: ArrayLike) -> Genes
 
 @frozen
 class AlignedCrossover:
-    """Slides two rule sets until a rule of each lines up, and cuts both there (Smith, 1980).
+    """Aligned crossover: lines up a rule of each of two sets, and cuts both there (Smith, 1980).
 
-    Children differ in length from their parents. `rate` is for each mating, and `boundary` is
-    the share of cuts that fall between rules and not inside one.
+    It is the usual crossover for `RuleSets`. Children differ in length from their parents.
 
-    >>> genome = RuleSets(2, most=2)
-    >>> pair = genome.encode([["00:0"], ["11:1"]])
-    >>> genome.decode(AlignedCrossover(1, boundary=1).vary(pair[None], Context(genome))[0])
-    [<RuleSet 11:1>, <RuleSet 00:0>]
+    Args:
+        rate: The chance for each mating.
+        boundary: The share of cuts that fall between rules and not inside one.
+
+    >>> import panmix
+    >>> ga, pairs = panmix.GA(size=20, operators=AlignedCrossover()), [["00:0", "11:1"]] * 20
+    >>> len(panmix.maximize(len, RuleSets(2, most=5), ga, start=pairs, generations=20, seed=1).x)
+    5
     """
 
     arity: ClassVar = 2
@@ -153,33 +196,40 @@ class AlignedCrossover:
     rate: float = field(default=0.9, validator=probability)
     boundary: float = field(default=0.5, validator=probability)
 
-    def vary(self, families: Genes, ctx: Context) -> Genes:
+    def vary(self, families: Genes, ctx: Context[RuleSetGenome]) -> Genes:
         pairs, _, most, width = families.shape
+        lengths = ctx.genome.lengths(families.reshape(-1, most, width)).reshape(pairs, 2)
         crossing, inside = ctx.rng.random((2, pairs)) < [[self.rate], [1 - self.boundary]]
-        rules = np.where(crossing[:, None], below(ctx.rng, _sizes(families), (pairs, 2)), most)
+        rules = np.where(crossing[:, None], below(ctx.rng, lengths, (pairs, 2)), most)
         return cross_aligned(families, rules, inside * (1 + below(ctx.rng, width - 1, pairs)))
 
 
 @frozen
 class RuleInversion:
-    """Reverses a run of whole rules in a set (Smith, 1980).
+    """Inversion: reverses a run of whole rules in a set (Smith, 1980).
 
-    The set acts as before, but other rules now cross over together. `rate` is for each set.
+    The set votes as before, but other rules now cross over together. Use it with
+    `AlignedCrossover`.
 
-    >>> genome = RuleSets(1, most=3)
-    >>> one = genome.encode([["0:0", "1:1", "#:1"]])
-    >>> len(genome.decode(RuleInversion(1).vary(one[None], Context(genome))[0])[0])
-    3
+    Args:
+        rate: The chance for each set.
+
+    >>> import panmix
+    >>> ga, sets = panmix.GA(size=20, operators=RuleInversion()), [["0:0", "1:1"]] * 20
+    >>> first = lambda rules: rules.rules[0].action
+    >>> panmix.maximize(first, RuleSets(1), ga, start=sets, generations=20, seed=1).x
+    <RuleSet 1:1 0:0>
     """
 
     arity: ClassVar = 1
     needs: ClassVar = "rule-set"
     rate: float = field(default=0.2, validator=probability)
 
-    def vary(self, families: Genes, ctx: Context) -> Genes:
+    def vary(self, families: Genes, ctx: Context[RuleSetGenome]) -> Genes:
         chosen = np.flatnonzero(ctx.rng.random(len(families)) < self.rate)
         sets, row = families[chosen, 0], np.arange(families.shape[2])
-        first, last = np.sort(below(ctx.rng, _sizes(sets), (2, len(sets))), axis=0)[..., None]
+        ends = below(ctx.rng, ctx.genome.lengths(sets), (2, len(sets)))
+        first, last = np.sort(ends, axis=0)[..., None]
         source = np.where((first <= row) & (row <= last), first + last - row, row)
         families[chosen, 0] = sets[np.arange(len(sets))[:, None], source]
         return families

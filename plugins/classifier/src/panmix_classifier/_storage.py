@@ -13,12 +13,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from panmix.arrays import Genes
+from panmix.text import read_text
 from panmix_classifier._rules import Rule
 
 VERSION = 1
 CLOCK = ("trials", "time", "scale")
 _FACTS = ("system", "length", "actions", *CLOCK)
-_MOST_CHARACTERS = 1 << 29
+_MOST_BYTES = 1 << 29
 _MOST = 1e150  # The product of two numbers stays finite.
 _LEAST = {"fitness": 5e-324, "numerosity": 1, "niche": 0.5, "distance": 0.5}
 _LEAST |= {"prediction": -_MOST, "scale": -_MOST}
@@ -92,19 +93,14 @@ def read(path: str | os.PathLike[str], system: str, record: Mapping[str, type]) 
 
 def _lines(path: str | os.PathLike[str]) -> list[tuple[int, str]]:
     """The numbered lines between the version and the end."""
-    with open(path, encoding="utf-8-sig", errors="replace") as file:
-        first = file.readline(200)
-        while first.isspace() and len(first) < 10_000:
-            first += file.readline(200) or "?"
-        if not (version := re.fullmatch(r"\s*panmix\s+rules\s+(\d+)\s*", first, re.IGNORECASE)):
-            raise ValueError(f"{path} must be UTF-8 text that begins 'panmix rules {VERSION}'")
-        if int(version[1]) != VERSION:
-            raise ValueError(f"{path} has format {version[1]}, not {VERSION}: upgrade panmix")
-        text = file.read(_MOST_CHARACTERS + 1)
-    if len(text) > _MOST_CHARACTERS:
-        raise ValueError(f"{path} is over the limit of {_MOST_CHARACTERS >> 20} MiB")
-    numbered = enumerate(map(str.strip, text.split("\n")), first.count("\n") + 1)
-    lines = [(number, line) for number, line in numbered if line]
+    numbered = enumerate(map(str.strip, read_text(path, _MOST_BYTES).split("\n")), 1)
+    rows = ((number, line) for number, line in numbered if line)
+    first = next(rows, (0, ""))[1]
+    if not (version := re.fullmatch(r"panmix\s+rules\s+(\d{1,99})", first, re.IGNORECASE)):
+        raise ValueError(f"{path} must be UTF-8 text that begins 'panmix rules {VERSION}'")
+    if int(version[1]) != VERSION:
+        raise ValueError(f"{path} has format {version[1]}, not {VERSION}: upgrade panmix")
+    lines = list(rows)
     if not lines or lines.pop()[1].lower() != "end":
         raise ValueError(f"{path} is cut short, or has more after it: its last line must be 'end'")
     return lines

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Protocol
 
 import numpy as np
 from attrs import field, frozen
 from attrs.validators import optional
 from numpy.typing import ArrayLike
 
-from panmix import Context, Operator
+from panmix import Context, Genome, Operator
 from panmix.arrays import Genes
 from panmix.draws import below, sites
 from panmix.fields import flag, probability, whole
@@ -17,21 +17,35 @@ from panmix_classifier._rules import MOST_ACTIONS, MOST_BITS, WILD, Rule, to_tex
 from panmix_operators import OnePoint
 
 
+class RuleGenome(Genome[Any], Protocol):
+    """The trait "rule": the genes are a consequent, then a condition of 0, 1 and 2 for #."""
+
+    @property
+    def length(self) -> int:
+        """The number of positions in a condition."""
+
+    @property
+    def alphabets(self) -> Genes:
+        """How many values each gene of a rule has."""
+
+
 @frozen
 class RuleString:
-    """One rule, as classifier systems breed it: its consequent, then its condition (Holland, 1976).
+    """Ternary rule genome: one rule, as its consequent and then its condition (Holland, 1976).
 
     With the consequent first, a cut crossover leaves each child its own parent's action.
     Each individual decodes to a `Rule` object, at several times the cost of a plain string.
 
-    Attributes:
-        length: Of the condition.
-        actions: How many there are.
+    Args:
+        length: The number of positions in a condition.
+        actions: How many actions there are.
         wildcards: The chance of # at each position of a random rule.
-        posts: The consequent is a message of `length` bits, and not an action.
+        posts: Whether the consequent is a message of `length` bits, and not an action.
 
-    >>> RuleString(4).encode(["01##:1"]).tolist()
-    [[1, 0, 1, 2, 2]]
+    >>> import panmix
+    >>> merit = lambda rule: 9 * rule.matches("011") + rule.specificity + rule.action
+    >>> str(panmix.maximize(merit, RuleString(3), evaluations=500, seed=1).x)
+    '011:1'
     """
 
     traits: ClassVar = ("string", "rule")
@@ -86,23 +100,29 @@ class RuleString:
 
 @frozen
 class RuleMutation:
-    """Changes each symbol of a rule, with the probability `rate`, to another (Goldberg, 1989).
+    """Ternary mutation: changes symbols of a rule at random (Goldberg, 1989).
 
-    Actions change too. The default is one change in each rule, or in each rule set.
+    It is the usual mutation for `RuleString` and `RuleSets`.
 
-    >>> ctx = Context(RuleString(1, posts=True))
-    >>> int(RuleMutation(rate=1).vary(np.array([[[0, 2]]]), ctx)[0, 0, 0])
-    1
+    Args:
+        rate: The chance that each symbol, the action too, changes to another. The default gives one
+            change in each rule, or in each rule set.
+
+    >>> import panmix
+    >>> ga = panmix.GA(size=20, operators=RuleMutation())
+    >>> wild = lambda rule: rule.specificity
+    >>> panmix.minimize(wild, RuleString(6, wildcards=0), ga, generations=50, seed=1).x.condition
+    '######'
     """
 
     arity: ClassVar = 1
     needs: ClassVar = ("rule", "rule-set")
     rate: float | None = field(default=None, validator=optional(probability))
 
-    def vary(self, families: Genes, ctx: Context) -> Genes:
-        alphabets: Genes = ctx.genome.alphabets  # type: ignore[attr-defined]
+    def vary(self, families: Genes, ctx: Context[RuleGenome]) -> Genes:
+        alphabets = ctx.genome.alphabets
         rules = families.reshape(-1, len(alphabets))
-        used = np.flatnonzero(rules[:, 0] >= 0)  # A rule set has spare rows.
+        used = np.flatnonzero(rules[:, 0] >= 0)  # A rule set has rows of padding.
         symbols = len(used) * len(alphabets)
         rate = len(families) / max(symbols, 1) if self.rate is None else self.rate
         row, place = np.divmod(sites(ctx.rng, symbols, rate), len(alphabets))
@@ -112,7 +132,12 @@ class RuleMutation:
 
 
 def intersect(families: Genes, starts: ArrayLike, ends: ArrayLike) -> Genes:
-    """In place, put # where a pair's genes differ, from its start to before its end.
+    """Partial intersection at given points: put # where a pair's genes differ, within a zone.
+
+    Args:
+        families: The genes of pairs of rules, (pairs, 2, genes). They are edited.
+        starts: For each pair, the first gene of the zone.
+        ends: For each pair, the gene after the last of the zone.
 
     >>> rules = RuleString(8, actions=8)
     >>> pair = rules.encode(["100##001:6", "01#1101#:6"])
@@ -127,22 +152,26 @@ def intersect(families: Genes, starts: ArrayLike, ends: ArrayLike) -> Genes:
 
 @frozen
 class PartialIntersection:
-    """Puts # where two rules of one action differ, between two random points (Wilson, 1985).
+    """Partial intersection: puts # where two rules differ, between two points (Wilson, 1985).
 
-    It generalises more gently than a full intersection. `rate` is for each mating, and rules
-    with different consequents are left alone.
+    Choose it to generalise, more gently than by a full intersection. Rules with different
+    consequents are left alone.
 
-    >>> pair = np.array([[[1, 0], [1, 1]]])
-    >>> PartialIntersection(rate=1).vary(pair, Context(RuleString(1))).tolist()
-    [[[1, 2], [1, 2]]]
+    Args:
+        rate: The chance for each mating.
+
+    >>> import panmix
+    >>> ga, genome = panmix.GA(operators=PartialIntersection()), RuleString(4, wildcards=0)
+    >>> panmix.minimize(lambda r: r.specificity, genome, ga, generations=30, seed=1).x.condition
+    '####'
     """
 
     arity: ClassVar = 2
     needs: ClassVar = "rule"
     rate: float = field(default=0.5, validator=probability)
 
-    def vary(self, families: Genes, ctx: Context) -> Genes:
-        length: int = ctx.genome.length  # type: ignore[attr-defined]
+    def vary(self, families: Genes, ctx: Context[RuleGenome]) -> Genes:
+        length = ctx.genome.length
         first, pairs = families.shape[2] - length, len(families)
         agree = (families[:, 0, :first] == families[:, 1, :first]).all(axis=1)
         starts, lasts = first + np.sort(below(ctx.rng, length, (2, pairs)), axis=0)

@@ -8,22 +8,23 @@ import secrets
 from numbers import Real
 from typing import Any, ClassVar, Self
 
-import attrs
 import numpy as np
 from attrs import define, field, frozen
 from attrs.validators import optional
 
-from panmix import Context, describe
+from panmix import Context, altered, arguments, describe
 from panmix.arrays import Genes, Indices
 from panmix.fields import probability, whole
 from panmix_classifier import _storage
 from panmix_classifier._environment import Environment
+from panmix_classifier._gym import GymEnvironment
 from panmix_classifier._memory import EXPLORE, TEST, Memory
 from panmix_classifier._playing import Curve, Outcome, Training, adapt, play
+from panmix_classifier._report import rule_table
 from panmix_classifier._rules import Rule, as_messages, pack
 from panmix_classifier._strings import RuleString
 
-_STRETCH_BITS, _STRETCH_TRIALS = 1 << 22, 2048
+_BATCH_BITS, _BATCH_TRIALS = 1 << 22, 2048
 MOST_GENES = 1 << 28
 _MOST_POINTS = 10_000_000
 
@@ -45,14 +46,22 @@ class _Learned:
 
 @frozen(kw_only=True, eq=False)
 class System:
-    """Rules that learn from reward. The settings are frozen; training changes only the rules.
+    """Learning classifier system: the base of `XCS` and the others, which learn from reward.
 
-    Attributes:
-        size: The most rules. The default depends on the system.
-        start: Rules to begin with.
-        wildcards: The chance of # at each position of a new rule. By default it is as low as
+    The settings are frozen, and training changes only the rules.
+
+    Args:
+        size: The most rules.
+        start: Rules to begin with, such as "01##:0".
+        wildcards: P#, the chance of # at each position of a new rule. With None it is as low as
             lets a few rules of each action match any message, and at least a half.
         seed: Makes training repeatable. One is drawn if none is given.
+
+    >>> from panmix_classifier import XCS, Multiplexer
+    >>> system: System = XCS(seed=1)
+    >>> _ = system.train(Multiplexer(3), 3000)
+    >>> system.predict(["010", "110"]).tolist()
+    [1, 0]
     """
 
     _RECORD: ClassVar[dict[str, type]]
@@ -67,27 +76,35 @@ class System:
     _learned: _Learned = field(factory=_Learned, init=False, repr=False)
 
     def train(
-        self, environment: Environment, trials: int, *, steps: int = 1000, every: int | None = None
+        self,
+        environment: Environment | GymEnvironment,
+        trials: int,
+        *,
+        steps: int = 1000,
+        every: int | None = None,
     ) -> Curve:
-        """Learn from `trials` more trials of at most `steps` steps each.
+        """Learn further. What was learned before an exception or Ctrl-C is kept.
 
-        The curve has a point for `every` trials, by default about 100 points in all. What was
-        learned before an exception or Ctrl-C is kept.
+        Args:
+            environment: An `Environment`, or one of Gymnasium's.
+            trials: How many to play.
+            steps: After this many a trial is truncated. Its last reward still counts.
+            every: The trials for each point of the curve. By default there are about 100 points.
         """
         self._check_idle("train")
         plan, environment = Training(trials, steps, every), adapt(environment)
         trials, every = plan.trials, plan.every or max(plan.trials // 100, 50)
         if trials > every * _MOST_POINTS:
             raise ValueError(f"every={every} gives over {_MOST_POINTS:,} points: raise it")
-        genome, memory = self._meet(environment.length, environment.actions)
+        genome, memory = self._prepare(environment.length, environment.actions)
         before, done, sums = self.trials, 0, np.zeros((3, -(-trials // every)))
         ctx = Context(genome, [self.seed, before])
         memory.random[0] = ctx.rng.integers(2**63)
-        self._settle(memory)
+        self._end_trials(memory)
         try:
             self._learned.training = True
             while done < trials:
-                numbers = done + np.arange(min(trials - done, self._stretch()))
+                numbers = done + np.arange(min(trials - done, self._batch_size()))
                 modes, shown = self._modes(before + numbers)
                 outcomes = play(self._loop, genome, memory, environment, modes, plan.steps, ctx.rng)
                 for total, values in zip(sums, (shown, *outcomes), strict=True):
@@ -97,25 +114,37 @@ class System:
                 self._discover(memory, ctx)
         finally:
             self._learned.training = False
-            self._settle(memory)
+            self._end_trials(memory)
         points = np.flatnonzero(sums[0])
         return Curve(
             before + np.minimum((points + 1) * every, trials), *sums[1:, points] / sums[0, points]
         )
 
-    def test(self, environment: Environment, trials: int = 1000, *, steps: int = 1000) -> Outcome:
-        """Play the best actions, learning nothing. Where no rule matches, actions take turns."""
+    def test(
+        self, environment: Environment | GymEnvironment, trials: int = 1000, *, steps: int = 1000
+    ) -> Outcome:
+        """Play the best actions, learning nothing. Where no rule matches, actions take turns.
+
+        Args:
+            environment: An `Environment`, or one of Gymnasium's.
+            trials: How many to play.
+            steps: After this many a trial is truncated.
+        """
         plan, environment = Training(trials, steps), adapt(environment)
-        genome, memory = self._meet(environment.length, environment.actions)
+        genome, memory = self._prepare(environment.length, environment.actions)
         rng, sums = np.random.default_rng([self.seed, self.trials, 1]), np.zeros(2)
-        for done in range(0, plan.trials, stretch := System._stretch(self)):
-            modes = np.full(min(stretch, plan.trials - done), TEST, np.intp)
+        for done in range(0, plan.trials, size := System._batch_size(self)):
+            modes = np.full(min(size, plan.trials - done), TEST, np.intp)
             outcomes = play(self._loop, genome, memory, environment, modes, plan.steps, rng)
             sums += np.sum(outcomes, axis=1)
         return Outcome(*(sums / plan.trials).tolist())
 
     def predict(self, messages: Any) -> Indices:
-        """The best action for each message, or -1 where no rule matches."""
+        """The best action for each message, or -1 where no rule matches.
+
+        Args:
+            messages: Rows of bits, or texts such as "0110".
+        """
         genome, memory = self._state()
         words = pack(as_messages(messages, genome.length))
         return np.array([self._loop.act(memory, row, TEST, True) for row in words], np.intp)
@@ -138,28 +167,21 @@ class System:
         return {name: self._state()[1].used[name].copy() for name in self._RECORD}
 
     def report(self, most: int | None = 20) -> str:
-        """A table of the `most` best rules, or of all with None.
+        """A table of the best rules.
 
         Equal rules share a line, with the sum of the first statistic and the mean of the others.
+
+        Args:
+            most: How many lines of rules, or None for all.
         """
-        rules, kind, copies = np.unique(
-            [*map(str, self.rules)], return_inverse=True, return_counts=True
-        )
-        (ranked, totals), *others = ((k, np.bincount(kind, v)) for k, v in self.statistics.items())
-        columns = {ranked: totals} | {name: sums / copies for name, sums in others}
-        columns |= {"copies": copies} if (copies > 1).any() else {}
-        order, width = np.argsort(-totals, kind="stable")[:most], max(map(len, ["rule", *rules]))
-        lines = ["rule".ljust(width) + "".join(f"{name:>12}" for name in columns)]
-        for row in order:
-            cells = (
-                f"{v[row]:12.{2 * (self._RECORD.get(k) is float)}f}" for k, v in columns.items()
-            )
-            lines.append(rules[row].ljust(width) + "".join(cells))
-        left = len(rules) - len(order)
-        return "\n".join(lines + [f"and {left:,} more"] * (left > 0))
+        return rule_table(self.rules, self.statistics, most)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the settings and rules as text, for `load` to take up where this left off."""
+        """Write the settings and rules as text, for `load` to take up where this left off.
+
+        Args:
+            path: The file. One that is there is replaced in one step.
+        """
         self._check_idle("save")
         genome, memory = self._state()
         facts = {"system": type(self).__name__, "length": genome.length, "actions": genome.actions}
@@ -169,9 +191,13 @@ class System:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], **changes: Any) -> Self:
-        """Read what `save` wrote, with any settings changed.
+        """Read what `save` wrote.
 
         Components are not stored: pass again those that were not the defaults.
+
+        Args:
+            path: The file, which may since have been packed by gzip.
+            **changes: Settings to use in place of those saved.
         """
         stored = _storage.read(path, cls.__name__, cls._RECORD)
         plain = {k: v for k, v in stored.settings.items() if not isinstance(v, str)}
@@ -192,7 +218,7 @@ class System:
 
     def _restore(self, facts: dict[str, Any], columns: dict[str, Genes]) -> None:
         """Meet an environment of these facts, with the starting rules as far on as the columns."""
-        _, memory = self._meet(facts["length"], facts["actions"])
+        _, memory = self._prepare(facts["length"], facts["actions"])
         for name in _storage.CLOCK:
             memory.clock[name] = facts[name]
         for name, column in columns.items():
@@ -200,8 +226,7 @@ class System:
 
     def _arguments(self) -> dict[str, Any]:
         """The settings, with components described in words."""
-        given = {f.name: getattr(self, f.name) for f in attrs.fields(type(self)) if f.init}
-        del given["start"]
+        given = {name: value for name, value in arguments(self).items() if name != "start"}
         plain = Real | np.bool_ | None
         return {k: v if isinstance(v, plain) else describe(v) for k, v in given.items()}
 
@@ -216,7 +241,7 @@ class System:
             raise ValueError(f"this {type(self).__name__} has met no environment: train it first")
         return genome, memory
 
-    def _meet(self, length: int, actions: int) -> tuple[RuleString, Memory]:
+    def _prepare(self, length: int, actions: int) -> tuple[RuleString, Memory]:
         """Make the first rules, or check that the present ones suit an environment."""
         length, actions = int(length), int(actions)
         if self._learned.genome is None:
@@ -228,7 +253,7 @@ class System:
                     f"and at most {MOST_GENES:,} positions in all"
                 )
             specified = min(max(math.log2(size / actions) - 2, 1) / length, 0.5)
-            genome = attrs.evolve(
+            genome = altered(
                 genome, wildcards=1 - specified if self.wildcards is None else self.wildcards
             )
             settings = {k: v for k, v in self._arguments().items() if not isinstance(v, str)}
@@ -254,18 +279,18 @@ class System:
         """The memory with its first rules."""
         raise NotImplementedError
 
-    def _stretch(self) -> int:
+    def _batch_size(self) -> int:
         """How many trials to play before the loop hands back."""
         genome = self._state()[0]
-        return min(_STRETCH_BITS // max(genome.length, genome.actions), _STRETCH_TRIALS)
+        return min(_BATCH_BITS // max(genome.length, genome.actions), _BATCH_TRIALS)
 
     def _modes(self, numbers: Indices) -> tuple[Indices, Genes]:
         """The mode of each of these trials, and whether it shows in the curve."""
         return np.full(len(numbers), EXPLORE, np.intp), np.ones(len(numbers))
 
     def _discover(self, memory: Memory, ctx: Context) -> None:
-        """Breed rules, if that is due after a stretch of trials."""
+        """Breed rules, if that is due after a batch of trials."""
 
-    def _settle(self, memory: Memory) -> None:
+    def _end_trials(self, memory: Memory) -> None:
         """Leave nothing in the memory that `save` would lose."""
         memory.clock[["winner", "acting", "acted", "reward"]] = 0

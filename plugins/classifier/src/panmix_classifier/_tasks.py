@@ -16,16 +16,19 @@ from panmix_classifier._rules import MOST_ACTIONS, Rule, as_messages, to_text
 _ADDRESS_LINES = {lines + 2**lines: lines for lines in range(1, 17)}
 
 
-def _quiz(messages: Mask, answers: Indices, actions: int) -> Table:
+def _one_step_table(messages: Mask, answers: Indices, actions: int) -> Table:
     rewards = (answers[:, None] == np.arange(actions)).astype(float)
     return Table(messages, rewards, np.full(rewards.shape, END), np.arange(len(answers)))
 
 
 @define(slots=False)
 class Multiplexer(Tabulated):
-    """Random signals whose first k bits address one of the other 2 ** k (Wilson, 1987).
+    """The multiplexer: the first k bits of a signal address one of the others (Wilson, 1987).
 
     Answering with the addressed bit earns 1, so performance is the share of right answers.
+
+    Args:
+        length: The bits of a signal, k + 2 ** k: 3, 6, 11, 20, 37, 70 and so on.
 
     >>> Multiplexer(6).answers(["100010", "101101"]).tolist()
     [1, 0]
@@ -35,7 +38,11 @@ class Multiplexer(Tabulated):
     length: int = field(default=6, validator=one_of(*_ADDRESS_LINES))
 
     def answers(self, messages: Any) -> Indices:
-        """The right action for each message."""
+        """The right action for each message.
+
+        Args:
+            messages: Rows of bits, or texts such as "0110".
+        """
         bits, lines = as_messages(messages, self.length), _ADDRESS_LINES[self.length]
         address = bits[:, :lines] @ (1 << np.arange(lines)[::-1])
         addressed: Mask = bits[np.arange(len(bits)), lines + address]
@@ -52,14 +59,21 @@ class Multiplexer(Tabulated):
 
     def table(self, n: int, rng: np.random.Generator) -> Table:
         messages = coins(rng, n, self.length)
-        return _quiz(messages, self.answers(messages), self.actions)
+        return _one_step_table(messages, self.answers(messages), self.actions)
 
 
 class Examples(Tabulated):
-    """Messages drawn at random from a list, where answering with the label earns 1.
+    """Labelled examples, drawn at random, where answering with the label earns 1.
 
-    >>> Examples(["00", "01", "10"], labels=[0, 2, 1]).actions
-    3
+    Args:
+        messages: Rows of bits, or texts such as "0110".
+        labels: The right action for each, a whole number from 0.
+
+    >>> from panmix_classifier import XCS
+    >>> xcs, messages = XCS(seed=1), ["00", "01", "10"]
+    >>> _ = xcs.train(Examples(messages, labels=[0, 2, 1]), 2000)
+    >>> xcs.predict(messages).tolist()
+    [0, 2, 1]
     """
 
     def __init__(self, messages: Any, labels: Any) -> None:
@@ -81,4 +95,4 @@ class Examples(Tabulated):
 
     def table(self, n: int, rng: np.random.Generator) -> Table:
         rows = below(rng, len(self.labels), n)
-        return _quiz(self.messages[rows], self.labels[rows], self.actions)
+        return _one_step_table(self.messages[rows], self.labels[rows], self.actions)

@@ -18,11 +18,13 @@ _WOODS_1 = "..... TTF.. TTT.. TTT.. ....."
 
 
 class Woods(Tabulated):
-    """A grid of trees (T), food (F) and open ground (.), whose edges wrap (Wilson, 1985).
+    """Woods: a grid of trees (T), food (F) and open ground (.) whose edges wrap (Wilson, 1985).
 
     An animat starts on open ground and senses its eight neighbours, clockwise from north, in two
     bits each. Its actions step in the same eight directions, trees block it, and food earns 1.
-    Rows are listed, or separated by white space. The default is Woods1 (Wilson, 1994).
+
+    Args:
+        layout: The rows, listed or separated by white space. The default is Woods1 (Wilson, 1994).
 
     Attributes:
         best: The mean of the fewest steps to food, for one who has a map.
@@ -57,6 +59,11 @@ class Woods(Tabulated):
         """Food here and there, each with two trees beside it, like the woods of Wilson's ANIMAT.
 
         Much of the ground looks alike, so no rules can match `best`.
+
+        Args:
+            seed: Picks the places.
+            rows: The height of the grid.
+            columns: Its width.
         """
         rng, grid = np.random.default_rng(seed), np.full((rows, columns), ".")
         near = np.argwhere(np.ones((9, 9))) - 4
@@ -84,10 +91,15 @@ def _mean_distance(following: Indices) -> float:
 
 @define(slots=False)
 class Maze(Tabulated):
-    """A row of nodes with food at the left end and water at the right (Holland and Reitman, 1978).
+    """The maze of CS-1: a row of nodes with a reward at each end (Holland and Reitman, 1978).
 
     A trial starts in the middle; action 0 steps left and 1 right. A node's message is its distance
     from the middle in eight bits, so what is learned on 7 nodes still applies on 13.
+
+    Args:
+        nodes: How many there are, an odd number from 3 to 255.
+        food: The reward at the left end.
+        water: The reward at the right end.
 
     >>> maze = Maze(3)
     >>> maze.reset(np.random.default_rng()).sum().item(), maze.step(1)[1:]
@@ -112,15 +124,21 @@ class Maze(Tabulated):
 
 @define
 class InertialObject:
-    """A frictionless unit mass to be centred by pushes of unit force (Goldberg, 1983).
+    """The inertial object: a frictionless unit mass to be centred by pushes (Goldberg, 1983).
 
     It starts at rest between walls at -1 and 1, which stop it dead. Action 0 pushes left and 1
     right, for `interval` seconds. Being within `tolerance` of the centre, no faster than one push
     makes it, earns 1. The book gives no numbers for this task; these are panmix's own.
 
-    >>> mass = InertialObject()
-    >>> len(mass.reset(np.random.default_rng(1))), mass.length
-    (16, 16)
+    Args:
+        interval: The seconds that a push lasts.
+        tolerance: How far from the centre the mass may be.
+        detectors: Turn the position and the velocity into a message.
+
+    >>> from panmix_classifier import XCS
+    >>> curve = XCS(seed=1).train(InertialObject(), 300, steps=100)
+    >>> bool(curve.steps[-1] < curve.steps[0])
+    True
     """
 
     actions = 2
@@ -137,10 +155,20 @@ class InertialObject:
         return self.detectors.length
 
     def reset(self, rng: np.random.Generator) -> Mask:
+        """Begin a trial, and give its first message.
+
+        Args:
+            rng: The source of randomness.
+        """
         self.position, self.velocity = rng.uniform(-1, 1), 0.0
         return self.detectors([self.position, self.velocity])
 
     def step(self, action: int) -> tuple[Mask, float, bool]:
+        """Act, and give (message, reward, done).
+
+        Args:
+            action: 0 pushes left, and 1 right.
+        """
         push = self.interval if action else -self.interval
         self.position += (self.velocity + push / 2) * self.interval
         self.velocity += push

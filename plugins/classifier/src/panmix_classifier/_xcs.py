@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from typing import Any, ClassVar
 
-import attrs
 import numpy as np
 from attrs import field, frozen
 from attrs.validators import optional
 
+from panmix import altered, arguments
 from panmix.arrays import Genes, Indices
 from panmix.fields import flag, number, probability, whole
 from panmix_classifier import _storage
-from panmix_classifier._compaction import essentials, met
+from panmix_classifier._compaction import essential_rules, messages_met
 from panmix_classifier._environment import Environment
+from panmix_classifier._gym import GymEnvironment
 from panmix_classifier._kernels import accuracy, niches
 from panmix_classifier._memory import EXPLOIT, EXPLORE, Memory
 from panmix_classifier._playing import Training, adapt
@@ -26,23 +27,31 @@ _EXPLOIT_EVERY = 5
 
 @frozen(kw_only=True, eq=False)
 class XCS(System):
-    """Rules bred for how accurately they predict payoff, not for how much (Wilson, 1995).
+    """XCS: the classifier system whose rules are as fit as they are accurate (Wilson, 1995).
 
     It is the one to choose, for trials of one step or of many and rewards of any scale. Every
-    fifth trial takes only the best actions, and those make the learning curve. `size` counts
-    copies; by default it is 5 × length², from 800 to 50,000, and at least 20 for each action.
+    fifth trial takes only the best actions, and those make the learning curve.
 
-    Attributes:
-        rate: How fast estimates follow payoffs: β.
-        tolerance: The error that counts as none, as a share of the largest payoff so far: ε₀.
-        discount: What a payoff is worth a step earlier: γ.
-        exploration: The chance of a random action in the other four trials.
-        period: The steps that an action set waits between rounds of breeding: θ_GA.
-        tournament: The share of an action set that competes to be a parent: τ.
-        crossover: The chance of uniform crossover: χ.
-        mutation: For each position and for the action: μ. By default 0.4 / length, up to 0.04.
-        maturity: The experience beyond which a rule may subsume, or be deleted as unfit.
-        subsumption: Count a child as a copy of an accurate rule that matches all that it does.
+    Args:
+        size: N, the most rules, counting copies. By default 5 × length², from 800 to 50,000, and at
+            least 20 for each action.
+        start: Rules to begin with, such as "01##:0".
+        wildcards: P#, the chance of # at each position of a new rule. With None it is as low as
+            lets a few rules of each action match any message, and at least a half.
+        seed: Makes training repeatable. One is drawn if none is given.
+        rate: β, the learning rate.
+        tolerance: ε₀, the error that counts as none, as a share of the largest payoff so far.
+        discount: γ, what a payoff is worth a step earlier.
+        exploration: The chance of a random action in the four trials of five that explore.
+        period: θ_GA, the steps that an action set waits between rounds of breeding.
+        tournament: τ, the share of an action set that competes to be a parent.
+        crossover: χ, the chance of uniform crossover.
+        mutation: μ, the chance for each position and for the action. By default 0.4 / length, up to
+            0.04.
+        maturity: θ_sub and θ_del, the experience beyond which a rule may subsume, or be deleted as
+            unfit.
+        subsumption: Whether a child counts as a copy of an accurate rule that matches all that it
+            does.
 
     >>> from panmix_classifier import Multiplexer
     >>> xcs, task = XCS(seed=1), Multiplexer(6)
@@ -73,22 +82,29 @@ class XCS(System):
     maturity: int = field(default=20, validator=whole(0))
     subsumption: bool = field(default=True, validator=flag)
 
-    def compact(self, environment: Environment, trials: int = 10_000, *, steps: int = 1000) -> XCS:
+    def compact(
+        self, environment: Environment | GymEnvironment, trials: int = 10_000, *, steps: int = 1000
+    ) -> XCS:
         """A new system of the few rules that it takes to act as this one does.
 
         It is judged on the messages met in `trials` trials, and may have no rule for others.
+
+        Args:
+            environment: An `Environment`, or one of Gymnasium's.
+            trials: How many to play, to collect the messages.
+            steps: After this many a trial is truncated.
         """
         self._check_idle("compact")
         plan, environment = Training(trials, steps), adapt(environment)
-        genome, memory = self._meet(environment.length, environment.actions)
-        messages = met(self, genome, environment, plan)
-        kept = essentials(memory, pack(messages), self.predict(messages))
-        small = attrs.evolve(
+        genome, memory = self._prepare(environment.length, environment.actions)
+        messages = messages_met(self, genome, environment, plan)
+        kept = essential_rules(memory, pack(messages), self.predict(messages))
+        small = altered(
             self,
             size=int(memory.settings[0]["size"]),
             start=genome.decode(memory.genes(genome.length)[kept]),
         )
-        facts = {name: memory.clock[0][name] for name in _storage.CLOCK} | attrs.asdict(genome)
+        facts = {name: memory.clock[0][name] for name in _storage.CLOCK} | arguments(genome)
         small._restore(facts, {name: memory.rules[name][kept] for name in self._RECORD})
         return small
 
@@ -121,8 +137,8 @@ class XCS(System):
         best = numbers % _EXPLOIT_EVERY == _EXPLOIT_EVERY - 1
         return np.where(best, EXPLOIT, EXPLORE).astype(np.intp), best * 1.0
 
-    def _settle(self, memory: Memory) -> None:
-        System._settle(self, memory)
+    def _end_trials(self, memory: Memory) -> None:
+        System._end_trials(self, memory)
         niches.tidy(memory)
         if memory.clock[0]["total"] > memory.settings[0]["size"]:  # A step was broken off.
             niches.trim(memory)

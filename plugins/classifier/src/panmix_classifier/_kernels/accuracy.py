@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from panmix.arrays import Indices
-from panmix_classifier._kernels.basics import gather, highest, imprint, match, move, uniform
+from panmix_classifier._kernels.basics import cover, gather, highest, match, move, uniform
 from panmix_classifier._kernels.niches import breed, tidy, trim
-from panmix_classifier._memory import DONE, EXPLORE, ONGOING, TEST, Memory, Tour
+from panmix_classifier._memory import EXPLORE, ONGOING, TEST, TRUNCATED, Episodes, Memory
 from panmix_classifier._rules import Words
 from panmix_kernel import kernel
 
 FIRST_FITNESS = 0.01
-_FALL, _STEEPNESS = 0.1, 5  # How accuracy drops beyond the tolerance: α and ν.
+_ALPHA, _NU = 0.1, 5  # How accuracy drops beyond the tolerance.
 
 
 @kernel
@@ -52,7 +52,7 @@ def _cover(m: Memory, message: Words, action: int) -> int:
     clock["count"] += 1
     clock["total"] += 1
     s = m.settings[0]
-    imprint(m, new, message, s["wildcards"] * min(clock["total"] / s["ample"], 1))
+    cover(m, new, message, s["wildcards"] * min(clock["total"] / s["ample"], 1))
     rule = m.rules[new]
     rule["action"], rule["fitness"], rule["bred"] = action, FIRST_FITNESS, clock["time"]
     rule["prediction"] = rule["error"] = rule["experience"] = 0
@@ -62,7 +62,7 @@ def _cover(m: Memory, message: Words, action: int) -> int:
 
 @kernel
 def _accuracy(error: float, tolerance: float) -> float:
-    return 1.0 if error <= tolerance else max(_FALL * (tolerance / error) ** _STEEPNESS, 1e-100)
+    return 1.0 if error <= tolerance else max(_ALPHA * (tolerance / error) ** _NU, 1e-100)
 
 
 @kernel
@@ -80,10 +80,10 @@ def _update(m: Memory, members: Indices, count: int, payoff: float) -> None:
         rate = max(s["rate"], 1 / rule["experience"])
         # The error comes first, or every newborn would look accurate after one payoff.
         rule["error"] += rate * (abs(payoff - rule["prediction"]) - rule["error"])
-        # A grown rule moves by its say in the vote (Butz, Goldberg and Lanzi, 2005). Otherwise
+        # A grown rule moves by its weight in the vote (Butz, Goldberg and Lanzi, 2005). Otherwise
         # too general rules follow the payoff along a path, and so hide their error.
-        say = rule["fitness"] / fitness if rate == s["rate"] else 1.0
-        rule["prediction"] += say * rate * (payoff - rule["prediction"])
+        weight = rule["fitness"] / fitness if rate == s["rate"] else 1.0
+        rule["prediction"] += weight * rate * (payoff - rule["prediction"])
         rule["niche"] += rate * (niche - rule["niche"])
         accuracy += _accuracy(rule["error"], tolerance) * rule["numerosity"]
     for k in range(count):
@@ -93,9 +93,12 @@ def _update(m: Memory, members: Indices, count: int, payoff: float) -> None:
 
 
 @kernel
-def learn(m: Memory, reward: float, end: int, mode: int) -> None:
-    clock, done = m.clock[0], end == DONE
+def learn(m: Memory, reward: float, end: int, mode: int, following: Words) -> None:
+    clock, done = m.clock[0], end != ONGOING
     clock["time"] += 1
+    if end == TRUNCATED:  # The world goes on, so the next state's prediction counts.
+        best = act(m, following, TEST, True)
+        reward += m.settings[0]["discount"] * m.votes[0, best] if best >= 0 else 0.0
     if done:
         _update(m, m.acting, clock["acting"], reward)
         if mode == EXPLORE:
@@ -111,11 +114,13 @@ def learn(m: Memory, reward: float, end: int, mode: int) -> None:
 
 
 @kernel
-def play(m: Memory, tour: Tour, trial: int, burst: int) -> int:
-    while burst and trial < len(tour.states):
-        mode, first = tour.modes[trial], tour.steps[trial] == 0
-        reward, end = move(tour, trial, act(m, tour.messages[tour.states[trial]], mode, first))
+def play(m: Memory, episodes: Episodes, trial: int, burst: int) -> int:
+    while burst and trial < len(episodes.states):
+        mode, first = episodes.modes[trial], episodes.steps[trial] == 0
+        reward, end = move(
+            episodes, trial, act(m, episodes.messages[episodes.states[trial]], mode, first)
+        )
         if mode != TEST:
-            learn(m, reward, end, mode)
+            learn(m, reward, end, mode, episodes.messages[episodes.states[trial]])
         trial, burst = trial + (end != ONGOING), burst - 1
     return trial

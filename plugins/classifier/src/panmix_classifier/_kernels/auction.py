@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import math
 
-from panmix_classifier._kernels.basics import match, move, normal, specificity, wage
-from panmix_classifier._memory import ONGOING, TEST, Memory, Tour
+from panmix_classifier._kernels.basics import match, move, normal, payoff_of, specificity
+from panmix_classifier._memory import ONGOING, TEST, Episodes, Memory
 from panmix_classifier._rules import Words
 from panmix_kernel import kernel
 
@@ -44,17 +44,19 @@ def act(m: Memory, message: Words, mode: int, first: bool) -> int:
 
 
 @kernel
-def learn(m: Memory, reward: float, end: int, mode: int) -> None:
+def learn(m: Memory, reward: float, end: int, mode: int, following: Words) -> None:
     winner = m.rules[m.clock[0]["winner"]]
-    winner["strength"] = max(winner["strength"] + wage(m, reward, end), 0.0)
+    winner["strength"] = max(winner["strength"] + payoff_of(m, reward, end), 0.0)
 
 
 @kernel
-def play(m: Memory, tour: Tour, trial: int, burst: int) -> int:
-    while burst and trial < len(tour.states):
-        mode, first = tour.modes[trial], tour.steps[trial] == 0
-        reward, end = move(tour, trial, act(m, tour.messages[tour.states[trial]], mode, first))
+def play(m: Memory, episodes: Episodes, trial: int, burst: int) -> int:
+    while burst and trial < len(episodes.states):
+        mode, first = episodes.modes[trial], episodes.steps[trial] == 0
+        reward, end = move(
+            episodes, trial, act(m, episodes.messages[episodes.states[trial]], mode, first)
+        )
         if mode != TEST:
-            learn(m, reward, end, mode)
+            learn(m, reward, end, mode, episodes.messages[episodes.states[trial]])
         trial, burst = trial + (end != ONGOING), burst - 1
     return trial

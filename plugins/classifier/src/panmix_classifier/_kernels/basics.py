@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from panmix.arrays import Floats
-from panmix_classifier._memory import CUT, DONE, ONGOING, Memory, Tour
+from panmix_classifier._memory import DONE, ONGOING, TRUNCATED, Episodes, Memory
 from panmix_classifier._rules import Words
 from panmix_kernel import kernel
 
@@ -48,7 +48,7 @@ def specificity(care: Words, rule: int) -> int:
 
 @kernel
 def match(m: Memory, message: Words) -> int:
-    """Fill `m.matched`, and say how many match. Each word sifts what the last left, branch-free."""
+    """Fill `m.matched`, and weight how many match. Each word sifts the last one's matches."""
     care, value, matched, first = m.care, m.value, m.matched, message[0]
     found = 0
     for rule in range(m.clock[0]["count"]):
@@ -63,7 +63,7 @@ def match(m: Memory, message: Words) -> int:
 
 
 @kernel
-def imprint(m: Memory, rule: int, message: Words, wildcards: float) -> None:
+def cover(m: Memory, rule: int, message: Words, wildcards: float) -> None:
     """Give a rule the message as its condition, with wildcards here and there."""
     for at in range(len(message)):
         care = np.uint64(0)
@@ -98,20 +98,29 @@ def highest(votes: Floats, luck: float) -> int:
 
 
 @kernel
-def move(tour: Tour, trial: int, action: int) -> tuple[float, int]:
+def move(episodes: Episodes, trial: int, action: int) -> tuple[float, int]:
     """Take an action, or with -1 the one whose turn it is. Give the reward and how it ended."""
     if action < 0:
-        action = (trial + tour.steps[trial]) % tour.rewards.shape[1]
-    state = tour.states[trial]
-    reward, tour.states[trial] = tour.rewards[state, action], tour.following[state, action]
-    tour.earned[trial] += reward
-    tour.steps[trial] += 1
-    end = DONE if tour.states[trial] < 0 else CUT if tour.steps[trial] == tour.limit else ONGOING
+        action = (trial + episodes.steps[trial]) % episodes.rewards.shape[1]
+    state = episodes.states[trial]
+    reward, episodes.states[trial] = (
+        episodes.rewards[state, action],
+        episodes.following[state, action],
+    )
+    episodes.earned[trial] += reward
+    episodes.steps[trial] += 1
+    end = (
+        DONE
+        if episodes.states[trial] < 0
+        else TRUNCATED
+        if episodes.steps[trial] == episodes.limit
+        else ONGOING
+    )
     return reward, end
 
 
 @kernel
-def wage(m: Memory, reward: float, end: int) -> float:
+def payoff_of(m: Memory, reward: float, end: int) -> float:
     """What a reward adds to strength, which cannot be negative.
 
     Until some reward is positive, costs are summed, and a trial's last step earns from 0 for the

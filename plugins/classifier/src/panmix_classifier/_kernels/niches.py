@@ -12,7 +12,7 @@ from panmix_classifier._memory import Memory
 from panmix_classifier._rules import Words
 from panmix_kernel import kernel
 
-_WHEEL = 48  # How many rules stand on the wheel of deletion.
+_DELETION_SAMPLE = 48  # How many rules stand on the wheel of deletion.
 _UNFIT = 0.1  # The share of the mean fitness below which an experienced rule goes sooner: δ.
 
 
@@ -125,7 +125,7 @@ def trim(m: Memory) -> None:
     rules, s, clock = m.rules, m.settings[0], m.clock[0]
     while clock["total"] > s["size"]:
         victim, total, bar = -1, 0.0, 0.0
-        for _ in range(_WHEEL):
+        for _ in range(_DELETION_SAMPLE):
             candidate = int(uniform(m.random) * clock["count"])
             rule = rules[candidate]
             slot, due = rule["niche"] * rule["numerosity"], clock["mean"] * rule["numerosity"]

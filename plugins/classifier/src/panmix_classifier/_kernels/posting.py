@@ -6,8 +6,8 @@ import numpy as np
 
 from panmix.arrays import Indices
 from panmix_classifier._kernels.auction import bid
-from panmix_classifier._kernels.basics import match, move, normal, wage
-from panmix_classifier._memory import ONGOING, POSTS, TEST, Memory, Tour
+from panmix_classifier._kernels.basics import match, move, normal, payoff_of
+from panmix_classifier._memory import ONGOING, POSTS, TEST, Episodes, Memory
 from panmix_classifier._rules import Words
 from panmix_kernel import kernel
 
@@ -82,16 +82,18 @@ def act(m: Memory, message: Words, mode: int, first: bool) -> int:
 
 
 @kernel
-def learn(m: Memory, reward: float, end: int, mode: int) -> None:
-    pay(m, m.acted[: m.clock[0]["acted"]], wage(m, reward, end))
+def learn(m: Memory, reward: float, end: int, mode: int, following: Words) -> None:
+    pay(m, m.acted[: m.clock[0]["acted"]], payoff_of(m, reward, end))
 
 
 @kernel
-def play(m: Memory, tour: Tour, trial: int, burst: int) -> int:
-    while burst and trial < len(tour.states):
-        mode, first = tour.modes[trial], tour.steps[trial] == 0
-        reward, end = move(tour, trial, act(m, tour.messages[tour.states[trial]], mode, first))
+def play(m: Memory, episodes: Episodes, trial: int, burst: int) -> int:
+    while burst and trial < len(episodes.states):
+        mode, first = episodes.modes[trial], episodes.steps[trial] == 0
+        reward, end = move(
+            episodes, trial, act(m, episodes.messages[episodes.states[trial]], mode, first)
+        )
         if mode != TEST:
-            learn(m, reward, end, mode)
+            learn(m, reward, end, mode, episodes.messages[episodes.states[trial]])
         trial, burst = trial + (end != ONGOING), burst - 1
     return trial

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from panmix.arrays import Indices
 from panmix_classifier._kernels.basics import (
+    cover,
     gather,
     highest,
-    imprint,
     match,
     move,
+    payoff_of,
     specificity,
     uniform,
-    wage,
 )
-from panmix_classifier._memory import DONE, ONGOING, TEST, Memory, Tour
+from panmix_classifier._memory import DONE, ONGOING, TEST, Episodes, Memory
 from panmix_classifier._rules import Words
 from panmix_kernel import kernel
 
@@ -22,7 +22,7 @@ from panmix_kernel import kernel
 def act(m: Memory, message: Words, mode: int, first: bool) -> int:
     rules, votes, s, clock = m.rules, m.votes, m.settings[0], m.clock[0]
     matched = match(m, message)
-    if mode != TEST and (not matched or _starved(m, matched)):
+    if mode != TEST and (not matched or _too_weak(m, matched)):
         _create(m, message)
         matched = match(m, message)
     for action in range(votes.shape[1]):
@@ -33,7 +33,7 @@ def act(m: Memory, message: Words, mode: int, first: bool) -> int:
         votes[1, rule["action"]] = 1
     if mode == TEST:
         return highest(votes, 0.0)
-    action = _spin(m)
+    action = _roulette(m)
     gather(m, matched, action)
     bids = distance = 0.0
     for k in range(matched):
@@ -48,7 +48,7 @@ def act(m: Memory, message: Words, mode: int, first: bool) -> int:
 
 
 @kernel
-def _spin(m: Memory) -> int:
+def _roulette(m: Memory) -> int:
     """An action by roulette, on the votes raised to the greed."""
     chosen = best = highest(m.votes, 0.0)
     total, top = 0.0, m.votes[0, best]
@@ -62,7 +62,7 @@ def _spin(m: Memory) -> int:
 
 
 @kernel
-def _starved(m: Memory, matched: int) -> bool:
+def _too_weak(m: Memory, matched: int) -> bool:
     """Whether the whole match set is weaker than a share of one average rule, as in a rut."""
     rules, count, share = m.rules, m.clock[0]["count"], m.settings[0]["create"]
     lack = 0.0
@@ -83,7 +83,7 @@ def _create(m: Memory, message: Words) -> None:
         distance += rules[rule]["distance"] / count
         if rules[rule]["strength"] < rules[weakest]["strength"]:
             weakest = rule
-    imprint(m, weakest, message, m.settings[0]["wildcards"])
+    cover(m, weakest, message, m.settings[0]["wildcards"])
     rules[weakest]["strength"], rules[weakest]["distance"] = strength, distance
     rules[weakest]["action"] = int(uniform(m.random) * m.votes.shape[1])
 
@@ -102,8 +102,8 @@ def _pay(m: Memory, members: Indices, count: int, payoff: float, distance: float
 
 
 @kernel
-def learn(m: Memory, reward: float, end: int, mode: int) -> None:
-    clock, reward, done = m.clock[0], wage(m, reward, end), end == DONE
+def learn(m: Memory, reward: float, end: int, mode: int, following: Words) -> None:
+    clock, reward, done = m.clock[0], payoff_of(m, reward, end), end == DONE
     for k in range(clock["acting"]):
         m.acted[k] = m.acting[k]
         if done and reward <= 0:
@@ -114,11 +114,13 @@ def learn(m: Memory, reward: float, end: int, mode: int) -> None:
 
 
 @kernel
-def play(m: Memory, tour: Tour, trial: int, burst: int) -> int:
-    while burst and trial < len(tour.states):
-        mode, first = tour.modes[trial], tour.steps[trial] == 0
-        reward, end = move(tour, trial, act(m, tour.messages[tour.states[trial]], mode, first))
+def play(m: Memory, episodes: Episodes, trial: int, burst: int) -> int:
+    while burst and trial < len(episodes.states):
+        mode, first = episodes.modes[trial], episodes.steps[trial] == 0
+        reward, end = move(
+            episodes, trial, act(m, episodes.messages[episodes.states[trial]], mode, first)
+        )
         if mode != TEST:
-            learn(m, reward, end, mode)
+            learn(m, reward, end, mode, episodes.messages[episodes.states[trial]])
         trial, burst = trial + (end != ONGOING), burst - 1
     return trial

@@ -9,7 +9,7 @@ from attrs import field, frozen
 from attrs.validators import optional
 
 from panmix import GA, Context, Operator, Population, Replacement, Selection, check_fit
-from panmix.fields import Validator, as_tuple, component, number, positive, probability, whole
+from panmix.fields import Validator, as_operators, component, number, positive, probability, whole
 from panmix_classifier._environment import MOST_REWARD
 from panmix_classifier._memory import Memory
 from panmix_classifier._strings import RuleMutation, RuleString
@@ -23,20 +23,8 @@ OPERATORS = component("arity", "vary")
 
 
 @frozen(kw_only=True, eq=False)
-class Economy(System):
-    """A fixed number of rules, whose strength is their fitness.
-
-    Without a `size` there are as many as `start` has, if it has any. The rest are random.
-
-    Attributes:
-        strength: Of each rule at first. The default suits rewards near 1.
-        bid: The share of its strength that a rule pays to act.
-        period: The trials from one round of breeding to the next, or None for no breeding.
-        selection, operators, replacement: As in a `GA`, on a `RuleString`. The replacement
-            says how many children a round has.
-        dowry: The share of its strength that a parent gives up to each child. With None, children
-            get their parents' mean for nothing.
-    """
+class StrengthSystem(System):
+    """A strength-based system: a fixed number of rules, whose strength is their fitness."""
 
     _RECORD: ClassVar[dict[str, type]] = {"strength": float}
     _SCRATCH: ClassVar[dict[str, type]] = {}
@@ -49,7 +37,7 @@ class Economy(System):
     selection: Selection = field(default=Roulette(), validator=component("select"))
     operators: tuple[Operator, ...] = field(
         default=(OnePoint(rate=1.0), RuleMutation(rate=0.02)),
-        converter=as_tuple,
+        converter=as_operators,
         validator=OPERATORS,
     )
     replacement: Replacement = field(
@@ -71,11 +59,15 @@ class Economy(System):
         return memory
 
     def _ga(self, size: int) -> GA:
-        parts = {name: getattr(self, name) for name in ("selection", "operators", "replacement")}
-        return GA(size=size, **parts)
+        return GA(
+            size=size,
+            selection=self.selection,
+            operators=self.operators,
+            replacement=self.replacement,
+        )
 
-    def _stretch(self) -> int:
-        usual = System._stretch(self)
+    def _batch_size(self) -> int:
+        usual = System._batch_size(self)
         return min(usual, self.period - self.trials % self.period) if self.period else usual
 
     def _discover(self, memory: Memory, ctx: Context) -> None:
@@ -87,18 +79,18 @@ class Economy(System):
         parents = Population(
             memory.genes(genome.length), rules["strength"][:, None].copy(), np.zeros(size)
         )
-        genes, kin = ga.breed(parents, ga.offspring(size), ctx)
-        born = rules[kin[:, 0]]
+        genes, families = ga.breed(parents, ga.offspring(size), ctx)
+        records = rules[families[:, 0]]
         for name in self._RECORD:
-            born[name] = rules[name][kin].mean(axis=1)
+            records[name] = rules[name][families].mean(axis=1)
         if self.dowry is not None:
-            born["strength"] *= self.dowry
-            rules["strength"] *= (1 - self.dowry) ** np.bincount(kin[:, 0], minlength=size)
-        children = Population(genes, born["strength"][:, None], np.zeros(len(born)))
-        keep = ga.choose(parents, children, kin, ctx)
+            records["strength"] *= self.dowry
+            rules["strength"] *= (1 - self.dowry) ** np.bincount(families[:, 0], minlength=size)
+        children = Population(genes, records["strength"][:, None], np.zeros(len(records)))
+        keep = ga.choose(parents, children, families, ctx)
         if len(keep) != size:
             name = type(self.replacement).__name__
             raise ValueError(f"the replacement must keep {size} rules, and {name} kept {len(keep)}")
         kept = genome.confine(np.concatenate([parents.genes, genes]).take(keep, 0))
-        rules[:] = np.concatenate([rules, born]).take(keep)
+        rules[:] = np.concatenate([rules, records]).take(keep)
         memory.write(kept, genome.length)
