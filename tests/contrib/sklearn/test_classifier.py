@@ -172,3 +172,51 @@ def test_public_tables(data, name, least):
     folds = StratifiedKFold(5, shuffle=True, random_state=1)
     scores = cross_val_score(RuleClassifier(random_state=1), *table(data, name), cv=folds)
     assert scores.mean() >= least
+
+
+TENTHS, THIRDS, FLAGS = np.arange(60) % 6 / 10, np.arange(60) % 6 / 3, np.arange(60) % 6 == 1
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (FLAGS, FLAGS.astype(str)),
+        (FLAGS, np.char.upper(FLAGS.astype(str))),
+        (TENTHS, TENTHS.astype("f4")),
+        (TENTHS, TENTHS.astype("f2")),
+        (TENTHS, np.char.mod("%.2f", TENTHS)),
+        (THIRDS, THIRDS.astype("f4")),
+        (THIRDS, THIRDS.astype("f4").astype(float)),
+        (np.arange(60) % 6, (np.arange(60.0) % 6).astype(str)),
+        (np.arange(60) % 6, np.char.mod("%05d", np.arange(60) % 6)),
+    ],
+)
+def test_a_category_is_recognised_in_another_type(first, second):
+    for then, now in (first, second), (second, first):
+        model = fitted(then[:, None], FLAGS, categorical=[0], generations=1)
+        assert model.score(now[:, None], FLAGS) == 1
+
+
+@pytest.mark.parametrize(
+    ("known", "new"), [("1.1", "1.10"), (2**24, 2**24 + 1), (1 / 3, 1 / 3 + 1e-12)]
+)
+def test_a_new_category_is_not_taken_for_one_that_looks_like_it(known, new):
+    model = fitted([[known], [7], [8], [9]] * 9, [1, 0, 0, 0] * 9, categorical=[0])
+    assert model.predict([[known], [new]]).tolist() == [1, 0]
+
+
+def test_categories_that_rounding_has_merged_are_refused():
+    X = np.array([[0.1 + 1e-12], [0.1 + 2e-12]] * 9)
+    with pytest.raises(ValueError, match=r"x0 holds 0\.1, which could be any"):
+        fitted(X, [0, 1] * 9, categorical=[0]).predict(X.astype("f4"))
+
+
+def test_polars_columns_keep_their_types(loans):
+    pl = pytest.importorskip("polars")
+    X, y = loans
+    frame = pl.DataFrame(X.to_dict("list")).with_columns(pl.col("job").cast(pl.Categorical))
+    assert fitted(frame, y).report() == fitted(X, y).report()
+    keys = pl.DataFrame({"key": [2**53 + 1, 2**53, None] * 9, "other": 0.5})
+    assert fitted(keys, [0, 1, 0] * 9, categorical=["key"]).score(keys, [0, 1, 0] * 9) == 1
+    with pytest.raises(ValueError, match="day holds dates"):
+        fitted(frame.with_columns(day=pl.date(2020, 1, 1)), y)

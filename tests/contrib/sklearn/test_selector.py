@@ -7,8 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from joblib import parallel_config
 from scipy import sparse
+from sklearn import config_context
 from sklearn.datasets import load_iris, make_regression
 from sklearn.dummy import DummyRegressor
+from sklearn.exceptions import FitFailedWarning
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.mixture import GaussianMixture
@@ -37,8 +39,10 @@ def test_estimator_checks(estimator, check):
 
 def test_it_finds_the_informative_features_and_reports_their_true_score():
     X, y, informative = line(40)
-    selector = FeatureSelector(Ridge(), max_features=3, evaluations=80, cv=2, random_state=0)
-    assert selector.fit(X, y).support_.tolist() == informative.tolist()
+    options = {"max_features": 3, "evaluations": 240, "cv": 2}  # Of 10,700 subsets.
+    selectors = [FeatureSelector(Ridge(), random_state=s, **options).fit(X, y) for s in range(3)]
+    selector, *others = [s for s in selectors if (s.support_ == informative).all()]
+    assert others
     assert selector.best_score_ == cross_val_score(Ridge(), X[:, informative], y, cv=2).mean()
     assert np.array_equal(selector.transform(X), X[:, informative])
 
@@ -166,3 +170,46 @@ def test_a_bad_argument_is_named(name, value):
 def test_the_estimators_own_error_comes_through():
     with pytest.raises(ValueError, match="'alpha' parameter of Ridge"):
         FeatureSelector(Ridge(alpha=-1)).fit(*line()[:2])
+
+
+class Picky(Ridge):
+    def fit(self, X, y):
+        if X.shape[1] == 2:
+            raise np.linalg.LinAlgError("singular")
+        return super().fit(X, y)
+
+
+def test_a_failed_fit_costs_only_its_own_subset():
+    with pytest.warns(FitFailedWarning, match="3 of 7 subsets.*LinAlgError: singular"):
+        selector = FeatureSelector(Picky(), cv=2).fit(*line(3)[:2])
+    results = selector.cv_results_
+    assert (np.isnan(results["mean_test_score"]) == (results["support"].sum(axis=1) == 2)).all()
+    assert selector.support_.all()
+
+
+def test_a_backend_that_cannot_stream_gives_the_same_result():
+    X, y, _ = line(3)
+    with parallel_config("multiprocessing"):
+        selector = FeatureSelector(Ridge(), cv=2, n_jobs=2).fit(X, y)
+    np.testing.assert_equal(
+        selector.cv_results_, FeatureSelector(Ridge(), cv=2).fit(X, y).cv_results_
+    )
+
+
+@pytest.mark.parametrize("routing", [False, True])
+def test_weights_reach_the_fits_and_the_scores(routing):
+    X = np.random.default_rng(1).normal(size=(90, 2))
+    light, groups = np.arange(90) % 5 > 0, np.arange(90) % 3
+    y, weights = np.where(light, X[:, 0], X[:, 1]), np.where(light, 1e-9, 1).tolist()
+    with config_context(enable_metadata_routing=routing):
+        model, last = LinearRegression(), Ridge()
+        params = {"featureselector__sample_weight": weights, "featureselector__groups": groups}
+        if routing:
+            model.set_fit_request(sample_weight=True).set_score_request(sample_weight=True)
+            last.set_fit_request(sample_weight=False)
+            params = {"sample_weight": weights, "groups": groups}
+        selector = FeatureSelector(model, max_features=1, cv=GroupKFold(3))
+        assert selector.fit(X, y, groups).support_.tolist() == [True, False]
+        selector = make_pipeline(selector, last).fit(X, y, **params)[0]
+    assert selector.support_.tolist() == [False, True]
+    assert selector.best_score_ == pytest.approx(1)

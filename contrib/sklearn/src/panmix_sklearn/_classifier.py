@@ -12,7 +12,7 @@ import attrs
 import numpy as np
 from attrs.validators import optional
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import check_array, check_consistent_length, check_random_state
+from sklearn.utils import check_consistent_length, check_random_state
 from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -20,7 +20,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from panmix.arrays import Floats, Indices
 from panmix.fields import number, whole
 from panmix.text import printable
-from panmix_sklearn._classifier_columns import Column, Condition, conditions, read, spell
+from panmix_sklearn._categories import spell
+from panmix_sklearn._classifier_columns import Condition, conditions, read, split_columns
 from panmix_sklearn._classifier_search import Coverage, Search
 
 _MOST_RULES, _MOST_SHOWN = 1000, 12
@@ -45,7 +46,7 @@ class Decision(NamedTuple):
 
 
 class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    """Learns a short list of rules, of which the first that holds decides (Venturini, 1993).
+    """Decision list: a few rules, of which the first that holds decides (Venturini, 1993).
 
     Choose it when a person must read the model. Columns may be numeric or categorical and have
     missing values. A missing value meets only `is missing`; a category that `fit` never saw meets
@@ -73,6 +74,8 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     else 0  (4 of 4)
     """
 
+    _categories: Mapping[int, Sequence[Any]] = {}
+
     def __init__(
         self,
         *,
@@ -95,7 +98,12 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Learn the rules."""
+        """Learn the rules.
+
+        Args:
+            X: (rows, columns): an array, a list of rows, or a frame of pandas or polars.
+            y: The class of each row.
+        """
         _Settings(**{name: getattr(self, name) for name in _LIMITS})
         y = validate_data(self, y=y)
         check_classification_targets(y)
@@ -120,6 +128,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         listed: list[list[int]] = [*rules.tolist(), []]
         self.classes_, self.class_weight_ = classes, weights
         self.categorical_ = np.array([column.categories is not None for column in columns])
+        self._categories = {at: column.distinct for at, column in enumerate(columns)}
         self.rules_ = [
             Decision(
                 tuple(tried[at - 1] for at in sorted(set(rule) - {0})),
@@ -131,10 +140,15 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def apply(self, X: Any) -> Indices:
-        """For each row, the index in `rules_` of the rule that decides it."""
+        """For each row, the index in `rules_` of the rule that decides it.
+
+        Args:
+            X: A table with the columns that `fit` had.
+        """
         check_is_fitted(self, "rules_")
         cells = self._cells(X, reset=False)
-        columns: list[Column] = list(map(read, cells, self._names(), self.categorical_.tolist()))
+        known = [self._categories.get(at, ()) for at in range(len(cells))]
+        columns = list(map(read, cells, self._names(), self.categorical_.tolist(), known))
         deciding = np.zeros(len(cells[0]), np.intp)
         for at, rule in reversed(list(enumerate(self.rules_))):
             met = [condition.holds(columns) for condition in rule.conditions]
@@ -142,19 +156,31 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return deciding
 
     def predict_proba(self, X: Any) -> Floats:
-        """The classes' weighted shares under each row's rule, with one more row spread evenly."""
+        """The classes' weighted shares under each row's rule, with one more row spread evenly.
+
+        Args:
+            X: A table with the columns that `fit` had.
+        """
         deciding = self.apply(X)
         counts = [rule.counts for rule in self.rules_] * self.class_weight_ + 1 / len(self.classes_)
         shares: Floats = counts / counts.sum(axis=1, keepdims=True)
         return shares[deciding]
 
     def predict(self, X: Any) -> Any:
-        """The class of each row's rule."""
+        """The class of each row's rule.
+
+        Args:
+            X: A table with the columns that `fit` had.
+        """
         likeliest = self.predict_proba(X).argmax(axis=1)
         return self.classes_[likeliest]
 
     def report(self, feature_names: Sequence[str] | None = None) -> str:
-        """A line for each rule, with how many of the training rows that it decided were right."""
+        """A line for each rule, with how many of the training rows that it decided were right.
+
+        Args:
+            feature_names: One for each column. By default those of the frame, or x0, x1 and so on.
+        """
         check_is_fitted(self, "rules_")
         names = self._names() if feature_names is None else list(feature_names)
         if len(names) != self.n_features_in_:
@@ -178,12 +204,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _cells(self, X: Any, reset: bool) -> list[Any]:
         """The columns as given, each of its own type."""
-        if not hasattr(X, "iloc") or X.ndim != 2 or 0 in X.shape:
-            # numpy would turn the numbers of a list that also has text into text.
-            dtype = object if isinstance(X, list | tuple) else None
-            cells = list(check_array(X, dtype=dtype, ensure_all_finite=False, estimator=self).T)
-        else:
-            cells = [X.iloc[:, at] for at in range(X.shape[1])]
+        cells = split_columns(X, self)
         validate_data(self, X, reset=reset, skip_check_array=True)
         return cells
 

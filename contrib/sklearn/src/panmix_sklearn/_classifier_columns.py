@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Iterator, Sequence
-from datetime import date, timedelta
+from datetime import date, time, timedelta
 from decimal import Decimal
 from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
+from narwhals import from_native
+from narwhals.dependencies import is_into_dataframe, is_pandas_like_dataframe
+from sklearn.utils import check_array
 
 from panmix.arrays import Floats, Indices, Mask
+from panmix_sklearn._categories import recognise
 
 _MOST_CUTS, _MOST_CATEGORIES, _FEW_LEVELS = 64, 256, 8
 _MANY_CATEGORIES = 12
@@ -23,10 +27,11 @@ _PANDAS = ("NAType", "Interval")
 
 
 class Column(NamedTuple):
-    """Numbers, or the codes of `categories`. NaN is a missing value."""
+    """Numbers, or the codes of `categories`, which spell the `distinct` cells. NaN is missing."""
 
     values: Floats
     categories: dict[str, int] | None = None
+    distinct: Sequence[Any] = ()
 
 
 class Condition(NamedTuple):
@@ -37,7 +42,7 @@ class Condition(NamedTuple):
     value: float | str | tuple[str, ...]
 
     def holds(self, columns: Sequence[Column]) -> Mask:
-        values, categories = columns[self.column]
+        values, categories, _ = columns[self.column]
         missing: Mask = np.isnan(values)
         if self.relation == "is":
             return missing if self.value == "missing" else ~missing
@@ -48,17 +53,41 @@ class Condition(NamedTuple):
         return met
 
 
-def read(cells: Any, name: str, categorical: bool | None) -> Column:
-    """Take a column as categories or as numbers; with None, as numbers if they all are."""
+def split_columns(X: Any, estimator: Any) -> list[Any]:
+    """The columns of a table, each of its own type."""
+    if is_pandas_like_dataframe(X) and 0 not in X.shape:
+        return [X.iloc[:, at] for at in range(X.shape[1])]
+    if is_into_dataframe(X) and 0 not in X.shape:  # polars or Arrow.
+        return [_as_array(series) for series in from_native(X, eager_only=True).iter_columns()]
+    # numpy would turn the numbers of a list that also has text into text.
+    dtype = object if isinstance(X, list | tuple) else None
+    return list(check_array(X, dtype=dtype, ensure_all_finite=False, estimator=estimator).T)
+
+
+def _as_array(series: Any) -> Any:
+    """With a missing value, `to_numpy` would round long integers to floats."""
+    if series.dtype.is_float() or (series.dtype.is_integer() and not series.null_count()):
+        return series.to_numpy()
+    return np.fromiter(series.to_list(), object, len(series))
+
+
+def read(cells: Any, name: str, categorical: bool | None, known: Sequence[Any] = ()) -> Column:
+    """Take a column as categories or as numbers; with None, as numbers if they all are.
+
+    `known` has the cells that were its categories in `fit`.
+    """
     if cells.dtype.kind in "mM":
         raise ValueError(f"{name} holds dates or durations: turn them into numbers")
+    if categorical and cells.dtype.kind == "f" and cells.dtype.itemsize < 8:
+        narrow = np.asarray(cells)  # Widened plainly, 0.1 would be 0.10000000149.
+        cells = np.where(narrow == narrow.round(), narrow, narrow.astype(str).astype(float))
     # With a missing value, pandas would round its nullable integers to floats.
     cells = np.asarray(cells.astype(object) if categorical else cells)
     if cells.dtype.kind in "iuf" and not categorical:
         return _numeric(cells.astype(float), name)
     listed = cells.tolist()
     for kind in set(map(type, listed)):
-        if issubclass(kind, date | timedelta):
+        if issubclass(kind, date | time | timedelta):
             raise ValueError(f"{name} holds dates or durations: turn them into numbers")
         if not issubclass(kind, _NUMBER | str | np.bool_ | None) and kind.__name__ not in _PANDAS:
             raise TypeError(f"each argument must be a string or a number: {name} holds {kind}")
@@ -66,9 +95,12 @@ def read(cells: Any, name: str, categorical: bool | None) -> Column:
     if categorical is None:
         categorical = any(isinstance(c, bool) or not isinstance(c, _NUMBER) for c in distinct)
     if categorical:
-        categories = {text: code for code, text in enumerate(sorted({*map(spell, distinct)}))}
-        codes = {cell: categories[spell(cell)] for cell in distinct}
-        return Column(np.array([codes.get(cell, np.nan) for cell in listed], float), categories)
+        texts = recognise(distinct, known or distinct, name)
+        spelled = {cell: text for cell, text in texts.items() if text is not None}
+        categories = {text: code for code, text in enumerate(sorted({*spelled.values()}))}
+        codes = {cell: categories[text] for cell, text in spelled.items()}
+        values = np.array([codes.get(cell, np.nan) for cell in listed], float)
+        return Column(values, categories, distinct)
     try:
         numbers = {cell: float(cell) for cell in distinct}
     except (TypeError, ValueError) as error:
@@ -84,12 +116,6 @@ def _numeric(values: Floats, name: str) -> Column:
     if np.isinf(values).any():
         raise ValueError(f"{name} contains infinity: use a finite number, or NaN for missing")
     return Column(values)
-
-
-def spell(value: Any) -> str:
-    """A value as text, so that 1, 1.0, True and "1" are one category however a file was read."""
-    value = int(value) if isinstance(value, bool | np.bool_) else value
-    return str(value) if isinstance(value, str) else str(value).removesuffix(".0")
 
 
 def conditions(index: int, column: Column, labels: Indices) -> Iterator[Condition]:

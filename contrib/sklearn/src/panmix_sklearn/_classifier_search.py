@@ -89,13 +89,13 @@ class Coverage:
 
 @frozen(eq=False)
 class _Redraw:
-    """Empties a place in a rule, or puts there a condition drawn by its promise."""
+    """Empties a place in a rule, or puts there a condition drawn by its weights."""
 
     arity: ClassVar = 1
-    promise: Floats
+    weights: Floats
 
     def draw(self, n: int, ctx: Context) -> Indices:
-        return Roulette().select(self.promise, n, ctx) * (ctx.rng.random(n) < 0.5)
+        return Roulette().select(self.weights, n, ctx) * (ctx.rng.random(n) < 0.5)
 
     def vary(self, families: Indices, ctx: Context) -> Indices:
         places = sites(ctx.rng, families.size, 1 / families.shape[2])
@@ -104,7 +104,7 @@ class _Redraw:
 
 
 @frozen(eq=False)
-class _Hunt:
+class _RuleSearch:
     """The search for the next rule on the `rows` that are still open, for no `default` class."""
 
     coverage: Coverage
@@ -136,8 +136,8 @@ class _Hunt:
     def evolve(self, places: int, generations: int, ctx: Context) -> tuple[Indices, float]:
         alone = self.additions(np.zeros(0, np.intp))
         # Every condition keeps a chance: some tell nothing until they are combined.
-        promise = alone.clip(0) ** 2
-        redraw = _Redraw(promise + promise.mean() / 2)
+        weights = alone.clip(0) ** 2
+        redraw = _Redraw(weights + weights.mean() / 2)
         ga = GA(
             size=_SIZE,
             selection=Tournament(),
@@ -195,8 +195,8 @@ class Search:
             totals = self.coverage.decide(rules)[-1]
             if totals.sum() - totals.max() <= self.price:
                 break
-            hunt = _Hunt(self.coverage, rows, totals, breadth, default, self.price)
-            rule, merit = hunt.evolve(self.most_conditions, self.generations, ctx)
+            search = _RuleSearch(self.coverage, rows, totals, breadth, default, self.price)
+            rule, merit = search.evolve(self.most_conditions, self.generations, ctx)
             if merit <= 1e-12:
                 break
             rules, rows = np.vstack([rules, rule]), rows & ~self.coverage.rows(rule)

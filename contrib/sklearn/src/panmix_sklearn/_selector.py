@@ -3,31 +3,32 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Iterable
 from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
-from attrs import field, frozen
-from sklearn.base import BaseEstimator, MetaEstimatorMixin, clone, is_classifier
+from sklearn import get_config
+from sklearn.base import BaseEstimator, MetaEstimatorMixin, is_classifier
+from sklearn.exceptions import FitFailedWarning
 from sklearn.feature_selection import SelectorMixin, f_classif, f_regression
 from sklearn.impute import SimpleImputer
 from sklearn.metrics import check_scoring
 from sklearn.model_selection import check_cv
 from sklearn.utils import check_random_state, get_tags
-from sklearn.utils.parallel import Parallel, delayed
+from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping, process_routing
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from panmix import Context
-from panmix.arrays import Floats, Indices, Mask, Rows
+from panmix import ObjectiveError
+from panmix.arrays import Floats, Mask
+from panmix_sklearn._cross_validation import CrossValidation, FoldScorer
 from panmix_sklearn._selector_search import search
 
 _MOST_EVALUATIONS = 1_000_000
 
 
 class FeatureSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):  # type: ignore[misc]
-    """Selects features by a genetic search with cross-validation (Siedlecki and Sklansky, 1989).
+    """Genetic feature selection, scored by cross-validation (Siedlecki and Sklansky, 1989).
 
     Choose it where features matter in combination, or are too many for a sequential search. All
     subsets are scored on the same folds, none twice, and of equals the smallest wins. The search
@@ -74,23 +75,41 @@ class FeatureSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):  # type
         self.n_jobs = n_jobs
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
-        """Search. Ctrl-C is raised again once the best subset so far has been kept."""
+    def fit(self, X: Any, y: Any = None, groups: Any = None, **params: Any) -> Self:
+        """Search. Ctrl-C is raised again once the best subset so far has been kept.
+
+        A subset on which a fit fails is ranked last, with a warning. If all fail, the estimator's
+        own error is raised.
+
+        Args:
+            X: (samples, features), dense or sparse.
+            y: The targets, if the estimator takes any.
+            groups: A label for each sample, for a `cv` such as `GroupKFold`.
+            **params: For the estimator's `fit`. `sample_weight` weighs the score too. With
+                metadata routing, each goes to the estimator, scorer or `cv` that requests it.
+        """
         _check_count("evaluations", self.evaluations, _MOST_EVALUATIONS)
         if self.max_features is not None:
             _check_count("max_features", self.max_features)
         if isinstance(self.scoring, list | tuple | set | dict):
             raise ValueError(f"FeatureSelector's scoring must be one score, got {self.scoring!r}")
-        scorer = check_scoring(self.estimator, self.scoring)
+        fit_params, score_params, split_params = self._routed(groups, params)
         X, y = self._validated(X, y)
         classifying = is_classifier(self.estimator)
-        folds = list(check_cv(self.cv, y, classifier=classifying).split(X, y, groups))
+        folds = list(check_cv(self.cv, y, classifier=classifying).split(X, y, **split_params))
         if not folds:
             raise ValueError(f"FeatureSelector's cv must give at least one fold, got {self.cv!r}")
         most = min(self.max_features or X.shape[1], X.shape[1])
         seed = int(check_random_state(self.random_state).randint(2**31 - 1))
-        trial = _CrossValidation(self.estimator, X, y, folds, scorer, self.n_jobs)
-        result = search(trial, _relevance(X, y, classifying), most, self.evaluations, seed)
+        scoring = check_scoring(self.estimator, self.scoring)
+        scorer = FoldScorer(self.estimator, X, y, scoring, fit_params, score_params)
+        trial = CrossValidation(scorer, folds, self.n_jobs)
+        try:
+            result = search(trial, _relevance(X, y, classifying), most, self.evaluations, seed)
+        except ObjectiveError:
+            for fold in folds if trial.failures else ():
+                scorer.score(trial.tried[0], fold)  # To raise the estimator's own error.
+            raise
 
         support, means = np.array(trial.tried), np.array(trial.means)
         best = np.lexsort((support.sum(axis=1), np.where(np.isfinite(means), -means, np.inf)))[0]
@@ -98,7 +117,37 @@ class FeatureSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):  # type
         self.cv_results_ = {"support": support, "mean_test_score": means}
         if result.stop_reason == "interrupted":
             raise KeyboardInterrupt
+        if trial.failures:
+            warnings.warn(
+                f"{len(trial.failures)} of {len(means)} subsets could not be fitted or scored, and "
+                f"have the score NaN. The first raised {trial.failures[0].reason}",
+                FitFailedWarning,
+                stacklevel=2,
+            )
         return self
+
+    def get_metadata_routing(self) -> MetadataRouter:
+        """Where `fit` sends its metadata: to the estimator's `fit`, the scorer and `cv`."""
+
+        def to(callee: str) -> MethodMapping:
+            return MethodMapping().add(caller="fit", callee=callee)
+
+        splitter = None if isinstance(self.cv, Iterable) else self.cv  # Given folds take none.
+        return (
+            MetadataRouter(owner=type(self).__name__)
+            .add(estimator=self.estimator, method_mapping=to("fit"))
+            .add(scorer=check_scoring(self.estimator, self.scoring), method_mapping=to("score"))
+            .add(splitter=splitter, method_mapping=to("split"))
+        )
+
+    def _routed(self, groups: Any, params: dict[str, Any]) -> list[dict[str, Any]]:
+        """The parameters for the estimator's `fit`, for the scorer and for `cv`."""
+        grouped = {} if groups is None else {"groups": groups}
+        params = {name: value for name, value in params.items() if value is not None}
+        if not get_config()["enable_metadata_routing"] or not params | grouped:
+            return [params, {k: v for k, v in params.items() if k == "sample_weight"}, grouped]
+        routed = process_routing(self, "fit", **params, **grouped)
+        return [routed.estimator.fit, routed.scorer.score, routed.splitter.split]
 
     def _validated(self, X: Any, y: Any) -> tuple[Any, Any]:
         finite = "allow-nan" if get_tags(self).input_tags.allow_nan else True
@@ -126,35 +175,6 @@ def _check_count(name: str, value: Any, most: float = np.inf) -> None:
     if not isinstance(value, Integral) or isinstance(value, bool) or not 1 <= int(value) <= most:
         span = "of at least 1" if most == np.inf else f"from 1 to {most:,}"
         raise ValueError(f"FeatureSelector's {name} must be a whole number {span}, got {value!r}")
-
-
-@frozen(eq=False)
-class _CrossValidation:
-    """An evaluator that gives each subset its mean score over the folds, and keeps a record."""
-
-    estimator: Any
-    X: Any
-    y: Any
-    folds: list[tuple[Indices, Indices]]
-    scorer: Any
-    n_jobs: int | None
-    tried: list[Mask] = field(factory=list)
-    means: list[float] = field(factory=list)
-
-    def evaluate(self, masks: Mask, ctx: Context) -> Iterator[tuple[Rows, list[float]]]:
-        task = partial(delayed(_score_fold), self.estimator, self.X, self.y, self.scorer)
-        tasks = (task(mask, fold) for mask in masks for fold in self.folds)
-        scores = Parallel(n_jobs=self.n_jobs, return_as="generator")(tasks)
-        for row, own in enumerate(zip(*[scores] * len(self.folds), strict=True)):
-            self.means.append(float(np.mean(own)))
-            self.tried.append(masks[row])
-            yield [row], self.means[-1:]
-
-
-def _score_fold(estimator: Any, X: Any, y: Any, scorer: Any, mask: Mask, fold: Any) -> float:
-    columns = X[:, mask]
-    train, test = ((columns[rows], None if y is None else y[rows]) for rows in fold)
-    return float(scorer(clone(estimator).fit(*train), *test))
 
 
 def _relevance(X: Any, y: Any, classifying: bool) -> Floats:

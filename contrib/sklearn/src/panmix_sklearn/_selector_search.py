@@ -42,7 +42,8 @@ def search(score: Evaluator, relevance: Floats, most: int, evaluations: int, see
 def _draw(weights: Floats, among: Mask, count: int, rng: np.random.Generator) -> Indices:
     """A weighted sample without replacement: the first to arrive in a race of exponentials."""
     places = np.flatnonzero(among)
-    return places[np.argsort(rng.standard_exponential(len(places)) / weights[places])[:count]]
+    arrivals = rng.standard_exponential(len(places)) / weights[places]
+    return places[np.argsort(arrivals, kind="stable")[:count]]
 
 
 def _key(mask: Mask) -> str:
@@ -111,12 +112,12 @@ class Untried:
     arity: ClassVar = 1
     first: Mask
 
-    def vary(self, families: Mask, ctx: Context) -> Mask:
-        genome: Any = ctx.genome
+    def vary(self, families: Mask, ctx: Context[Subsets]) -> Mask:
+        genome = ctx.genome
         if "tried" not in ctx.state:
             ctx.state["tried"] = dict.fromkeys(map(_key, self.first))
         tried = ctx.state["tried"]
-        # A brood may be larger than what is left of the space. The budget ends before its rest.
+        # There may be more children than untried subsets. The budget ends before the rest.
         left = genome.count(up_to=len(tried) + len(families)) - len(tried)
         for mask in families[:left, 0]:
             while not 1 <= mask.sum() <= genome.most or _key(mask) in tried:
