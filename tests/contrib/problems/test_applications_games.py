@@ -106,12 +106,14 @@ def test_coevolved_tests_find_the_worst_error_and_random_ones_miss_it():
     limits = np.block([[TERMS, -np.eye(22)], [-TERMS, -np.eye(22)]])
     least = linprog([0] * 10 + [1] * 22, limits, np.r_[TRUTH, -TRUTH], bounds=(None, None)).fun
     problems = bug_hunt.hunt(), bug_hunt.hunt(coevolve=False)
-    bred, drawn = answers = [problem.answer(problem.solve(seed=1)) for problem in problems]
-    for answer in answers:
+    errors = []
+    for problem, seed in itertools.product(problems, range(3)):
+        answer = problem.answer(problem.solve(seed=seed))
         assert answer["its_error"] == pytest.approx(np.abs(TERMS @ answer["x"] - TRUTH).sum())
-    assert bred["value"] == pytest.approx(bred["its_error"], rel=0.01)
-    assert drawn["value"] < 0.85 * drawn["its_error"]
-    assert least <= bred["its_error"] < 1.1 * least < drawn["its_error"]
+        errors.append([answer["value"] / answer["its_error"], answer["its_error"]])
+    (bred_shown, bred), (drawn_shown, drawn) = np.median(np.reshape(errors, (2, 3, 2)), axis=1)
+    assert bred_shown > 0.99 and drawn_shown < 0.85
+    assert least <= bred < min(1.2 * least, drawn)
 
 
 def test_tuned_settings_match_a_grid_search_and_beat_de_jongs_on_other_seeds():

@@ -1,8 +1,13 @@
 import json
+import math
 
 import pytest
 
+from panmix import Score
 from panmix._command import main
+from panmix_problems import Problem
+from panmix_problems._output import as_json, as_text
+from panmix_real import Real
 
 
 @pytest.fixture
@@ -73,3 +78,18 @@ def test_mistakes_get_one_clear_line(run, arguments, message):
     status, out, err = run(*arguments)
     assert (status, out) == (2, "")
     assert message in err
+
+
+def test_a_named_front_lists_the_constraints_of_each_point():
+    def beam(x):
+        return Score(
+            {"mass\x1b": x[0], "life": x[0]}, {"sag": 0.5 - x[0]}, extras={"odd": math.nan}
+        )
+
+    goals = {"mass\x1b": "min", "life": "max"}
+    problem = Problem(objective=beam, genome=Real([(0, 1)]), objectives=goals)
+    answer = problem.answer(problem.solve(evaluations=100, seed=1))
+    assert r"mass\x1b, life" in as_text(answer)
+    answer = json.loads(as_json(answer))
+    assert [row["sag"] for row in answer["constraints"]] == [0.5 - x for [x] in answer["x"]]
+    assert answer["extras"][0] == {"odd": None}

@@ -88,3 +88,28 @@ def test_published_optima(data, name, optimum):
     sack = problem.genome.knapsack
     assert result.value == sack.values[result.x].sum() == optimum
     assert sack.weights[result.x].sum() <= sack.capacity
+
+
+@pytest.mark.parametrize("below", [False, True])
+@pytest.mark.parametrize(
+    ("heading", "weights"),
+    [
+        ("value weight", [5, 6, 4]),
+        ("# maximise the value within a weight", [5, 6, 4]),
+        ("Items by weight and value\nprofit size", [5, 6, 4]),
+        ("weight value", [6, 7.5, 4]),
+        ("# Weights, Profits", [6, 7.5, 4]),
+        ('"Item weight (kg)";"Item value [$]"', [6, 7.5, 4]),
+        ("item_weight itemValue", [6, 7.5, 4]),
+        ("n capacity\nw_i\tp_i", [6, 7.5, 4]),
+    ],
+)
+def test_a_heading_says_which_column_is_which(tmp_path, heading, weights, below):
+    text = CLEAN.replace("\n", f"\n{heading}\n", 1) if below else f"{heading}\n{CLEAN}"
+    assert read(tmp_path, text).weights.tolist() == weights
+
+
+@pytest.mark.parametrize("heading", ["cost value", "weight score", "# rows hold weight then value"])
+def test_a_doubtful_heading_is_refused(tmp_path, heading):
+    with pytest.raises(ValueError, match=r"line 1: .* order of the columns"):
+        read(tmp_path, f"{heading}\n{CLEAN}")

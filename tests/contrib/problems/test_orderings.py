@@ -1,4 +1,5 @@
 import csv
+import gzip
 import json
 
 import numpy as np
@@ -85,10 +86,11 @@ def test_layouts_of_a_flow_shop(file, text):
         (read_qap, "1e9" + QAP[1:], "line 1: expected 1 to 1,000"),
         (read_flowshop, "times", "jobs and machines"),
         (read_flowshop, "1e9 5", "line 1: .*million"),
-        (read_flowshop, SHOP.replace("5 1 2", "5 1"), "line 5: expected 3 times"),
+        (read_flowshop, SHOP.replace("5 1 2", "5 1"), "line 5: expected 3 numbers"),
         (read_flowshop, SHOP.replace("5 1 2", "5 -1 2"), "line 5: .*0 or more"),
         (read_flowshop, SHOP.replace("5 1 2", ""), "1 of its 2 machines"),
-        (read_flowshop, SHOP * 2, "line 7: more follows"),
+        (read_flowshop, SHOP + "5 1 2", "more follows instance 1, so line 6"),
+        (read_flowshop, "machines jobs\n2 2\n1 2\n3 4", "line 1: .*jobs first"),
     ],
 )
 def test_a_damaged_file_names_the_line_or_the_cause(file, read, text, cause):
@@ -102,3 +104,19 @@ def test_an_assignment_takes_narrow_integers_and_only_whole_orders():
     for places in (np.arange(3), np.zeros(200, int)):
         with pytest.raises(ValueError, match=r"200 places|once each"):
             task.costs(places[None])
+
+
+def test_a_file_of_ten_flow_shops_gives_the_first_or_the_one_asked_for(file):
+    path = file("".join(SHOP.replace("5 1 2", f"5 1 {k}") for k in range(1, 11)))
+    assert [read_flowshop(path, k).times[2, 1] for k in (1, 7, 10)] == [1, 7, 10]
+    problem = flowshop(path)
+    answer = problem.answer(problem.solve(evaluations=50, seed=1))
+    assert (answer["instance"], answer["value"]) == ("1 of 10", 8)
+    with pytest.raises(ValueError, match="instance must be from 1 to 10"):
+        read_flowshop(path, 0)
+
+
+def test_a_tsplib_file_opens_as_it_is_distributed(tmp_path):
+    (path := tmp_path / "square.tsp.gz").write_bytes(gzip.compress(SQUARE.encode()))
+    cities = tsp(path).cities
+    assert (cities.name, cities.length([0, 2, 1, 3])) == ("square", 20)

@@ -5,17 +5,17 @@ from __future__ import annotations
 import argparse
 import inspect
 import secrets
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import attrs
-
-from panmix import Algorithm, Batch, registry
+from panmix import Algorithm, Batch, Result, altered, arguments, registry
+from panmix.protocols import provides
+from panmix_problems._noisy import NoisyProblem
 from panmix_problems._output import as_json, as_text
+from panmix_problems._protocols import HasCoordinates, Plotting, Searchable, Solvable
 from panmix_problems._specs import build
-from panmix_problems._unsteady import Unsteady
 from panmix_recipes import operators_for, plain_ga
 
 _SLOTS = {  # The option, and the kind of component that it names.
@@ -38,14 +38,14 @@ _LIMITS = {
 def run(argv: Sequence[str]) -> int:
     """Solve a registered problem, and print the answer."""
     options = _parser().parse_intermixed_args(argv)
-    seed, budget = _beginnings(options)
+    seed, budget = _seed_and_budget(options)
     if seed < 0:
         raise ValueError(f"--seed must be 0 or more, got {seed}")
     problem = _problem(options.problem, options.file, seed)
     for name in ("workers", "store", "plot"):
-        if getattr(options, name) is not None and not hasattr(problem, "genome"):
+        if vars(options)[name] is not None and not provides(problem, Searchable):
             raise ValueError(f"{options.problem} has its own method, and takes no --{name}")
-    given = {name: value for name in _LIMITS if (value := getattr(options, name)) is not None}
+    given = {name: value for name in _LIMITS if (value := vars(options)[name]) is not None}
     if options.plot is not None:
         import panmix_report
 
@@ -54,13 +54,14 @@ def run(argv: Sequence[str]) -> int:
         from panmix_store import Store
 
         given["plugins"] = [Store(options.store)]
-    solver = problem if options.workers is None else _with_workers(problem, options)
+    solver = problem
+    if options.workers is not None and provides(problem, Searchable):
+        solver = _with_workers(problem, options)
     result = solver.solve(_algorithm(problem, options, budget), seed=seed, **given)
     answer = {"problem": options.problem} | problem.answer(result)
     print(as_json(answer) if options.json else as_text(answer))
     if options.plot is not None:
-        coordinates = getattr(problem, "coordinates", None)
-        panmix_report.save_plot(result, options.plot, coordinates=coordinates)
+        _plot(problem, result, options.plot)
     return 130 if answer.get("stop_reason") == "interrupted" else 0
 
 
@@ -95,7 +96,7 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _beginnings(options: argparse.Namespace) -> tuple[int, int | None]:
+def _seed_and_budget(options: argparse.Namespace) -> tuple[int, int | None]:
     """The seed, and the budget that algorithms are fitted to. A stored run keeps its own."""
     seed, budget = secrets.randbits(32), options.evaluations
     if options.store:
@@ -108,36 +109,52 @@ def _beginnings(options: argparse.Namespace) -> tuple[int, int | None]:
     return seed if options.seed is None else options.seed, budget
 
 
-def _with_workers(problem: Any, options: argparse.Namespace) -> Any:
+def _plot(problem: Solvable, result: Result, path: str) -> None:
+    import panmix_report
+
+    if provides(problem, Plotting):
+        problem.plot(result, path)
+    else:
+        coordinates = problem.coordinates if provides(problem, HasCoordinates) else None
+        panmix_report.save_plot(result, path, coordinates=coordinates)
+
+
+def _with_workers(problem: Searchable, options: argparse.Namespace) -> Searchable:
     from panmix_parallel import Processes
 
     objective = problem.objective
-    if isinstance(problem, Unsteady) or not (callable(objective) or isinstance(objective, Batch)):
+    if isinstance(problem, NoisyProblem) or not (
+        callable(objective) or isinstance(objective, Batch)
+    ):
         raise ValueError(
             f"{options.problem} takes no --workers: it scores a whole generation at once, by "
             "rivals, samples or conditions that change from one to the next"
         )
-    return attrs.evolve(problem, objective=Processes(objective, options.workers))
+    return altered(problem, objective=Processes(objective, options.workers))
 
 
-def _problem(text: str, path: Path | None, seed: int) -> Any:
+def _problem(text: str, path: Path | None, seed: int) -> Solvable:
     name = text.partition("(")[0].strip()
     parameter = inspect.signature(registry.load("problems", name)).parameters.get("path")
     if path is not None and parameter is None:
         raise ValueError(f"{name} reads no file, got {path}")
     if path is None and parameter is not None and parameter.default is parameter.empty:
         raise ValueError(f"{name} needs a file: panmix run {name} FILE")
-    return build("problems", text, seed=seed, **{"path": path} if path else {})
+    problem: Solvable = build("problems", text, seed=seed, **{"path": path} if path else {})
+    return problem
 
 
-def _algorithm(problem: Any, options: argparse.Namespace, budget: int | None) -> Algorithm | None:
-    named = {slot: texts for slot in _SLOTS if (texts := getattr(options, slot))}
+def _algorithm(
+    problem: Solvable, options: argparse.Namespace, budget: int | None
+) -> Algorithm | None:
+    named = {slot: texts for slot in _SLOTS if (texts := vars(options)[slot])}
     if not named and options.algorithm is None and options.size is None:
         return None
-    if not hasattr(problem, "genome"):
+    if not provides(problem, Searchable):
         raise ValueError(f"{options.problem} has its own method, and takes no algorithm or parts")
     budget = budget or problem.evaluations
-    known = {"genome": problem.genome, "objectives": problem.objectives, "evaluations": budget}
+    count = len(goals) if isinstance(goals := problem.objectives, Sized) else goals
+    known = {"genome": problem.genome, "objectives": count, "evaluations": budget}
     changes: dict[str, Any] = {} if options.size is None else {"size": options.size}
     for slot, texts in named.items():
         kind = _SLOTS[slot]
@@ -151,12 +168,11 @@ def _algorithm(problem: Any, options: argparse.Namespace, budget: int | None) ->
         with suppress(ValueError):  # A genome may have no usual operators.
             known["operators"] = operators_for(problem.genome)
         algorithm = build("algorithms", options.algorithm, **known)
-    elif problem.objectives > 1:
+    elif count > 1:
         algorithm = build("algorithms", "nsga2", operators=operators_for(problem.genome))
     else:
         algorithm = plain_ga(problem.genome, budget)
-    slots = attrs.fields_dict(type(algorithm)) if attrs.has(type(algorithm)) else {}
-    if missing := [name for name in changes if name not in slots]:
+    if missing := [name for name in changes if name not in arguments(algorithm)]:
         raise ValueError(f"{options.algorithm} has no {missing[0]} to set")
-    chosen: Algorithm = attrs.evolve(algorithm, **changes) if changes else algorithm
+    chosen: Algorithm = altered(algorithm, **changes) if changes else algorithm
     return chosen

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import json
+import math
 import textwrap
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -18,7 +20,9 @@ def _plain(value: Any) -> Any:
         value = value.astype(int)
     if isinstance(value, np.ndarray | np.generic):
         return _plain(value.tolist())
-    if isinstance(value, dict):
+    if isinstance(value, float) and not math.isfinite(value):  # JSON has no such numbers.
+        return None
+    if isinstance(value, Mapping):
         return {str(key): _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
@@ -41,6 +45,8 @@ def as_text(answer: dict[str, Any]) -> str:
     lines = []
     for name, value in _plain(answer).items():
         label = printable(name.replace("_", " ")).ljust(width)
+        if name == "objectives" and isinstance(value, list):  # They head the columns of `value`.
+            value = ", ".join(map(str, value))
         rows = value if isinstance(value, list) and _is_table(value) else [value]
         for row in [*rows[:20], *[f"... ({len(rows)} rows; --json gives all)"] * (len(rows) > 20)]:
             text = printable(_words(row, 10 if name == "value" else 6))

@@ -5,10 +5,12 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
+from typing import TypeAlias
 
 import numpy as np
 
 from panmix.arrays import Floats
+from panmix.text import read_text
 
 MOST_BYTES = 1 << 25
 _MOST_WORDS = 2_500_000
@@ -19,14 +21,17 @@ _SEPARATOR = re.compile(r",(?:(?!\d)|(?<!\d,))")
 _ROW = re.compile(r"\S.*")
 
 
-def lines(path: str | os.PathLike[str]) -> Iterator[tuple[int, list[str]]]:
-    """The number and the words of each line that has any. `#` starts a comment."""
-    with open(path, encoding="utf-8-sig", errors="replace") as file:
-        text = file.read(MOST_BYTES + 1)
-    if len(text) > MOST_BYTES:
-        raise ValueError(f"{path} is over the limit of {MOST_BYTES >> 20} MiB")
-    if "\0" in text:
-        raise ValueError(f"{path} is not UTF-8 text: save it as such")
+Row: TypeAlias = tuple[int, list[str]]
+"""The number of a line, and its words."""
+
+
+def lines(path: str | os.PathLike[str]) -> Iterator[Row]:
+    """Each line of a file that has words. `#` starts a comment."""
+    return split(path, read_text(path, MOST_BYTES))
+
+
+def split(path: str | os.PathLike[str], text: str) -> Iterator[Row]:
+    """The same for a file that has been read."""
     text = _SEPARATOR.sub(" ", _COMMENT.sub("", text)).replace(";", " ").replace('"', " ")
     line, seen = 1, 0
     for row in _ROW.finditer(text):

@@ -19,7 +19,7 @@ from panmix.fields import flag
 from panmix_binary import BitFlip, Bits
 from panmix_operators import Generational, Tournament, Truncation, Uniform
 from panmix_problems import Problem
-from panmix_problems._unsteady import Unsteady
+from panmix_problems._noisy import NoisyProblem
 from panmix_real import Blend, MultiScale, Real
 
 READINGS, BEND = 11, 0.25
@@ -34,6 +34,10 @@ def errors(programs: Floats, tests: Mask) -> Floats:
 
     A program weighs how the outer readings differ from the middle one. A test's first half bends
     the surface up or down at each point, and its second half puts each reading 1 too high or low.
+
+    Args:
+        programs: Rows of ten weights.
+        tests: Rows of 22 bits.
     """
     bends, noise = np.split(2.0 * tests - 1, 2, axis=1)
     heights, middle = BEND * bends.cumsum(axis=1).cumsum(axis=1), READINGS // 2
@@ -47,7 +51,7 @@ def errors(programs: Floats, tests: Mask) -> Floats:
 class Examiner:
     """Scores programs by their worst error on a suite of tests, which it renews for each batch.
 
-    Attributes:
+    Args:
         coevolve: Whether new tests are bred from the suite, or drawn at random and not kept.
     """
 
@@ -75,6 +79,9 @@ def hunt(coevolve: bool = True) -> Problem:
 
     Without `coevolve` it meets as many random tests. The value is the worst error that they showed.
     Either way, a last search looks for the hardest test of the finished program.
+
+    Args:
+        coevolve: Whether the tests are bred, or drawn at random.
     """
 
     def details(x: Floats) -> dict[str, Any]:
@@ -82,7 +89,7 @@ def hunt(coevolve: bool = True) -> Problem:
         hardest = maximize(error, TESTS, HUNTER, generations=50, seed=0)
         return {"hardest_test": hardest.x, "its_error": hardest.value}
 
-    return Unsteady(
+    return NoisyProblem(
         objective=Examiner(coevolve),
         genome=Real([(-1, 1)] * (READINGS - 1)),
         evaluations=100_000,

@@ -58,8 +58,15 @@ def _rastrigin(x: Floats) -> Any:
 class Niches(Problem):
     """A problem with several global optima.
 
-    Attributes:
-        height: Their value.
+    Args:
+        objective: As for `panmix.minimize`.
+        genome: The search space.
+        maximize: Whether higher is better.
+        objectives: How many there are, or their names, as for `panmix.minimize`.
+        evaluations: The budget, when no limit is given.
+        algorithm: One that knows this problem, or None for the genome's default.
+        details: Gives further facts about a solution, by name.
+        height: The value of the global optima.
         peaks: How many there are.
         radius: The benchmark counts points this close together as one.
     """
@@ -69,7 +76,13 @@ class Niches(Problem):
     radius: float
 
     def peak_ratio(self, x: Floats, values: Floats, accuracy: float = 1e-4) -> float:
-        """The share of the global optima that these points have found, as the benchmark counts."""
+        """The share of the global optima that these points have found, as the benchmark counts.
+
+        Args:
+            x: The points, a row each.
+            values: What the objective gave for them.
+            accuracy: How near to `height` a value must be.
+        """
         order = np.argsort(-values, kind="stable")
         left, found = x[order[np.abs(values[order] - self.height) <= accuracy]], 0
         while len(left):
@@ -97,7 +110,11 @@ _FUNCTIONS: dict[int, _Row] = {  # The function, bounds, height, peaks, radius a
 
 
 def cec2013(function: int = 4) -> Niches:
-    """One of the CEC 2013 niching problems 1 to 10, with its budget."""
+    """One of the CEC 2013 niching problems 1 to 10, with its budget.
+
+    Args:
+        function: Its number.
+    """
     if type(function) is not int or function not in _FUNCTIONS:
         raise ValueError(f"cec2013's function must be from 1 to 10, got {function!r:.200}")
     f, bounds, height, peaks, radius, budget = _FUNCTIONS[function]

@@ -38,7 +38,11 @@ def f3() -> Problem:
 
 
 def f4(seed: int | None = None) -> Problem:
-    """De Jong's F4: a quartic in 30 variables under Gaussian noise, least 0 on average."""
+    """De Jong's F4: a quartic in 30 variables under Gaussian noise, least 0 on average.
+
+    Args:
+        seed: Makes the noise repeatable.
+    """
     noise = np.random.default_rng(None if seed is None else [seed, 4])
 
     def quartic(x: Floats) -> Floats:

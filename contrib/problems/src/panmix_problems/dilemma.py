@@ -17,7 +17,7 @@ from panmix.arrays import Floats, Mask
 from panmix_binary import BitFlip, Bits
 from panmix_operators import Generational, OnePoint, SigmaRule
 from panmix_problems import Problem
-from panmix_problems._unsteady import Unsteady
+from panmix_problems._noisy import NoisyProblem
 
 MOVES = 151
 PAYOFFS = np.array([3.0, 5.0, 0.0, 1.0])  # Reward, temptation, sucker, punishment.
@@ -28,9 +28,11 @@ _HISTORIES = (np.arange(64)[:, None] & _PLACE_VALUES) > 0
 
 
 def strategy(reply: Callable[[Mask, Mask], Any], suspicious: bool = False) -> Mask:
-    """Code `reply(own, other)`, a function of each side's last three moves, oldest first.
+    """Code a function `reply(own, other)` as 70 bits.
 
-    It starts as if after mutual cooperation or, if `suspicious`, mutual defection.
+    Args:
+        reply: Whether to defect, given each side's last three moves, oldest first.
+        suspicious: Whether it starts as if after mutual defection, and not cooperation.
 
     >>> strategy(lambda own, other: other[-1])[:4].tolist()
     [False, False, True, True]
@@ -53,6 +55,10 @@ OPPONENTS = {
 def play(players: Mask, rivals: Mask) -> Floats:
     """The mean payoff for a move of each player (rows) in a game with each rival (columns).
 
+    Args:
+        players: Strategies, as rows of 70 bits.
+        rivals: Likewise.
+
     >>> pair = np.array([OPPONENTS["tit for tat"], OPPONENTS["defector"]])
     >>> (play(pair, pair) * MOVES).round().tolist()
     [[453.0, 150.0], [155.0, 151.0]]
@@ -70,7 +76,8 @@ def play(players: Mask, rivals: Mask) -> Floats:
 def dilemma(coevolve: bool = False) -> Problem:
     """A strategy for the iterated prisoner's dilemma, against eight fixed ones or its own kind.
 
-    With `coevolve`, each plays its own generation, or 50 of a larger one.
+    Args:
+        coevolve: Whether each plays its own generation, or 50 of a larger one.
     """
     if not isinstance(coevolve, bool):
         raise ValueError(f"coevolve must be True or False, got {coevolve!r}")
@@ -84,7 +91,7 @@ def dilemma(coevolve: bool = False) -> Problem:
             "tit_for_tat_against_all": tit_for_tat.mean(),
         }
 
-    return (Unsteady if coevolve else Problem)(
+    return (NoisyProblem if coevolve else Problem)(
         objective=Batch(lambda x: play(x, x[:MOST_RIVALS] if coevolve else fixed).mean(axis=1)),
         genome=Bits(70),
         maximize=True,

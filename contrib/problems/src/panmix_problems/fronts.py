@@ -62,7 +62,10 @@ def zdt(number: int = 1, variables: int | None = None) -> Problem:
     """ZDT 1, 2, 3, 4 or 6, each with two objectives (Zitzler, Deb and Thiele, 2000).
 
     The fronts are convex, concave, in pieces, behind many local ones, and unevenly reached.
-    By default the first three have 30 variables and the others 10.
+
+    Args:
+        number: Which problem.
+        variables: How many. By default 30 for the first three, and 10 for the others.
     """
     if number not in (1, 2, 3, 4, 6):
         raise ValueError(f"zdt's number must be 1, 2, 3, 4 or 6, got {number!r:.200}")
@@ -100,7 +103,12 @@ def dtlz(number: int = 2, objectives: int = 3, variables: int | None = None) -> 
     """DTLZ 1 to 7, with any number of objectives (Deb, Thiele, Laumanns and Zitzler, 2002).
 
     The front of 1 is a plane, those of 2 to 4 a sphere, of 5 and 6 a curve, and of 7 in pieces.
-    By default 5, 10 or (for 7) 20 variables set the distance from it.
+
+    Args:
+        number: Which problem.
+        objectives: How many, from 2 to 100.
+        variables: How many. By default objectives - 1 place a point along the front, and 5, 10 or
+            (for 7) 20 more set its distance from it.
     """
     number, objectives = _among("number", number, 1, 7), _among("objectives", objectives, 2, 100)
     usual = objectives - 1 + {1: 5, 7: 20}.get(number, 10)

@@ -19,8 +19,12 @@ MOST_ROWS = 30
 def matrix_inversion(matrix: ArrayLike = MATRIX, reach: float = 10.0) -> Problem:
     """The inverse of a matrix A, as the B whose AB is nearest to the identity.
 
-    The entries of B lie within ±`reach`. The value is the Frobenius norm r of AB - I. Below 1 it
-    proves that the inverse exists, with no entry further than ‖B‖ r / (1 - r) from B's.
+    The value is the Frobenius norm r of AB - I. Below 1 it proves that the inverse exists,
+    with no entry further than ‖B‖ r / (1 - r) from B's.
+
+    Args:
+        matrix: A, square and of up to 30 rows.
+        reach: The bound on the entries of B, which lie within ±`reach`.
     """
     try:
         a = np.array(matrix, float)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from functools import cached_property
-from itertools import dropwhile
 from typing import Any, ClassVar
 
 import numpy as np
@@ -16,14 +15,19 @@ from panmix.draws import blocks
 from panmix_binary import BitFlip, Bits
 from panmix_operators import Generational, Tournament, Uniform
 from panmix_problems import Problem
-from panmix_problems._reading import is_number, lines, numbers
-
-MOST_ITEMS = 1_000_000
+from panmix_problems._knapsack_file import MOST_ITEMS as MOST_ITEMS
+from panmix_problems._knapsack_file import read_items
 
 
 @frozen(eq=False)
 class Knapsack:
-    """Items, and the capacity that their weights must keep within."""
+    """Items, and the capacity that their weights must keep within.
+
+    Args:
+        values: Of each item.
+        weights: Of each item.
+        capacity: The most that a load may weigh.
+    """
 
     values: Floats
     weights: Floats
@@ -36,7 +40,11 @@ class Knapsack:
         return np.argsort(-worth, kind="stable")
 
     def totals(self, packed: Mask) -> Floats:
-        """The value of each row's items."""
+        """The value of each row's items.
+
+        Args:
+            packed: Rows with a bool for each item.
+        """
         totals = np.empty(len(packed))
         for rows in blocks(len(packed), self.values.nbytes, 1 << 19):
             totals[rows] = (packed[rows] * self.values).sum(axis=1)
@@ -44,6 +52,9 @@ class Knapsack:
 
     def repair(self, wanted: Mask) -> Mask:
         """Pack the wanted items that fit, best value for weight first, then any others that do.
+
+        Args:
+            wanted: Rows with a bool for each item.
 
         >>> sack = Knapsack(np.array([9.0, 5.0, 1.0]), np.array([3.0, 3.0, 1.0]), 4)
         >>> sack.repair(np.array([[True, True, False]])).tolist()
@@ -81,7 +92,12 @@ def _pack(offered: Mask, weights: Floats, room: Floats) -> Mask:
 
 @frozen
 class Packing(Bits):
-    """Bits that are repaired as they are decoded, so that every individual fits its knapsack."""
+    """Bits that are repaired as they are decoded, so that every individual fits its knapsack.
+
+    Args:
+        length: The number of items.
+        knapsack: Repairs the loads.
+    """
 
     knapsack: Knapsack = field(repr=False)
 
@@ -94,6 +110,10 @@ class MarginalFlip:
     """Flips a few items that are about as worthwhile as the first one that greed leaves out.
 
     An optimal load differs from the greedy one mostly there (Balas and Zemel, 1980).
+
+    Args:
+        knapsack: Ranks the items.
+        flips: How many for each individual.
     """
 
     arity: ClassVar = 1
@@ -110,38 +130,28 @@ class MarginalFlip:
 
 
 def read_knapsack(path: str | os.PathLike[str]) -> Knapsack:
-    """Read `n capacity` and then n lines of `value weight`, for up to a million items.
+    r"""Read `n capacity` and then n lines of `value weight`, for up to a million items.
 
-    The first two numbers may have a line each.
-    Lines of text above them are skipped, and so is a last line that holds a solution.
+    The first two numbers may have a line each. A heading such as `weight value` turns the columns
+    round. Other text above the items is skipped, and so is a last line that holds a solution.
+
+    Args:
+        path: The file, which may be packed by gzip.
+
+    >>> with open("sack.txt", "w") as file:
+    ...     _ = file.write("2 10\nweight profit\n5 60\n6 70")
+    >>> read_knapsack("sack.txt").weights
+    array([5., 6.])
     """
-    rows = dropwhile(
-        lambda row: not any(map(is_number, row[1])) or row[1][0][0].isalpha(), lines(path)
-    )
-
-    def pair(wanted: str, may_wrap: bool = False) -> tuple[int, Floats]:
-        line, words = next(rows, (0, []))
-        if may_wrap and len(words) == 1:
-            words += next(rows, (0, []))[1]
-        if not line:
-            raise ValueError(f"{path} ends before {wanted}")
-        if len(found := numbers(path, line, words)) != 2 or found.min() < 0:
-            raise ValueError(f"{path}, line {line}: expected {wanted}, two numbers of 0 or more")
-        return line, found
-
-    line, (count, capacity) = pair("`items capacity`", may_wrap=True)
-    if not (1 <= count <= MOST_ITEMS and count.is_integer()):
-        raise ValueError(f"{path}, line {line}: expected 1 to {MOST_ITEMS:,} items, got {count:g}")
-    n = int(count)
-    items = np.array([pair(f"`value weight` of item {i + 1} of {n}")[1] for i in range(n)])
-    for extra, (line, words) in enumerate(rows):
-        if extra or len(words) != n or not set(words) <= {"0", "1"}:
-            raise ValueError(f"{path}, line {line}: more follows the {n} items that were announced")
-    return Knapsack(items[:, 0].copy(), items[:, 1].copy(), float(capacity))
+    return Knapsack(*read_items(path))
 
 
 def knapsack(path: str | os.PathLike[str]) -> Problem:
-    """The most valuable load of a 0/1 knapsack, from a file of `n capacity` and `value weight`."""
+    """The most valuable load of a 0/1 knapsack, from a file of `n capacity` and `value weight`.
+
+    Args:
+        path: As for `read_knapsack`.
+    """
     sack = read_knapsack(path)
     genome = Packing(len(sack.values), sack)
 

@@ -27,6 +27,13 @@ DE_JONG = {"size": 50, "crossover": 0.6, "mutation": 0.001, "window": 7, "elites
 def tuned(size: int, crossover: float, mutation: float, window: int, elites: int) -> GA:
     """The simple GA with these settings.
 
+    Args:
+        size: Of the population.
+        crossover: The chance of one-point crossover for each mating.
+        mutation: The chance that each bit flips.
+        window: The generations whose worst score is the baseline of fitness.
+        elites: How many of the best live on.
+
     >>> tuned(**DE_JONG).replacement
     Generational(elites=1)
     """
@@ -41,7 +48,14 @@ def tuned(size: int, crossover: float, mutation: float, window: int, elites: int
 
 @frozen
 class Trial:
-    """Scores settings by running their GA on one of De Jong's functions, once for each seed."""
+    """Scores settings by running their GA on one of De Jong's functions, once for each seed.
+
+    Args:
+        function: "f1" to "f5".
+        measure: "online", "offline" or "best".
+        budget: The evaluations of each run.
+        seeds: One for each run.
+    """
 
     function: str = field(validator=one_of("f1", "f2", "f3", "f4", "f5"))
     measure: str = field(validator=one_of("online", "offline", "best"))
@@ -53,8 +67,6 @@ class Trial:
         for seed in self.seeds:
             problem = dejong.f4(seed) if self.function == "f4" else getattr(dejong, self.function)()
             result = problem.solve(algorithm, evaluations=self.budget, seed=seed)
-            if result.stop_reason == "interrupted":
-                raise KeyboardInterrupt  # The inner run caught it, but it is meant for the outer.
             scores.append(getattr(result.history, self.measure)[-1])
         return float(np.mean(scores))
 
@@ -64,6 +76,11 @@ def meta_ga(function: str = "f1", measure: str = "online", budget: int = 1_000) 
 
     An evaluation is the mean `measure` of three runs of `budget` evaluations, always from the same
     seeds. That flatters the winner, so it is also tried on 20 others, beside De Jong's settings.
+
+    Args:
+        function: "f1" to "f5".
+        measure: "online", "offline" or "best".
+        budget: The evaluations of each inner run.
     """
     fresh = Trial(function, measure, budget, range(3, 23))
     return Problem(

@@ -18,7 +18,13 @@ _STRETCH, _TESTS = 2000, 20_000
 
 @frozen
 class Learned:
-    """A trained system, compacted if it is an XCS, and its share of right answers in a test."""
+    """A trained system, compacted if it is an XCS, and its share of right answers in a test.
+
+    Args:
+        system: What was trained.
+        value: Its share of right answers.
+        stop_reason: The limit that ended the training.
+    """
 
     system: System
     value: float
@@ -27,6 +33,14 @@ class Learned:
 
 @frozen
 class Limits:
+    """When a classifier system stops training.
+
+    Args:
+        evaluations: The most trials.
+        seconds: The most time.
+        target: The share of right answers at which to stop.
+    """
+
     evaluations: int | None = field(
         default=None, converter=as_count, validator=optional(whole(1, 10**15))
     )
@@ -36,13 +50,24 @@ class Limits:
 
 @frozen
 class Lesson:
-    """A multiplexer and the system that is to learn it. An evaluation is a trial."""
+    """A multiplexer and the system that is to learn it. An evaluation is a trial.
+
+    Args:
+        task: The environment.
+        system: "xcs", "scs" or "boole".
+    """
 
     task: Multiplexer
     system: str = field(validator=one_of(*_SYSTEMS))
 
     def solve(self, algorithm: None = None, *, seed: int | None = None, **options: Any) -> Learned:
-        """Train until a limit is met: `evaluations`, `seconds` or a `target` share right."""
+        """Train until a limit is met: `evaluations`, `seconds` or a `target` share right.
+
+        Args:
+            algorithm: Must be None.
+            seed: Makes training repeatable.
+            **options: The limits.
+        """
         others = sorted(options.keys() - {"evaluations", "seconds", "target"})
         if others or algorithm is not None:
             raise ValueError(
@@ -75,7 +100,11 @@ class Lesson:
         return shown, shown.test(self.task, _TESTS).performance
 
     def answer(self, result: Learned) -> dict[str, Any]:
-        """What the command prints. `x` is the distinct rules."""
+        """What the command prints. `x` is the distinct rules.
+
+        Args:
+            result: What `solve` gave.
+        """
         return {
             "value": result.value,
             "x": sorted({str(rule) for rule in result.system.rules}),
@@ -87,5 +116,10 @@ class Lesson:
 
 
 def multiplexer(length: int = 6, system: str = "xcs") -> Lesson:
-    """Rules for the multiplexer of 6, 11, 20, 37 or more bits, learned by xcs, scs or boole."""
+    """Rules for the multiplexer of 6, 11, 20, 37 or more bits, learned by xcs, scs or boole.
+
+    Args:
+        length: The bits of a signal.
+        system: "xcs", "scs" or "boole".
+    """
     return Lesson(Multiplexer(length), system)

@@ -45,12 +45,20 @@ _SCHEMES = {
 
 @frozen
 class OscillatingKnapsack:
-    """Values loads under a capacity that changes after every `period` generations."""
+    """Values loads under a capacity that changes after every `period` generations.
+
+    Args:
+        period: The generations for which each capacity holds.
+    """
 
     period: int = field(default=15, validator=whole())
 
     def phase(self, generation: int) -> int:
-        """Which of the capacities holds."""
+        """Which of the capacities holds.
+
+        Args:
+            generation: Counted from 0.
+        """
         return generation // self.period % 2
 
     def evaluate(self, x: Mask, ctx: Context) -> Iterator[tuple[Rows, Score]]:
@@ -63,6 +71,9 @@ class PeriodEnds:
     """Notes the best feasible value at the end of each period, as a share of that period's optimum.
 
     The result of a run is the best load ever found, which says little about following a change.
+
+    Args:
+        knapsack: The objective of the run.
     """
 
     knapsack: OscillatingKnapsack
@@ -80,8 +91,11 @@ class PeriodEnds:
 def oscillating_knapsack(dominance: str = "triallelic", period: int = 15) -> Problem:
     """Seventeen items under a capacity that swings between 100 and 60.
 
-    The instance is panmix's own, after the experiment of Goldberg and Smith (1987). `dominance` is
-    "triallelic", "fixed", "two-locus", "evolving", or "none" for haploids.
+    The instance is panmix's own, after the experiment of Goldberg and Smith (1987).
+
+    Args:
+        dominance: "triallelic", "fixed", "two-locus", "evolving", or "none" for haploids.
+        period: The generations for which each capacity holds.
 
     >>> problem = oscillating_knapsack()
     >>> ends = PeriodEnds(problem.objective)

@@ -31,6 +31,9 @@ def pressures(boosts: Floats) -> tuple[Floats, Floats]:
 
     A boost is the rise in squared pressure across a station. A pipe's loss in squared pressure is
     its resistance times the squared flow. Where that leaves nothing, the pressure is given as 1.
+
+    Args:
+        boosts: Rows of ten, in psia².
     """
     gains = (boosts - RESISTANCES * FLOWS[1:] ** 2).cumsum(axis=1)
     squares = INLET**2 + np.column_stack([np.zeros(len(boosts)), gains])
@@ -38,7 +41,11 @@ def pressures(boosts: Floats) -> tuple[Floats, Floats]:
 
 
 def power(boosts: Floats) -> Score:
-    """The horsepower of each row of boosts, and by what share it breaks each limit."""
+    """The horsepower of each row of boosts, and by what share it breaks each limit.
+
+    Args:
+        boosts: Rows of ten, as for `pressures`.
+    """
     suction, discharge = pressures(boosts)
     ratios = discharge / suction[:, :-1]
     excesses = [
@@ -50,7 +57,11 @@ def power(boosts: Floats) -> Score:
 
 
 def pipeline(bits: int = 4) -> Problem:
-    """The least power that moves gas through ten compressor stations within pressure limits."""
+    """The least power that moves gas through ten compressor stations within pressure limits.
+
+    Args:
+        bits: For each station's boost.
+    """
 
     def details(x: Floats) -> dict[str, Any]:
         suction, discharge = pressures(x[None])

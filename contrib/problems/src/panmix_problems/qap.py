@@ -20,13 +20,21 @@ MOST_FACILITIES = 1000
 
 @frozen(eq=False)
 class Assignment:
-    """The flows between facilities, and the distances between the places that they may take."""
+    """The flows between facilities, and the distances between the places that they may take.
+
+    Args:
+        flows: (n, n), between facilities.
+        distances: (n, n), between places.
+    """
 
     flows: Floats
     distances: Floats
 
     def costs(self, places: Indices) -> Floats:
         """The sum of flow times distance, for each row of the facilities' places.
+
+        Args:
+            places: Rows that hold each place once, counted from 0.
 
         >>> task = Assignment(np.array([[0, 1], [0, 0]]), np.array([[0, 2], [7, 0]]))
         >>> task.costs(np.array([[0, 1], [1, 0]]))
@@ -49,6 +57,9 @@ def read_qap(path: str | os.PathLike[str]) -> Assignment:
     """Read n and then two n × n matrices, for up to 1,000 facilities.
 
     Lines of text above them are skipped, and so is a best known cost beside n.
+
+    Args:
+        path: The file, which may be packed by gzip.
     """
     rows = dropwhile(lambda row: not is_number(row[1][0]), lines(path))
     if (first := next(rows, None)) is None:
@@ -71,6 +82,10 @@ def read_qap(path: str | os.PathLike[str]) -> Assignment:
 
 
 def qap(path: str | os.PathLike[str]) -> Problem:
-    """The cheapest places for facilities, from a QAPLIB file of n and two matrices."""
+    """The cheapest places for facilities, from a QAPLIB file of n and two matrices.
+
+    Args:
+        path: As for `read_qap`.
+    """
     task = read_qap(path)
     return Problem(objective=Batch(task.costs), genome=Permutation(len(task.flows)))

@@ -18,7 +18,7 @@ from panmix.fields import whole
 from panmix_binary import BitFlip, Gray
 from panmix_operators import Generational, Tournament, Uniform
 from panmix_problems import Problem
-from panmix_problems._unsteady import Unsteady
+from panmix_problems._noisy import NoisyProblem
 
 SIDE, REACH = 100, 8
 DIFFERENCES = 200_000  # The pixels that a run may compare.
@@ -32,7 +32,12 @@ _WIDTH = SIDE + 2 * REACH + 1
 
 
 def moved(warps: Floats, pixels: Indices) -> Floats:
-    """Where each warp takes its row of pixels. A warp is (down, across) for the four corners."""
+    """Where each warp takes its row of pixels. A warp is (down, across) for the four corners.
+
+    Args:
+        warps: Rows of eight numbers.
+        pixels: Flat indices: one row for all warps, or one for each.
+    """
     places: Floats = _PLACES.take(pixels, 0) + _PULLS.take(pixels, 0) @ warps.reshape(-1, 4, 2)
     return places
 
@@ -41,7 +46,7 @@ def moved(warps: Floats, pixels: Indices) -> Floats:
 class Angiogram:
     """A pair of images, and the evaluator that compares `samples` random pixels for each warp.
 
-    Attributes:
+    Args:
         samples: How many.
         instance: Picks the tissue and the movement.
     """
@@ -67,7 +72,12 @@ class Angiogram:
         return (tissue - dye).reshape(SIDE, SIDE)
 
     def subtract(self, warps: Floats, pixels: Indices = _EVERY_PIXEL) -> Floats:
-        """For each warp, the warped first image less the second, at its row of pixels or at all."""
+        """For each warp, the warped first image less the second, at its row of pixels or at all.
+
+        Args:
+            warps: As for `moved`.
+            pixels: Likewise. By default all.
+        """
         part, cell = np.modf(moved(warps, pixels))
         down, across = part[..., 0], part[..., 1]
         first = (cell[..., 0] * _WIDTH + cell[..., 1]).astype(np.intp)
@@ -93,14 +103,18 @@ def registration(samples: int = 3, instance: int = 0) -> Problem:
 
     The budget is 200,000 pixel differences, so fewer `samples` buy more evaluations. The answer is
     the median of the last population, and its value the mean absolute difference of all pixels.
+
+    Args:
+        samples: The pixels that an evaluation compares.
+        instance: Picks the pair of images.
     """
     pair = Angiogram(samples, instance)
 
-    def settle(last: Solutions) -> tuple[Floats, float]:
+    def estimate(last: Solutions) -> tuple[Floats, float]:
         warp = np.median(last.x, axis=0)
         return warp, np.abs(pair.subtract(warp)).mean()
 
-    return Unsteady(
+    return NoisyProblem(
         objective=pair,
         genome=Gray([(-REACH, REACH)] * 8, bits=8),
         evaluations=DIFFERENCES // samples,
@@ -110,6 +124,6 @@ def registration(samples: int = 3, instance: int = 0) -> Problem:
             operators=[Uniform(), BitFlip(rate=0.005)],
             replacement=Generational(elites=0),
         ),
-        settle=settle,
+        estimate=estimate,
         details=lambda x: {"true_warp": pair.warp, "pixels_off": np.abs(x - pair.warp).mean()},
     )

@@ -35,7 +35,7 @@ _EFFECTS = np.dstack([_BUSY, *(f[_DAY[:, None] | _BIT] - f[:, None] for f in (_T
 class School:
     """Events, rooms and students, and the builder of their timetable.
 
-    Attributes:
+    Args:
         events: How many, from 10 to 60, for 40 students, 3 rooms and 5 days of 5 periods.
         instance: Picks the rest.
     """
@@ -77,7 +77,11 @@ class School:
         return suits
 
     def build(self, rules: Indices) -> tuple[Indices, Indices, Score]:
-        """For each row of rules, the events' slots and rooms, and the faults and the clashes."""
+        """For each row of rules, the events' slots and rooms, and the faults and the clashes.
+
+        Args:
+            rules: Rows with three rules, each 0 to 2, for each step of the builder.
+        """
         rows, attends = np.arange(n := len(rules)), self.attends.astype(float)
         shared = attends @ attends.T
         slots, rooms = np.full((2, n, self.events), -1)
@@ -122,7 +126,12 @@ class School:
 
 
 def timetable(events: int = 20, instance: int = 0) -> Problem:
-    """The rules that build a timetable with no clash and the fewest faults, least 0."""
+    """The rules that build a timetable with no clash and the fewest faults, least 0.
+
+    Args:
+        events: How many, from 10 to 60.
+        instance: Picks the school.
+    """
     school = School(events, instance)
 
     def details(x: Indices) -> dict[str, Any]:

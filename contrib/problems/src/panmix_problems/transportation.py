@@ -5,13 +5,13 @@ The idea is that of Michalewicz, Vignaux and Hobbs (1991). The example's numbers
 
 from __future__ import annotations
 
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Protocol
 
 import numpy as np
 from attrs import field, frozen
 from numpy.typing import ArrayLike
 
-from panmix import Batch, Context, Operator
+from panmix import Batch, Context, Genome, Operator
 from panmix.arrays import Floats
 from panmix.fields import probability
 from panmix_problems import Problem
@@ -28,17 +28,26 @@ RATES = (
 MOST_ROUTES = 2_500
 
 
+class PlanGenome(Genome[Any], Protocol):
+    """The trait "plans": the genes are a table of loads, and any with the same sums is as valid."""
+
+
 def ship(supply: Floats, demand: Floats, rng: np.random.Generator) -> Floats:
     """For each row, a plan by the north-west corner rule, with both sides in random order.
 
     With the supplies laid end to end beside the demands, a route carries what its two overlap.
+
+    Args:
+        supply: (n, sources).
+        demand: (n, destinations), with the same sum in each row.
+        rng: Draws the orders.
 
     >>> ship(np.array([[3.0, 4.0]]), np.array([[7.0]]), np.random.default_rng(1)).tolist()
     [[[3.0], [4.0]]]
     """
 
     def ends(amounts: Floats) -> Floats:
-        order = rng.random(amounts.shape).argsort(axis=1)
+        order = rng.random(amounts.shape).argsort(axis=1, kind="stable")
         laid = np.take_along_axis(amounts, order, 1).cumsum(axis=1)
         return np.take_along_axis(laid, order.argsort(axis=1), 1)
 
@@ -73,7 +82,11 @@ class Reship:
 
 @frozen
 class Mix:
-    """Gives each child a weighted mean of its parents' plans, which is a plan again."""
+    """Gives each child a weighted mean of its parents' plans, which is a plan again.
+
+    Args:
+        rate: The chance for each mating.
+    """
 
     arity: ClassVar = 2
     needs: ClassVar = "plans"
@@ -98,7 +111,12 @@ def _amounts(name: str, values: ArrayLike, axes: int) -> Floats:
 
 @frozen(eq=False)
 class Plans:
-    """Tables of what each source sends to each destination. A last, hidden column stays behind."""
+    """Tables of what each source sends to each destination. A last, hidden column stays behind.
+
+    Args:
+        supply: What each source has.
+        demand: What each destination needs.
+    """
 
     traits: ClassVar = ("plans",)
     supply: Floats
@@ -136,8 +154,11 @@ def transportation(
 ) -> Problem:
     """The cheapest shipping plan, where a route costs its rate times a power of its load.
 
-    `rates` has a row for each source. A `power` of 1 is linear, one below 1 gives economies of
-    scale, and one above 1 congestion.
+    Args:
+        supply: What each source has.
+        demand: What each destination needs.
+        rates: A row for each source, with a rate for each destination.
+        power: 1 is linear, one below 1 gives economies of scale, and one above 1 congestion.
     """
     demand = _amounts("demand", demand, 1)
     # A supply beyond the whole demand is no use, and would swamp the loads in rounding.

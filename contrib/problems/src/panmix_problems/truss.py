@@ -23,7 +23,11 @@ _STRETCH = (_ENDS[:, :4, None] * (_SPANS / _LENGTHS[:, None])[:, None]).reshape(
 
 
 def stresses(areas: Floats) -> Floats:
-    """Each member's stress in psi, by the direct stiffness method, for rows of ten areas."""
+    """Each member's stress in psi, by the direct stiffness method, for rows of ten areas.
+
+    Args:
+        areas: The cross-sections, in square inches.
+    """
     stiffness = (_STRETCH.T * (_MODULUS * areas / _LENGTHS)[:, None]) @ _STRETCH
     displacements = np.linalg.solve(stiffness, np.broadcast_to(_LOADS[:, None], (len(areas), 8, 1)))
     stress: Floats = (_STRETCH @ displacements)[..., 0] * _MODULUS / _LENGTHS
@@ -31,7 +35,11 @@ def stresses(areas: Floats) -> Floats:
 
 
 def weigh(areas: Floats) -> Score:
-    """The weight of each row of areas, and by what share each stress exceeds its limit."""
+    """The weight of each row of areas, and by what share each stress exceeds its limit.
+
+    Args:
+        areas: Rows of ten cross-sections, in square inches.
+    """
     weight = _DENSITY * (areas * _LENGTHS).sum(axis=1)
     return Score(weight, np.abs(stresses(areas)) / _STRESS_LIMIT - 1)
 

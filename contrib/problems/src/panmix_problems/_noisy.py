@@ -13,18 +13,18 @@ from panmix_problems import Problem
 
 
 @frozen(kw_only=True)
-class Unsteady(Problem):
-    """Here the best score ever is only the luckiest, so the answer comes from the last population.
+class NoisyProblem(Problem):
+    """A problem whose best score is only the luckiest, so that the last population answers.
 
-    Attributes:
-        settle: Gives its `x` and `value`. None takes the member with the best score.
+    Args:
+        estimate: Gives its `x` and `value`. None takes the member with the best score.
     """
 
-    settle: Callable[[Solutions], tuple[Any, float]] | None = None
+    estimate: Callable[[Solutions], tuple[Any, float]] | None = None
 
     def solve(self, algorithm: Algorithm | None = None, **options: Any) -> Result:
         result = super().solve(algorithm, **options)
         last = result.population
         best = np.nanargmax(last.values * result.sign)
-        x, value = self.settle(last) if self.settle else (last.x[best], last.values[best])
+        x, value = self.estimate(last) if self.estimate else (last.x[best], last.values[best])
         return evolve(result, x=x, value=float(value))
