@@ -1,74 +1,95 @@
-"""Scripts as people write them, run twice: what is an edit, and what only differs by the start."""
+"""What a resumed run makes of an objective that was edited, that is noisy, or that has state."""
 
+import itertools
+import runpy
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import numpy as np
 import pytest
 
-from panmix import Batch, maximize
-from panmix_binary import Bits, Gray
-from panmix_store import Store
-from small_runs import Counted, ga
+from panmix import Batch, Each, Failure, ObjectiveError, Score, maximize, minimize
+from panmix_binary import Bits
+from panmix_parallel import Futures, Processes
+from panmix_real import Choice, Float, Real, Space
+from panmix_store import Cache, Store, read_store
+from panmix_store._source import source_digests
+from small_runs import Counted, ga, weighted
 
-SCRIPT = """
-import argparse, dataclasses, logging, pathlib, tempfile, time, uuid
+SCRIPT = '''
+import argparse, functools, pathlib, time, uuid
 import numpy as np
+import beam_parts
+from beam_parts import density as rho
 
-@dataclasses.dataclass
-class Setup:
-    load: float = 5
-    patience: int = 10
+BUDGET = 100
+START, LOG = time.time(), f"{uuid.uuid4()}.log"
+LOAD = 5
+VERBOSE = False
+calls, rng = 0, np.random.default_rng(int(pathlib.Path("seed").read_text()))
 
-BUDGET, START, LOG = 100, time.time(), f"{uuid.uuid4()}.log"
-SCRATCH = pathlib.Path(tempfile.mkdtemp())
-args, setup = argparse.Namespace(scale=2, evaluations=200), Setup()
-config, spread = {"mesh": 3, "workers": 4}, {"low": 1, "high": 9}
-calls, history, tally, TABLE, DECK, TOLERANCE = 0, [], [0, 2.5], np.arange(9.0), 6, 7
-log = logging.getLogger("beam")
+class Model:
+    stiffness = 7
 
-def clip(value, low, high):
-    return min(max(value, low), high)
+    def sag(self, x):
+        return x.sum() / self.stiffness
 
-def solve(x):
-    (SCRATCH / "answer").write_text(str(TOLERANCE))
+def make(scale):
+    offset = 11
 
-def objective(x):
-    global calls
-    import beam_parts
-    calls += 1
-    tally[0] += 1
-    history.append((time.time() - START, TABLE))
-    if calls % 10 == 0:
-        print(f"{calls} of {BUDGET} after {round(time.time() - START)} s", flush=True)
-    with open(LOG, "a") as file:
-        file.write("+")
-    with open(SCRATCH / "deck", "w") as deck:
-        print(DECK, file=deck)
-    print(solve(x))
-    value = x @ TABLE * args.scale + config["mesh"] + setup.load + tally[1] + beam_parts.RIBS
-    log.debug("%s of %s", calls, args.evaluations)
-    return clip(value, **spread) + clip(value, low=0, high=99) + x.sum()
+    def objective(x):
+        """Weighs it."""
+        global calls
+        calls += 1  # For the log.
+        if VERBOSE:
+            print(f"{calls} of {BUDGET}")
+        note = f"{time.time() - START:>{9}.1f} s in {LOG!r}" ""
+        result = LOAD + Model().sag(x) + beam_parts.weigh(x) + rho + offset
+        return scale * result + rng.normal(0, 50)
+    return objective
+
+objective = functools.partial(make(1))
+result = "of 200 evaluations"
+'''
+MODULE = """
+density = 2
+RIBS = 8
+def weigh(x):
+    return RIBS
+def unused():
+    return 19
 """
-MODULE = "RIBS = 8  # Of steel."
 
 
 @pytest.fixture
-def start(tmp_path, monkeypatch):
-    """Runs the script afresh, with a change."""
+def load(tmp_path, monkeypatch):
+    """Runs a script afresh with a change, and gives its variables."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    seeds = itertools.count()
 
-    def run(old="", new=""):
-        assert old in SCRIPT + MODULE
+    def run(old="", new="", script=SCRIPT):
+        assert old in script + MODULE
+        (tmp_path / "seed").write_text(str(next(seeds)))
         (tmp_path / "beam_parts.py").write_text(MODULE.replace(old, new))
-        exec(SCRIPT.replace(old, new), scope := {"__name__": __name__})
-        try:
-            plugins = [Store("run.db")]
-            maximize(scope["objective"], Bits(9), ga(), evaluations=30, plugins=plugins)
-        finally:
-            sys.modules.pop("beam_parts", None)
-        return scope["calls"]
+        (tmp_path / "job.py").write_text(script.replace(old, new))
+        monkeypatch.delitem(sys.modules, "beam_parts", raising=False)
+        scope = {"__file__": str(tmp_path / "job.py")}
+        exec(compile(script.replace(old, new), scope["__file__"], "exec"), scope)
+        return scope
+
+    yield run
+    sys.modules.pop("beam_parts", None)
+
+
+@pytest.fixture
+def search(tmp_path):
+    def run(objective, evaluations=60, genome=None, name="run.db", seed=1, **options):
+        plugins = [Store(tmp_path / name, **options)]
+        limits = {"evaluations": evaluations, "seed": seed, "plugins": plugins}
+        return maximize(objective, genome or Bits(30), None if genome else ga(), **limits)
 
     return run
 
@@ -77,71 +98,226 @@ def start(tmp_path, monkeypatch):
     ("old", "new"),
     [
         ("", ""),
-        ("LOG = 100", "LOG = 500"),
-        ("evaluations=200", "evaluations=900"),
-        ('"workers": 4', '"workers": 8'),
-        ("patience: int = 10", "patience: int = 20"),
-        ("{calls} of", "call {calls} of"),
-        ("    calls += 1", '    print("trying", x)\n    calls += 1'),
-        ("    log.debug(", "    logging.info("),
-        ("Of steel", "Of tin"),
+        ("BUDGET = 100", "BUDGET = 500"),
+        ("= False", "= True"),
+        ("Weighs it", "Weighs the beam"),
+        ("  # For the log.", "\n\n        print('trying', x)"),
+        ("of 200", "of 400"),
+        ("return 19", "return 20"),
     ],
 )
-def test_what_cannot_affect_a_score_is_no_edit(start, old, new):
-    assert (start(), start(old, new)) == (30, 0)
+def test_a_noisy_script_goes_on_after_what_is_no_edit(load, search, old, new):
+    search(load()["objective"])
+    assert search(load(old, new)["objective"], 80).evaluations == 80
 
 
 @pytest.mark.parametrize(
     ("old", "new", "name"),
     [
-        ("scale=2", "scale=3", "args.scale"),
-        ('"mesh": 3', '"mesh": 4', "config.mesh"),
-        ("float = 5", "float = 6", "setup.load"),
-        ('"high": 9', '"high": 8', "spread.high"),
-        ("[0, 2.5]", "[0, 3.5]", "tally.1"),
-        ("arange(9.0)", "ones(9)", "TABLE"),
-        ("6, 7", "5, 7", "DECK"),
-        ("6, 7", "6, 8", "TOLERANCE"),
-        ("low=0, high=99", "high=0, low=99", "objective"),
-        ("clip(value, low, high)", "clip(low, value, high)", "clip"),
-        ("calls % 10 == 0:", "calls % 10 == 0:\n        x = ~x", "objective"),
-        ("RIBS = 8", "RIBS = 9", "beam_parts"),
+        ("LOAD = 5", "LOAD = 6", "LOAD"),
+        ("stiffness = 7", "stiffness = 8", "Model"),
+        ("offset = 11", "offset = 12", "offset"),
+        ("+ rho", "- rho", "objective"),
+        ("RIBS = 8", "RIBS = 9", "beam_parts.RIBS"),
+        ("density = 2", "density = 3", "beam_parts.density"),
     ],
 )
-def test_an_edit_among_logs_and_counters_is_seen(start, old, new, name):
-    start()
-    with pytest.raises(ValueError, match=f"objective has changed.* in {name}[.,]"):
-        start(old, new)
+def test_an_edit_that_noise_could_hide_is_refused_until_it_is_ignored(load, search, old, new, name):
+    search(load()["objective"])
+    with pytest.raises(ValueError, match=rf"has changed.* in {name}: .*ignore=\['{name}'\]"):
+        search(load(old, new)["objective"])
+    assert search(load(old, new)["objective"], ignore=name).evaluations == 60
+    assert search(load(old, new)["objective"]).evaluations == 60
 
 
-def test_a_genome_in_the_objective_counts_by_its_arguments_alone(tmp_path):
-    def search(coding, total):
-        plugins = [Store(tmp_path / "run.db")]
-        objective = Batch(lambda x: coding.decode(x)[:, 0])
-        return maximize(objective, Bits(9), ga(), evaluations=total, plugins=plugins).evaluations
-
-    used = Gray([(0, 1)], bits=9)
-    used.decode(np.ones((1, 9), bool))  # This builds its tables.
-    assert [search(used, 20), search(Gray([(0, 1)], bits=9), 40)] == [20, 40]
-    with pytest.raises(ValueError, match=r"has changed.* in coding\.bounds"):
-        search(Gray([(0, 2)], bits=9), 60)
+def test_the_digests_are_the_same_on_every_python(load):
+    digests = source_digests(Each(load()["objective"]))
+    assert digests.items() >= {"objective": "OBJ", "START": "STA"}.items()
 
 
-def test_a_progress_bar_is_no_part_of_the_objective(tmp_path):
-    tqdm = pytest.importorskip("tqdm")
-
-    def search(total):
-        with tqdm.tqdm(total=total) as bar:
-            plugins = [Store(tmp_path / "run.db")]
-            objective = Counted(lambda x: [bar.update(), x.sum()][1])
-            return maximize(objective, Bits(9), ga(), evaluations=total, plugins=plugins)
-
-    assert [search(total).evaluations for total in (20, 40)] == [20, 40]
+def test_a_harmless_edit_of_an_exact_objective_costs_more_points(load, search, caplog):
+    script = "calls = []\ndef f(x):\n    calls.append(x)\n    return 2 * x.sum()"
+    search(load(script=script)["f"])
+    search((same := load(script=script))["f"])
+    search((edited := load("2 * x.sum()", "x.sum() * 2", script))["f"])
+    assert (len(same["calls"]), len(edited["calls"])) == (4, 16)
+    assert "after 60 evaluations: checking 4 of them again" in caplog.text
 
 
-def test_a_run_leaves_one_file_and_a_refusal_none(tmp_path):
-    plugins = [Store(tmp_path / "run.db")]
-    maximize(sum, Bits(9), ga(), evaluations=30, plugins=plugins)
-    with pytest.raises(ValueError, match="cannot resume"):
-        maximize(sum, Bits(8), ga(), evaluations=30, plugins=plugins)
-    assert [file.name for file in tmp_path.iterdir()] == ["run.db"]
+def test_a_refusal_says_which_point_gave_what_and_one_option_skips_it(search, tmp_path):
+    limit, square = [1.0], Real([(0, 1)])
+
+    def objective(x):
+        return Score(x[0], {"load": x[0] - limit[0]})
+
+    search(objective, 40, square)
+    before, limit[0] = (tmp_path / "run.db").read_bytes(), 0.5
+    message = r"at array\(\[1\.\]\), gave 1.0 with the constraints \[0.0\] and now gives 1.0 with"
+    for options in {}, {"ignore": "limit"}:
+        with pytest.raises(ValueError, match=message + r" the constraints \[0.5\]"):
+            search(objective, 40, square, **options)
+    assert (tmp_path / "run.db").read_bytes() == before
+    search(counted := Counted(objective), 40, square, check=False)
+    assert not counted.x
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [Failure("no mesh"), Score(1.0, [0.0]), Score({"cost": 1.0}), [1.0, 2.0], 1 + 1e-7],
+    ids=str,
+)
+def test_another_kind_of_answer_is_refused(search, answer):
+    answers = [Score({"mass": 1.0})]
+    search(objective := lambda x: answers[-1])
+    answers.append(answer)
+    with pytest.raises(ValueError, match="objective has changed"):
+        search(objective)
+
+
+def test_a_small_change_of_a_large_count_is_seen_and_rounding_is_not(search):
+    for name, values in enumerate([(1e11, 1e11 + 1), (1e-30, 2e-30)]):
+        search(Counted(lambda x, v=values[0]: v), name=f"{name}.db")
+        with pytest.raises(ValueError, match="objective has changed"):
+            search(Counted(lambda x, v=values[1]: v), name=f"{name}.db")
+    for kind, error in (np.float64, 1e-13), (np.float32, 3e-7):
+        for scale in 1, 1 + error:
+            search(Counted(lambda x, s=scale, k=kind: k(weighted(x) / 7 * s)), name=f"{error}.db")
+
+
+def test_an_edit_that_mends_failures_is_refused_but_luck_is_not(load, search):
+    script = "import pathlib\ndef f(x):\n    seed = pathlib.Path('seed').read_text()\n"
+    script += "    return float('nan') if x[0] and seed in '0' else x.sum()"
+    search(load(script=script)["f"])
+    search(load(script=script)["f"])
+    with pytest.raises(ValueError, match=r"gave a failure \(.*\) and now gives \d"):
+        search(load("and seed in '0'", "and False", script)["f"])
+
+
+def test_an_exception_in_the_check_says_where_the_point_came_from(search):
+    search(weighted)
+    with pytest.raises(ObjectiveError, match="ZeroDivisionError") as caught:
+        search(lambda x: 1 / 0)
+    assert "run.db" in caught.value.__notes__[0]
+
+
+def test_an_edited_option_is_refused(search):
+    def space(shift):
+        return Space(f=Choice([abs, lambda a: a + shift]), a=Float(0, 1))
+
+    search(objective := lambda p: p["f"](p["a"]), 40, space(3))
+    with pytest.raises(ValueError, match="objective has changed"):
+        search(objective, 40, space(7))
+
+
+def test_the_best_of_each_objective_is_checked(tmp_path):
+    def objective(x):
+        return [x[0], moved.get(x.tobytes(), x[1])]
+
+    moved, options = {}, {"objectives": {"a": "min", "b": "max"}, "evaluations": 200, "seed": 1}
+    minimize(objective, Real([(0, 1)] * 2), **options, plugins=[Store(tmp_path / "run.db")])
+    stored = read_store(tmp_path / "run.db").arrays()
+    moved |= dict.fromkeys(
+        map(np.ndarray.tobytes, stored["x"][[stored["values"][:, 1].argmax()]]), 0
+    )
+    with pytest.raises(ValueError, match="objective has changed"):
+        minimize(objective, Real([(0, 1)] * 2), **options, plugins=[Store(tmp_path / "run.db")])
+
+
+UNSTEADY = {  # What is added to the value, from a generator and the number of calls so far.
+    "normal": lambda rng, n, x: rng.normal(),
+    "heavy tails": lambda rng, n, x: rng.standard_cauchy(),
+    "coin": lambda rng, n, x: rng.integers(2),
+    "rare luck": lambda rng, n, x: 500 * (rng.random() < 0.1),
+    "only near the top": lambda rng, n, x: rng.normal() * (x.sum() > 17),
+    "tiny": lambda rng, n, x: rng.normal(0, 1e-7),
+    "flaky": lambda rng, n, x: np.nan if rng.random() < 0.5 else 0,
+    "drift": lambda rng, n, x: n / 10,
+    "steps": lambda rng, n, x: 100 * (n // 40),
+}
+
+
+@pytest.mark.parametrize("kind", UNSTEADY)
+@pytest.mark.parametrize("seed", range(2))
+def test_a_noisy_or_stateful_objective_goes_on(search, kind, seed):
+    def fresh(session):
+        rng, calls = np.random.default_rng([seed, session]), itertools.count()
+        return lambda x: weighted(x) + UNSTEADY[kind](rng, next(calls), x)
+
+    for session, budget in enumerate([100, 110, 120]):
+        assert search(fresh(session), budget, seed=seed).evaluations == budget
+
+
+def test_scores_that_depend_on_their_batch_go_on(search):
+    rivalry = Batch(lambda x: x.sum(axis=1) - x.sum(axis=1).mean())
+    assert [search(rivalry, budget).evaluations for budget in (60, 80)] == [60, 80]
+
+
+@pytest.mark.parametrize("change", [(40, 0), (0, 0.01)])
+def test_noise_excuses_neither_a_large_change_nor_one_in_an_exact_constraint(search, change):
+    rng, data = np.random.default_rng(1), [0, 0]
+    search(objective := lambda x: Score(weighted(x) + data[0] + rng.normal(), [data[1] - 1]))
+    data[:] = change
+    with pytest.raises(ValueError, match="objective has changed"):
+        search(objective)
+
+
+EXACT = """
+import pathlib, zlib
+from panmix import Failure, Score
+
+SHIFT = {shift}
+
+def f(x):
+    data, limit, broken = map(float, pathlib.Path(__file__).with_name("data").read_text().split())
+    spot = zlib.crc32(x.tobytes()) % 12
+    if spot == broken:
+        return Failure("no mesh")
+    value = float(x @ range(len(x))) + (SHIFT[1] if spot < SHIFT[0] else 0) + {term}
+    return Score(value + data * (spot == 3), [x.sum() - limit - (data if spot == 5 else 0)])
+"""
+EDITS = {
+    "shift": [(0, 0), (1, -9), (1, 9), (6, 1e-3), (12, 2)],
+    "term": ["0", "0.0", "x[0]", "-50 * (spot == 7)", "50 * (x[:5].all())"],
+    "data": [0, -20, 20],
+    "limit": [6, 5, 7],
+    "broken": [0, 1, 99],
+}
+
+
+def test_after_drawn_edits_a_run_is_refused_or_reports_what_the_objective_gives(tmp_path):
+    rng, outcomes = np.random.default_rng(14), []
+    for case in range(41):
+        chosen = {name: options[0] for name, options in EDITS.items()}
+        plugins = [Store(path := tmp_path / f"{case}.db"), *[Cache()] * rng.integers(2)]
+        kind, budget = rng.integers(3) if case else 3, 0
+        for session in range(3):
+            if session:
+                name = rng.choice(list(EDITS))
+                chosen[name] = EDITS[name][rng.integers(len(EDITS[name]))]
+            (tmp_path / "data").write_text("{data} {limit} {broken}".format(**chosen))
+            (script := tmp_path / "exact.py").write_text(EXACT.format(**chosen))
+            f, budget = (
+                runpy.run_path(str(script))["f"],
+                budget + rng.choice([0, 25] if session else [45]),
+            )
+            before = session and path.read_bytes()
+            with ExitStack() as held:
+                objective = [
+                    lambda f: f,
+                    lambda f: Batch(lambda x: list(map(f, x))),
+                    lambda f: Futures(f, held.enter_context(ThreadPoolExecutor(2))),
+                    lambda f: Processes(f, 2),
+                ][kind](f)
+                try:
+                    result = maximize(
+                        objective, Bits(10), ga(), evaluations=budget, plugins=plugins
+                    )
+                except ValueError as error:
+                    assert "objective has changed" in str(error)
+                    assert path.read_bytes() == before
+                    outcomes.append("refused")
+                    continue
+            score = f(result.x)
+            assert (score.objectives, score.constraints) == (result.value, [*result.constraints])
+            outcomes += ["resumed"] * bool(session)
+    assert min(outcomes.count("refused"), outcomes.count("resumed")) > 15

@@ -42,7 +42,8 @@ class Mortal:
 
 @pytest.fixture
 def store(tmp_path):
-    return Store(tmp_path / "run.db")
+    """One that calls the objective only for new points, so that calls can be counted."""
+    return Store(tmp_path / "run.db", check=False)
 
 
 def in_pieces(search, function, pieces):
@@ -169,7 +170,7 @@ def test_survivors_that_are_evaluated_again_keep_each_of_their_scores(store):
     assert (outcome(result), calls) == (outcome(search(drifting(), ())), 150)
 
 
-def test_when_the_run_takes_another_course_paid_evaluations_still_count(store):
+def test_when_the_run_takes_another_course_paid_evaluations_still_count(store, caplog):
     class Fickle:
         reach = 1.0
 
@@ -189,6 +190,7 @@ def test_when_the_run_takes_another_course_paid_evaluations_still_count(store):
     result = search(40)
     assert (result.value, result.evaluations, len(counted)) == (first.value, 40, 40)
     assert result.population.values.tolist() == result.population.x.ravel().tolist()
+    assert "takes another course" in caplog.text
 
 
 def test_a_semi_synchronous_run_replays_the_order_of_its_arrivals(store):
@@ -225,6 +227,40 @@ def test_ask_and_tell_go_on_with_the_ids_that_were_out(store):
     assert finish(resumed) == finish(begin(Cache(), seed=run.seed))
 
 
+def test_scores_that_are_told_after_the_end_are_kept(store):
+    def begin():
+        return Run(Bits(9), ga(), evaluations=60, plugins=[store])
+
+    ids, x = (run := begin()).ask(4)
+    run.tell(ids[0], 5.0)
+    run.stop()
+    run.tell(ids[1:3], [Score(-7.0, extras={"mesh": 3}), 2.0])
+    stored = read_store(store.path)
+    assert (stored.evaluations, stored.extras, stored.history.best[-1]) == (3, {"mesh": 3}, -7)
+    (resumed := begin()).ask()
+    assert (resumed.evaluations, resumed.result().x.tolist()) == (3, x[1].tolist())
+    resumed.stop()
+    store.path.unlink()
+    begin().stop()
+    with pytest.raises(OSError, match="no longer holds this run"):
+        run.tell(ids[3], 1.0)
+    assert read_store(store.path).evaluations == 0
+
+
+def test_a_resumed_run_says_that_it_ignores_its_start(store, caplog):
+    for start, said in ([0] * 9, False), (None, False), ([1] * 9, True):
+        maximize(sum, Bits(9), ga(), evaluations=9, start=start, plugins=[store])
+        assert ("start= is ignored" in caplog.text) == said
+
+
+def test_the_check_leaves_the_run_as_it_would_have_been(tmp_path):
+    plugins, counted = [Store(tmp_path / "run.db")], Counted()
+    for budget in (47, 100):
+        result = maximize(counted, Bits(30), ga(), evaluations=budget, seed=1, plugins=plugins)
+    assert outcome(result) == outcome(maximize(weighted, Bits(30), ga(), evaluations=100, seed=1))
+    assert len(counted) == 104
+
+
 def test_a_fault_before_any_score_can_be_mended(store):
     with pytest.raises(ObjectiveError):
         maximize(lambda x: x.total(), Bits(9), ga(), plugins=[store])
@@ -250,7 +286,8 @@ def objective(x):
 
 if room := os.environ.get("ROOM"):
     resource.setrlimit(resource.RLIMIT_FSIZE, (int(room), int(room)))
-panmix.maximize(objective, Bits(40), sga(), evaluations=600, plugins=[Store("run.db")])
+store = Store("run.db", check=False)
+panmix.maximize(objective, Bits(40), sga(), evaluations=600, plugins=[store])
 """
 
 

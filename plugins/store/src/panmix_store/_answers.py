@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any, TypeGuard
 
 import numpy as np
@@ -17,9 +18,14 @@ def table(trials: Trials, rows: Rows) -> Floats:
     return np.concatenate([trials.values[rows], trials.constraints[rows]], axis=1)
 
 
-def as_score(answers: Floats, objectives: int) -> Score:
-    """What a run takes as the answers."""
-    return Score(answers[:, :objectives], answers[:, objectives:])
+def as_scores(
+    answers: Floats, objectives: int, extras: Iterable[dict[str, Any] | None]
+) -> Score | list[Score]:
+    """What a run takes as the answers: one Score for all, unless they have extras of their own."""
+    if not any(outputs := list(extras)):
+        return Score(answers[:, :objectives], answers[:, objectives:])
+    rows = zip(answers.tolist(), outputs, strict=True)
+    return [Score(row[:objectives], row[objectives:], extras=own) for row, own in rows]
 
 
 def is_numeric(x: Any) -> TypeGuard[Genes]:

@@ -3,28 +3,33 @@
 from __future__ import annotations
 
 from hashlib import blake2b
+from typing import Any
 
 import numpy as np
 from attrs import field, frozen
 
-from panmix import Context, Run, Trials, describe, hookimpl
-from panmix.arrays import Floats, Genes, Rows
+from panmix import Context, Run, Score, Trials, hookimpl, walk
+from panmix.arrays import Genes, Rows
 from panmix.fields import whole
-from panmix_store._answers import as_score, is_numeric, table
+from panmix.protocols import Reevaluating, provides
+from panmix.traits import Canonical
+from panmix_store._answers import as_scores, is_numeric, table
 
 _KEY = np.dtype("V16")
 
 
 @frozen
 class Cache:
-    """Evaluates no point twice, for an objective that always gives a point the same score.
+    """Memoisation: evaluates no point twice, for an objective that gives each point one score.
 
     Answers from the cache cost nothing of the budget, and a run that finds nothing new ends as
-    "exhausted". Failures are remembered too. A look-up takes a microsecond or two, more than the
-    cheapest objectives. The cache lasts for one run, and is part of its snapshots.
+    "exhausted". Failures and extras are remembered too, and two codings of one individual are one
+    point. A look-up takes a microsecond or two, more than the cheapest objectives. The cache lasts
+    for one run, and is part of its snapshots.
 
-    Attributes:
-        size: How many points it holds, at about 200 bytes each, before the oldest are forgotten.
+    Args:
+        size: How many points it holds before the oldest are forgotten. Each takes about 200 bytes,
+            and its extras.
 
     >>> import panmix
     >>> from panmix_binary import Bits
@@ -36,7 +41,7 @@ class Cache:
 
     @hookimpl
     def run_started(self, run: Run) -> None:
-        if "reevaluate=True" in describe(run.algorithm):
+        if any(provides(part, Reevaluating) and part.reevaluate for part in walk(run.algorithm)):
             raise ValueError("a Cache would undo reevaluate=True: leave one of them out")
         if sum(isinstance(plugin, Cache) for plugin in run.plugins) > 1:
             raise ValueError("a run takes one Cache, got several")
@@ -59,14 +64,26 @@ class _Memory:
         index: dict[bytes, int] = scratch["index"]
         return index
 
-    @property
-    def answers(self) -> Floats:
-        answers: Floats = self._ctx.state["answers"]
-        return answers
+    def keys(self, genes: Genes) -> list[bytes]:
+        """Digests of the canonical form, or else of the decoded numbers, or else of the genes."""
+        genome, state = self._ctx.genome, self._ctx.state
+        # A restored cache goes on with the kind of key that it began with.
+        if provides(genome, Canonical) and state.setdefault("canonical", "keys" not in state):
+            points = genome.canonical(genes)
+        else:
+            points = x if is_numeric(x := genome.decode(genes)) else genes
+        return [blake2b(point.tobytes(), digest_size=_KEY.itemsize).digest() for point in points]
 
-    def add(self, keys: list[bytes], answers: Floats) -> None:
+    def scores(self, places: list[int]) -> Score | list[Score]:
+        state = self._ctx.state
+        extras = state.get("extras", {})
+        return as_scores(state["answers"][places], self._ctx.objectives, map(extras.get, places))
+
+    def add(self, new: dict[bytes, int], trials: Trials) -> None:
+        """Remember the rows of a batch, by their keys."""
         index, state, size = self.index, self._ctx.state, self._size
-        keys, answers = keys[-size:], answers[-size:]
+        keys, rows = list(new)[-size:], list(new.values())[-size:]
+        answers = table(trials, rows)
         added = state.get("added", 0)
         self._make_room(min(added + len(keys), size), answers.shape[1])
         turns = np.arange(added, added + len(keys))
@@ -77,6 +94,9 @@ class _Memory:
         state["keys"][places] = np.frombuffer(b"".join(keys), _KEY)
         state["answers"][places, : answers.shape[1]] = answers
         state["added"] = added + len(keys)
+        if trials.extras or "extras" in state:
+            extras: dict[int, Any] = state.setdefault("extras", {})
+            extras.update(zip(places.tolist(), map(trials.extras.get, rows), strict=True))
 
     def _make_room(self, rows: int, width: int) -> None:
         """Double the arrays as they fill. They widen when the first constraints arrive."""
@@ -97,45 +117,45 @@ class _Lookup:
         self._memory = memory
         self._trials: Trials | None = None
         self._new: dict[bytes, int] = {}  # The first row of each point that was not known.
-        self._twins: dict[int, list[int]] = {}  # For such a row, the others that wait for it.
+        self._duplicates: dict[int, list[int]] = {}  # For such a row, the others that wait for it.
 
     @hookimpl
     def batch_proposed(self, run: Run, trials: Trials) -> None:
         self.generation_ended()
         self._trials, index = trials, self._memory.index
         known, places = [], []
-        for row, key in enumerate(_keys(run.genome.decode(trials.genes), trials.genes)):
+        for row, key in enumerate(self._memory.keys(trials.genes)):
             if key in index:
                 known.append(row)
                 places.append(index[key])
             elif (first := self._new.setdefault(key, row)) != row:
-                self._twins.setdefault(first, []).append(row)
+                self._duplicates.setdefault(first, []).append(row)
                 trials.held[row] = True
         if known:
-            score = as_score(self._memory.answers[places], run.context.objectives)
-            run.answer(known, score, free=True)
+            run.answer(known, self._memory.scores(places), free=True)
 
     @hookimpl
     def batch_answered(self, run: Run, trials: Trials, rows: Rows) -> None:
-        if self._twins:
+        if self._duplicates:
             firsts = range(len(trials.done))[rows] if isinstance(rows, slice) else rows
-            pairs = [(row, twin) for row in firsts for twin in self._twins.pop(row, ())]
+            pairs = [(row, same) for row in firsts for same in self._duplicates.pop(row, ())]
             if pairs:
-                sources, twins = np.array(pairs).T
-                score = as_score(table(trials, sources), run.context.objectives)
-                run.answer(twins, score, free=True)
+                sources, duplicates = np.array(pairs).T
+                extras = map(trials.extras.get, sources.tolist())
+                scores = as_scores(table(trials, sources), run.context.objectives, extras)
+                run.answer(duplicates, scores, free=True)
+
+    @hookimpl
+    def answered_late(self, trials: Trials) -> None:
+        keys, index = self._memory.keys(trials.genes), self._memory.index
+        if new := {key: row for row, key in enumerate(keys) if key not in index}:
+            self._memory.add(new, trials)
 
     @hookimpl(tryfirst=True)  # Before a store takes its snapshot.
     def generation_ended(self) -> None:
         """Remember the last batch in the order of its rows, whatever order they finished in."""
         if self._trials is not None:
-            done = self._trials.done.tolist()
-            if new := {key: row for key, row in self._new.items() if done[row]}:
-                self._memory.add(list(new), table(self._trials, list(new.values())))
-        self._trials, self._new, self._twins = None, {}, {}
-
-
-def _keys(x: object, genes: Genes) -> list[bytes]:
-    """Digests of what the objective sees, as different genes may decode alike; or of the genes."""
-    points = x if is_numeric(x) else genes
-    return [blake2b(point.tobytes(), digest_size=_KEY.itemsize).digest() for point in points]
+            done, index = self._trials.done.tolist(), self._memory.index
+            if new := {k: row for k, row in self._new.items() if done[row] and k not in index}:
+                self._memory.add(new, self._trials)
+        self._trials, self._new, self._duplicates = None, {}, {}

@@ -7,12 +7,24 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from panmix.text import printable
-from panmix_store._entries import plain
-from panmix_store._reading import read_store
+from panmix_store._json import as_json
+from panmix_store._reading import StoredRun, read_store
 
 _MOST_CHARACTERS = 1000
-_FACTS = ("value", "x", "feasible", "evaluations", "failures", "stop_reason", "seed")
+_FACTS = (
+    "value",
+    "x",
+    "feasible",
+    "constraints",
+    "extras",
+    "evaluations",
+    "failures",
+    "stop_reason",
+    "seed",
+)
 
 
 def show(argv: Sequence[str]) -> None:
@@ -23,23 +35,37 @@ def show(argv: Sequence[str]) -> None:
     options = parser.parse_args(argv)
     stored = read_store(options.file)
     facts = {name: getattr(stored, name) for name in _FACTS}
-    if getattr(stored.x, "dtype", None) == "bool":
+    if isinstance(stored.x, np.ndarray) and stored.x.dtype == bool:
         facts["x"] = stored.x.astype(int)
+    names, setup = stored.layout.objective_names, stored.configuration
+    goals = ["maximize" if sign > 0 else "minimize" for sign in stored.layout.signs]
     if options.json:
-        print(json.dumps(facts | stored.configuration, default=plain))
+        whole = as_json(facts | setup | {"goals": dict(zip(names, goals, strict=True))})
+        print(json.dumps(json.loads(whole, parse_constant=lambda _: None)))  # JSON has no NaN.
         return
-    setup = stored.configuration
     facts["stop_reason"] = stored.stop_reason or "none: it is running, or was killed"
-    facts |= {"goal": "maximize" if setup["maximize"] else "minimize"}
+    facts["goal"] = goals[0]
+    if _has_names(stored):
+        facts["goal"] = ", ".join(map(" ".join, zip(goals, names, strict=True)))
+        if stored.value is not None:
+            facts["value"] = dict(zip(names, np.ravel(stored.value), strict=True))
+    for name in ("constraints", "extras"):
+        if facts[name] is None or not len(facts[name]):
+            del facts[name]
     facts |= {name: setup[name] for name in ("genome", "algorithm")}
     facts |= {"started": setup["sessions"][0]["started"], "sessions": len(setup["sessions"])}
     for name, fact in facts.items():
         print(f"{name.replace('_', ' '):13}{_words(fact)}")
 
 
+def _has_names(stored: StoredRun) -> bool:
+    return any(isinstance(label, str) for label in stored.layout.objectives)
+
+
 def _words(fact: Any) -> str:
     if isinstance(fact, bool):
         return "yes" if fact else "no"
-    text = fact if isinstance(fact, str) else json.dumps(fact, default=plain, ensure_ascii=False)
+    plain = json.loads(as_json(fact))
+    text = fact if isinstance(fact, str) else json.dumps(plain, ensure_ascii=False)
     cut = " ... (--json gives all)" * (len(text) > _MOST_CHARACTERS)
     return printable(text[:_MOST_CHARACTERS]) + cut

@@ -3,27 +3,38 @@
 from __future__ import annotations
 
 import json
+import logging
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-FORMAT = 1
+from panmix_store._pace import Pace
+
+FORMAT = 2
 _APPLICATION = int.from_bytes(b"PMIX")
 _SMALLEST = 512  # Bytes in a page. SQLite would take some shorter files for empty ones.
-_SCHEMA = f"""
-BEGIN;
-PRAGMA application_id = {_APPLICATION};
-PRAGMA user_version = {FORMAT};
-CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, json TEXT NOT NULL);
-CREATE TABLE IF NOT EXISTS archives (name TEXT PRIMARY KEY, evaluations INTEGER, npz BLOB);
-CREATE TABLE IF NOT EXISTS evaluations (
-    id INTEGER PRIMARY KEY, generation INTEGER, progress REAL, budget INTEGER, seconds REAL,
-    serial INTEGER, genes BLOB, x, scores BLOB, value REAL, violation REAL, failure TEXT,
-    checksum INTEGER
-);
-"""
+_WAIT = 600  # Seconds for which a run waits for a reader, where there is no write-ahead log.
+_UPGRADES = (  # Each leads from the format of its index to the next. A new file has format 0.
+    f"""
+    PRAGMA application_id = {_APPLICATION};
+    CREATE TABLE facts (name TEXT PRIMARY KEY, json TEXT NOT NULL);
+    CREATE TABLE archives (name TEXT PRIMARY KEY, evaluations INTEGER, npz BLOB);
+    CREATE TABLE evaluations (
+        id INTEGER PRIMARY KEY, generation INTEGER, progress REAL, budget INTEGER, seconds REAL,
+        serial INTEGER, genes BLOB, x, scores BLOB, value REAL, violation REAL, failure TEXT,
+        checksum INTEGER
+    );
+    """,
+    """
+    ALTER TABLE evaluations ADD COLUMN extras;
+    DELETE FROM facts WHERE name IN ('objective', 'volatile');
+    """,
+)
+_INSERT = f"INSERT INTO evaluations VALUES (NULL{', ?' * 13})"
+_FACT = "REPLACE INTO facts VALUES (?, ?)"
+_ARCHIVE = "REPLACE INTO archives VALUES (?, (SELECT coalesce(max(id), 0) FROM evaluations), ?)"
 
 
 class Damage(Exception):
@@ -58,16 +69,22 @@ def blaming(path: Path) -> Iterator[None]:
         raise ValueError(f"{path} is not a panmix store, or it is damaged: {error}") from None
 
 
+def format_of(file: sqlite3.Connection) -> int:
+    """The version of the format that a store is in."""
+    version: int = file.execute("PRAGMA user_version").fetchone()[0]
+    return version
+
+
 def _holds_a_run(file: sqlite3.Connection, path: Path) -> bool:
-    application, version = (
-        file.execute(f"PRAGMA {name}").fetchone()[0] for name in ("application_id", "user_version")
-    )
+    application, version = file.execute("PRAGMA application_id").fetchone()[0], format_of(file)
     if not application and not file.execute("SELECT 1 FROM sqlite_master").fetchone():
         return False
     if application != _APPLICATION:
         raise ValueError(f"{path} is not a panmix store, but another SQLite database")
     if version > FORMAT:
         raise ValueError(f"{path} has the newer format {version}: upgrade panmix-store")
+    if version < 1:
+        raise Damage("it names no format")
     return True
 
 
@@ -82,53 +99,79 @@ def count_evaluations(file: sqlite3.Connection) -> int:
     return file.execute("SELECT max(id) FROM evaluations").fetchone()[0] or 0
 
 
+def warn_of_missing_log(file: sqlite3.Connection, path: Path) -> None:
+    """Say so if this is a copy of an open or killed store, without its write-ahead log."""
+    log = Path(f"{path.resolve()}-wal")
+    with suppress(FileNotFoundError):  # To read a store makes an empty log, if it has none.
+        if file.execute("PRAGMA journal_mode").fetchone()[0] == "wal" and not log.stat().st_size:
+            logging.getLogger("panmix").warning(
+                "%s was not closed, and its %s is missing. It holds %d evaluations, and may lack "
+                "the latest: copy both files together",
+                *(path, log.name, count_evaluations(file)),
+            )
+
+
 class Writer:
     """A store that is open for a run. Each call is one transaction."""
 
     def __init__(self, path: Path) -> None:
-        self._path = path
-        try:
-            self._file = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
-            # Each commit writes whole pages, so small ones halve its cost. With the write-ahead
-            # log, a commit survives a kill without waiting for the disk.
+        self._path, self._checkpoints = path, Pace()
+        with self._writing():
+            self._file = sqlite3.connect(path, _WAIT, isolation_level=None, check_same_thread=False)
+
+    def begin(self, facts: dict[str, Any], archives: dict[str, bytes], network: bool) -> None:
+        """Make the tables or bring them to today's format, and write a session's first facts.
+
+        That is one transaction, so a kill leaves the file either as it was or complete.
+        """
+        with self._writing():
+            # Each commit writes whole pages, so small ones halve its cost.
+            self._file.execute("PRAGMA page_size = 1024")
+            upgrades = "".join(_UPGRADES[format_of(self._file) :])
+            self._file.executescript(f"BEGIN; {upgrades} PRAGMA user_version = {FORMAT};")
+            self.write([], facts, archives)
+            # With the write-ahead log, a commit survives a kill without waiting for the disk.
+            # It needs shared memory, which machines on a network do not have.
             self._file.executescript(
-                "PRAGMA page_size = 1024; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
-                f"PRAGMA wal_autocheckpoint = 4000; {_SCHEMA}"
-            )  # The transaction stays open: a file with tables always holds a run.
-        except sqlite3.Error as error:
-            raise self._failure(error) from None
+                "PRAGMA journal_mode = DELETE"
+                if network
+                else "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+                f"PRAGMA wal_autocheckpoint = 4000; PRAGMA user_version = {FORMAT}"
+            )  # The last statement writes, so that an open store's log is never empty.
 
-    def append(self, rows: list[tuple[Any, ...]]) -> None:
-        """Add evaluations."""
-        insert = "INSERT INTO evaluations VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-        if len(rows) > 1:
-            self._transact({insert: rows})
-            return
+    def write(
+        self, rows: list[tuple[Any, ...]], facts: dict[str, Any], archives: dict[str, bytes]
+    ) -> None:
+        """Add evaluations, replace facts, and replace archives that take in every evaluation."""
         try:
-            self._file.execute(insert, rows[0])
+            if len(rows) == 1 and not facts and not archives:
+                self._file.execute(_INSERT, rows[0])  # One statement is a transaction by itself.
+            else:
+                with self._file:
+                    if not self._file.in_transaction:
+                        self._file.execute("BEGIN")
+                    self._file.executemany(_INSERT, rows)
+                    self._file.executemany(_FACT, [(k, json.dumps(v)) for k, v in facts.items()])
+                    self._file.executemany(_ARCHIVE, archives.items())
+            if rows:
+                self._checkpoints.when_due(self._checkpoint)
         except sqlite3.Error as error:
             raise self._failure(error) from None
-
-    def update(self, facts: dict[str, Any], archives: dict[str, bytes]) -> None:
-        """Replace facts, and archives that take in every evaluation so far."""
-        count = "(SELECT coalesce(max(id), 0) FROM evaluations)"
-        self._transact({
-            "REPLACE INTO facts VALUES (?, ?)": [(k, json.dumps(v)) for k, v in facts.items()],
-            f"REPLACE INTO archives VALUES (?, {count}, ?)": list(archives.items()),
-        })  # fmt: skip
 
     def close(self) -> None:
         """Fold the log into the file, if there is room and nobody is reading."""
         with closing(self._file), suppress(sqlite3.Error):
+            self._checkpoint()
             self._file.executescript("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE")
 
-    def _transact(self, statements: dict[str, list[Any]]) -> None:
+    def _checkpoint(self) -> None:
+        """Copy the log into the file, so that the file alone is of use after a kill."""
+        self._file.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
         try:
-            with self._file:
-                if not self._file.in_transaction:
-                    self._file.execute("BEGIN")
-                for statement, rows in statements.items():
-                    self._file.executemany(statement, rows)
+            yield
         except sqlite3.Error as error:
             raise self._failure(error) from None
 

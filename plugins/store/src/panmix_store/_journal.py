@@ -2,67 +2,83 @@
 
 from __future__ import annotations
 
-from contextlib import ExitStack, suppress
-from time import perf_counter
+from contextlib import ExitStack, closing, suppress
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 from attrs import asdict
 
 from panmix import Run, Snapshot, Trials, hookimpl
 from panmix.arrays import Rows
-from panmix_store._entries import Scribe
-from panmix_store._file import Writer
-from panmix_store._fingerprint import differences, fingerprint
-
-_PATIENCE = 50  # A snapshot is due after this many times what the last one took.
+from panmix_store._entries import RowMaker
+from panmix_store._facts import read_facts
+from panmix_store._file import Writer, reading
+from panmix_store._lock import locked
+from panmix_store._pace import Pace
 
 
 class Journal:
-    """The hooks of one run's store."""
+    """The hooks of one run's store. `held` has the lock and closes the writer."""
 
-    def __init__(self, writer: Writer, facts: dict[str, Any], held: ExitStack) -> None:
-        self._writer, self._facts, self._held = writer, facts, held
-        self._called = False
-        self._scribe: Scribe | None = None
-        self._due = 0.0
+    def __init__(self, path: Path, writer: Writer, facts: dict[str, Any], held: ExitStack) -> None:
+        self._path, self._writer, self._facts, self._held = path, writer, facts, held
+        self._maker: RowMaker | None = None
+        self._layout: object = None  # The one that was last written.
+        self._snapshots, self._closed = Pace(), False
 
     @hookimpl(tryfirst=True)  # Before another plugin can fail.
     def batch_answered(self, run: Run, trials: Trials, rows: Rows) -> None:
-        if run.replaying or 0 not in trials.free[rows].tobytes():
+        if not run.replaying and 0 in trials.free[rows].tobytes():
+            self._append(self._writer, run, trials, rows, {})
+
+    @hookimpl(tryfirst=True)
+    def answered_late(self, run: Run, trials: Trials) -> None:
+        if not self._closed:
+            self._append(self._writer, run, trials, slice(None), {})
             return
-        if self._scribe is None or self._scribe.trials is not trials:
-            self._scribe = Scribe(run, trials, self._facts["layouts"])
-        self._writer.append(self._scribe.rows(rows))
-        if not self._called:
-            self._called = True
-            self._writer.update(self._volatile(run), {})
+        with locked(self._path):
+            with reading(self._path) as file:
+                now = file and read_facts(file)
+            if not now or _identity(now) != _identity(self._facts):
+                raise OSError(f"cannot store a late score: {self._path} no longer holds this run")
+            # If another session has gone on since, the history is no longer this one's to write.
+            latest = len(now["sessions"]) == len(self._facts["sessions"])
+            with closing(Writer(self._path)) as writer:
+                self._append(writer, run, trials, slice(None), _history(run) if latest else {})
 
     @hookimpl
     def generation_ended(self, run: Run) -> None:
-        if run.between_steps and (began := perf_counter()) >= self._due:
-            archives = {"snapshot": run.snapshot().to_bytes(), **_history(run)}
-            self._writer.update(self._volatile(run), archives)
-            self._due = began + _PATIENCE * (perf_counter() - began)
+        if run.between_steps and not self._closed:
+            self._snapshots.when_due(partial(self._save, run))
 
     @hookimpl(tryfirst=True)  # So that other plugins report the whole result.
     def run_ended(self, run: Run) -> None:
-        troubled = run.stop_reason in ("error", "interrupted")
+        troubled, self._closed = run.stop_reason in ("error", "interrupted"), True
         with self._held, suppress(*[OSError] * troubled):
-            exact = run.between_steps and not troubled
             self._facts["sessions"][-1] |= {"seconds": run.seconds, "stop_reason": run.stop_reason}
             archives = _history(run)
-            if exact:
+            if run.between_steps and not troubled:
                 archives["snapshot"] = run.snapshot().to_bytes()
-            self._writer.update(
-                self._volatile(run) | {"sessions": self._facts["sessions"]}, archives
-            )
+            self._writer.write([], {"sessions": self._facts["sessions"]}, archives)
 
-    def _volatile(self, run: Run) -> dict[str, Any]:
-        """What the objective changes as it is called, such as a counter, is no part of it."""
-        if run.objective is not None and self._called:
-            known = self._facts["volatile"]
-            known += differences(self._facts["objective"], fingerprint(run.objective), known)
-        return {"volatile": self._facts["volatile"]}
+    def _append(
+        self, writer: Writer, run: Run, trials: Trials, rows: Rows, archives: dict[str, bytes]
+    ) -> None:
+        """The names of the scores go into the same transaction as the first that has them."""
+        if self._maker is None or self._maker.trials is not trials:
+            self._maker = RowMaker(run, trials, self._facts["layouts"])
+        layout = run.context.layout
+        known = layout is self._layout or layout == self._layout
+        writer.write(self._maker.rows(rows), {} if known else {"scores": asdict(layout)}, archives)
+        self._layout = layout
+
+    def _save(self, run: Run) -> None:
+        self._writer.write([], {}, {"snapshot": run.snapshot().to_bytes(), **_history(run)})
+
+
+def _identity(facts: dict[str, Any]) -> list[Any]:
+    return [facts["sessions"][0]["started"], facts["seed"], facts["genome"], facts["version"]]
 
 
 def _history(run: Run) -> dict[str, bytes]:

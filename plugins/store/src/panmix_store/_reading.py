@@ -10,24 +10,28 @@ from typing import Any
 import numpy as np
 from attrs import field, frozen
 
-from panmix import History, Snapshot
-from panmix.arrays import Genes
+from panmix import History, Layout, Snapshot
+from panmix.arrays import Floats, Genes
 from panmix_store._entries import Entry, read_entries, unpack
 from panmix_store._facts import read_facts
-from panmix_store._file import Damage, blaming, count_evaluations, reading
+from panmix_store._file import Damage, blaming, count_evaluations, reading, warn_of_missing_log
+from panmix_store._sample import best_entry
 
 _PAGE = 10_000  # Rows read at a time: a reader that lingers would make the run's log grow.
 
 
 @frozen(eq=False, kw_only=True)
 class StoredRun:
-    """A store as it was when `read_store` opened it. Values are in the user's own sign.
+    """A stored run, as it was when `read_store` opened it. Values are in the user's own sign.
 
-    Attributes:
+    Args:
         x: The best individual, as for a Result, or None if there is no score yet. One that is
             not an array of numbers comes back as JSON would hold it.
         value: What the objective gave for `x`, or None.
         feasible: Whether `x` keeps the constraints.
+        constraints: The inequalities and then the equalities at `x`: a dict if they have names,
+            or else an array. None if there is no score yet.
+        extras: The objective's other outputs at `x`, by name.
         evaluations: How many are stored.
         failures: How many of them gave no score.
         stop_reason: None while the run goes on, and after a kill.
@@ -35,54 +39,70 @@ class StoredRun:
         history: Up to the latest snapshot, or None before the first population is scored.
         configuration: `genome`, `algorithm`, `maximize`, `objectives`, `version`, and `sessions`,
             which has the time, limits and package versions of each start.
+        layout: The names and directions of the objectives, and the names of the constraints.
         path: Of the file.
+        layouts: The `dtype` and `shape` in which the genes and `x` are stored.
+
+    >>> import panmix
+    >>> from panmix_real import Int, Space
+    >>> from panmix_store import Store
+    >>> beam = lambda p: panmix.Score({"mass": 3 * p["ribs"]}, {"sag": 4 - p["ribs"]})
+    >>> options = {"evaluations": 1, "start": {"ribs": 5}, "plugins": [Store("beam.db")]}
+    >>> _ = panmix.minimize(beam, Space(ribs=Int(1, 9)), **options)
+    >>> (row,) = read_store("beam.db").rows()
+    >>> row["x_ribs"], row["mass"], row["sag"]
+    (5, 15.0, -1.0)
     """
 
     x: Any
     value: Any
     feasible: bool
+    constraints: Any = field(repr=False)
+    extras: dict[str, Any] = field(repr=False)
     evaluations: int
     failures: int
     stop_reason: str | None
     seed: int
     history: History | None = field(repr=False)
     configuration: dict[str, Any] = field(repr=False)
+    layout: Layout = field(repr=False)
     path: Path = field(repr=False)
     _layouts: dict[str, Any] = field(repr=False)
 
     def rows(self) -> Iterator[dict[str, Any]]:
-        """Each evaluation as a flat dict, in the order they finished, for `pandas.DataFrame`."""
-        objectives = self.configuration["objectives"]
+        """Each evaluation as a dict, in the order they finished, for `pandas.DataFrame`.
+
+        Variables are `x_NAME`, or `x_0` and so on. Objectives, constraints and extras have their
+        own names, with `_` after one that is taken. Unnamed ones are `value`, or `value_0` and so
+        on, and `constraint_0` and so on.
+        """
+        headings = _headings(self.layout)
         for entry in self._entries():
             with blaming(self.path):
-                x, numbers = entry.individual(self._layouts), _numbers(entry)
-            values = numbers[:objectives] if objectives > 1 else numbers[0]
-            yield {
-                "generation": entry.generation,
-                "seconds": entry.seconds,
-                **_spread("x", x.ravel().tolist() if isinstance(x, np.ndarray) else x),
-                **_spread("value", values),
-                **_spread("constraint", numbers[objectives:]),
-                "feasible": entry.violation == 0,
-                "failure": entry.failure,
-            }
+                x, extras = entry.individual(self._layouts), entry.outputs()
+                values, limits = _scores([entry], self.layout)
+            row = {"generation": entry.generation, "seconds": entry.seconds}
+            row |= _spread("x", x.ravel().tolist() if isinstance(x, np.ndarray) else x)
+            last = {"feasible": entry.violation == 0, "failure": entry.failure}
+            numbers = zip(headings, values[0].tolist() + limits[0].tolist(), strict=True)
+            for name, value in (*numbers, *extras.items()):
+                while name in row or name in last:
+                    name += "_"
+                row[name] = value
+            yield row | last
 
     def arrays(self) -> dict[str, Genes]:
         """Every evaluation along axis 0, in the order they finished.
 
-        The keys are `x`, `genes`, `values`, `constraints`, `feasible`, `failure`, `generation`
-        and `seconds`. Values and constraints are NaN where there is a failure.
+        The keys are `x`, `genes`, `values`, `constraints`, `extras`, `feasible`, `failure`,
+        `generation` and `seconds`. Values and constraints have the columns that `layout` names,
+        and are NaN where there is a failure.
         """
         with blaming(self.path):
-            return self._arrays(list(self._entries()), self.configuration["objectives"])
+            return self._arrays(list(self._entries()))
 
-    def _arrays(self, entries: list[Entry], objectives: int) -> dict[str, Genes]:
-        width = max((len(entry.scores) // 8 for entry in entries), default=objectives)
-        numbers = np.full((len(entries), width), np.nan)
-        scored = [row for row, entry in enumerate(entries) if entry.failure is None]
-        numbers[scored] = unpack(
-            [entries[row].scores for row in scored], {"dtype": "<f8", "shape": [width]}
-        )
+    def _arrays(self, entries: list[Entry]) -> dict[str, Genes]:
+        values, limits = _scores(entries, self.layout)
         if self._layouts["x"] and not any(isinstance(entry.x, str) for entry in entries):
             x = unpack([entry.x or entry.genes for entry in entries], self._layouts["x"])
         else:
@@ -90,8 +110,9 @@ class StoredRun:
         return {
             "x": x,
             "genes": unpack([entry.genes for entry in entries], self._layouts["genes"]),
-            "values": numbers[:, :objectives] if objectives > 1 else numbers[:, 0],
-            "constraints": numbers[:, objectives:],
+            "values": values if values.shape[1] > 1 else values[:, 0],
+            "constraints": limits,
+            "extras": np.fromiter((entry.outputs() for entry in entries), object),
             "feasible": np.array([entry.violation == 0 for entry in entries], bool),
             "failure": np.array([entry.failure for entry in entries], object),
             "generation": np.array([entry.generation for entry in entries], np.intp),
@@ -113,6 +134,13 @@ class StoredRun:
 def read_store(path: str | os.PathLike[str]) -> StoredRun:
     """Read what a `Store` has written so far. It needs neither the objective nor the genome.
 
+    Args:
+        path: The store's file. Its run may still be going.
+
+    Raises:
+        FileNotFoundError: There is no store.
+        ValueError: The file is no store, is damaged, or has a newer format.
+
     >>> import panmix
     >>> from panmix_binary import Bits
     >>> from panmix_store import Store
@@ -125,14 +153,16 @@ def read_store(path: str | os.PathLike[str]) -> StoredRun:
         if file is None:
             raise FileNotFoundError(f"there is no store at {path}")
         facts = read_facts(file)
-        ranking = f"violation, value {'DESC' if facts['maximize'] else 'ASC'}, serial"
-        best = next(read_entries(file, f"failure IS NULL ORDER BY {ranking} LIMIT 1"), None)
-        values = best and best.numbers[: facts["objectives"]]
+        warn_of_missing_log(file, place)
+        best = best_entry(file, layout := Layout(**facts["scores"]))
+        value, constraints = (None, None) if best is None else _named_scores(best, layout)
         history = file.execute("SELECT npz FROM archives WHERE name = 'history'").fetchone()
         shown = ("genome", "algorithm", "maximize", "objectives", "version", "sessions")
         return StoredRun(
             x=best and best.individual(facts["layouts"]),
-            value=values and (np.array(values) if values[1:] else values[0]),
+            value=value,
+            constraints=constraints,
+            extras={} if best is None else best.outputs(),
             feasible=best is not None and best.violation == 0,
             evaluations=count_evaluations(file),
             failures=file.execute("SELECT count(failure) FROM evaluations").fetchone()[0],
@@ -140,6 +170,7 @@ def read_store(path: str | os.PathLike[str]) -> StoredRun:
             seed=facts["seed"],
             history=history and _history(history[0]),
             configuration={name: facts[name] for name in shown},
+            layout=layout,
             path=place,
             layouts=facts["layouts"],
         )
@@ -152,8 +183,36 @@ def _history(archive: bytes) -> History:
         raise Damage("its history cannot be read") from None
 
 
-def _numbers(entry: Entry) -> list[float]:
-    return [number if entry.failure is None else np.nan for number in entry.numbers]
+def _scores(entries: list[Entry], layout: Layout) -> tuple[Floats, Floats]:
+    """The objectives and the constraints, with a row for each entry."""
+    count = len(layout.signs)
+    numbers = np.full((len(entries), count + layout.width), np.nan)
+    scored = [row for row, entry in enumerate(entries) if entry.failure is None]
+    stored = {"dtype": "<f8", "shape": numbers.shape[1:]}
+    numbers[scored] = unpack([entries[row].scores for row in scored], stored)
+    limits = numbers[:, count:]
+    return numbers[:, :count], layout.constraint_values(limits) if layout.equalities else limits
+
+
+def _named_scores(entry: Entry, layout: Layout) -> tuple[Any, Any]:
+    """The value and the constraints, as a Result has them."""
+    (values,), (limits,) = _scores([entry], layout)
+    if any(isinstance(label, str) for label in (*(layout.constraints or ()), *layout.equalities)):
+        limits = dict(zip(layout.constraint_names, limits.tolist(), strict=True))
+    return values if len(values) > 1 else values.item(), limits
+
+
+def _headings(layout: Layout) -> list[str]:
+    labels = {
+        "value": layout.objectives,
+        "constraint": (*(layout.constraints or ()), *layout.equalities),
+    }
+    headings = [
+        label if isinstance(label, str) else f"{kind}_{place}"
+        for kind, own in labels.items()
+        for place, label in enumerate(own)
+    ]
+    return ["value", *headings[1:]] if layout.objectives == (0,) else headings
 
 
 def _spread(name: str, value: Any) -> dict[str, Any]:
