@@ -31,6 +31,7 @@ nav:
       - noise.md
       - watching-a-run.md
       - expensive-objectives.md
+      - resuming.md
       - many-objectives.md
       - many-optima.md
       - tours.md

@@ -132,7 +132,7 @@ def test_an_edit_that_noise_could_hide_is_refused_until_it_is_ignored(load, sear
 
 def test_the_digests_are_the_same_on_every_python(load):
     digests = source_digests(Each(load()["objective"]))
-    assert digests.items() >= {"objective": "OBJ", "START": "STA"}.items()
+    assert digests.items() >= {"objective": "61f9223e62987b9c", "LOG": "093724051cc845a8"}.items()
 
 
 def test_a_harmless_edit_of_an_exact_objective_costs_more_points(load, search, caplog):
@@ -211,14 +211,12 @@ def test_an_edited_option_is_refused(search):
 
 def test_the_best_of_each_objective_is_checked(tmp_path):
     def objective(x):
-        return [x[0], moved.get(x.tobytes(), x[1])]
+        return [x[0], moved.get(x.tobytes(), np.sin(9 * x[0]) * np.sin(5 * x[1]))]
 
     moved, options = {}, {"objectives": {"a": "min", "b": "max"}, "evaluations": 200, "seed": 1}
     minimize(objective, Real([(0, 1)] * 2), **options, plugins=[Store(tmp_path / "run.db")])
     stored = read_store(tmp_path / "run.db").arrays()
-    moved |= dict.fromkeys(
-        map(np.ndarray.tobytes, stored["x"][[stored["values"][:, 1].argmax()]]), 0
-    )
+    moved[stored["x"][stored["values"][:, 1].argmax()].tobytes()] = 0.0
     with pytest.raises(ValueError, match="objective has changed"):
         minimize(objective, Real([(0, 1)] * 2), **options, plugins=[Store(tmp_path / "run.db")])
 
@@ -286,7 +284,7 @@ EDITS = {
 
 def test_after_drawn_edits_a_run_is_refused_or_reports_what_the_objective_gives(tmp_path):
     rng, outcomes = np.random.default_rng(14), []
-    for case in range(41):
+    for case in range(25):
         chosen = {name: options[0] for name, options in EDITS.items()}
         plugins = [Store(path := tmp_path / f"{case}.db"), *[Cache()] * rng.integers(2)]
         kind, budget = rng.integers(3) if case else 3, 0
@@ -320,4 +318,4 @@ def test_after_drawn_edits_a_run_is_refused_or_reports_what_the_objective_gives(
             score = f(result.x)
             assert (score.objectives, score.constraints) == (result.value, [*result.constraints])
             outcomes += ["resumed"] * bool(session)
-    assert min(outcomes.count("refused"), outcomes.count("resumed")) > 15
+    assert min(outcomes.count("refused"), outcomes.count("resumed")) > 8

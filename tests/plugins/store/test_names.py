@@ -37,7 +37,9 @@ def test_they_outlast_a_resume(tmp_path, cache):
         if not isinstance(score := design(solution.x), Failure):
             np.testing.assert_equal(solution.extras, score.extras)
             assert solution.constraints == pytest.approx(score.constraints | score.equalities)
-    assert result.extras["modes"].dtype == np.int16
+    assert {own["modes"].dtype.name for own in result.population.extras if "modes" in own} == {
+        "int16"
+    }
 
 
 def test_they_can_be_read_and_stay_text(tmp_path, capsys):

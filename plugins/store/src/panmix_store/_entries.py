@@ -54,7 +54,7 @@ class Entry(NamedTuple):
 
     def outputs(self) -> dict[str, Any]:
         """The extras of its score."""
-        if isinstance(self.extras, bytes):
+        if self.extras and isinstance(self.extras, bytes):
             return Snapshot.from_bytes(self.extras).state()
         return dict(json.loads(self.extras or "{}"))
 

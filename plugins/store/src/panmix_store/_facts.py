@@ -72,7 +72,7 @@ def _is_layout(fact: dict[str, Any], count: int) -> bool:
     return False
 
 
-def _is_session(fact: object) -> bool:
+def _is_session(fact: Any) -> bool:
     match fact:
         case {
             "started": str(),
@@ -80,8 +80,8 @@ def _is_session(fact: object) -> bool:
             "packages": {"python": str()},
             "seconds": float() | int(),
             "stop_reason": str() | None,
-        } as whole:
-            return isinstance(whole.get("evaluations", 0), int)
+        }:
+            return isinstance(fact.get("evaluations", 0), int)
     return False
 
 

@@ -116,7 +116,8 @@ class Points:
 
     def _noise(self) -> Floats:
         """For each column, the widest range of scores that any point has had."""
-        return np.vstack([self._apart(self._low, self._high), self._stored_noise]).max(axis=0)
+        ranges = np.vstack([self._apart(self._low, self._high), self._stored_noise])
+        return np.asarray(ranges.max(axis=0))
 
 
 class _Rounding:
