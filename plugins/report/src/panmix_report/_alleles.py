@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from panmix import Run, hookimpl
 from panmix.arrays import Floats
+from panmix.traits import traits_of
 from panmix_report._axes import axes
 
 if TYPE_CHECKING:
@@ -18,13 +19,18 @@ if TYPE_CHECKING:
 
 @frozen(eq=False)
 class AlleleFrequencies:
-    """Records the share of ones at each locus of a bit string, in each generation.
+    """Allele frequencies: records the share of ones at each locus, in each generation.
 
-    It shows which loci have converged, and when (De Jong, 1975). It holds the latest run only,
-    at 8 bytes for each locus and generation.
+    It shows which loci of a bit string have converged, and when (De Jong, 1975). It holds the
+    latest run only, at 8 bytes for each locus and generation.
 
-    >>> AlleleFrequencies().shares.shape
-    (0, 0)
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> alleles, start = AlleleFrequencies(), ["110", "100"]
+    >>> _ = panmix.maximize(sum, Bits(3), panmix.GA(size=2), start=start, generations=0,
+    ...                     plugins=[alleles])
+    >>> alleles.shares.tolist()
+    [[1.0, 0.5, 0.0]]
     """
 
     _rows: list[Floats] = field(factory=list, init=False, repr=False)
@@ -45,7 +51,9 @@ class AlleleFrequencies:
     def generation_ended(self, run: Run) -> None:
         if run.population is not None:
             genes = run.population.genes
-            self._rows.append(genes.reshape(-1, genes.shape[-1]).mean(axis=0))
+            if "diploid" in traits_of(run.genome):  # Both chromosomes have the same loci.
+                genes = genes.reshape(-1, genes.shape[-1])
+            self._rows.append(genes.reshape(len(genes), -1).mean(axis=0))
 
 
 def plot_alleles(shares: AlleleFrequencies | ArrayLike, *, ax: Axes | None = None) -> Axes:
@@ -54,6 +62,9 @@ def plot_alleles(shares: AlleleFrequencies | ArrayLike, *, ax: Axes | None = Non
     Args:
         shares: The observer after its run, or an array (generations, loci).
         ax: Where to draw. By default, in a new figure.
+
+    >>> plot_alleles([[0.5, 0.5], [1.0, 0.2], [1.0, 0.0]]).images[0].get_array().tolist()
+    [[0.5, 1.0, 1.0], [0.5, 0.2, 0.0]]
     """
     table = shares.shares if isinstance(shares, AlleleFrequencies) else np.asarray(shares, float)
     if table.ndim != 2 or not table.size:

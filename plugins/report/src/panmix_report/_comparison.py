@@ -20,9 +20,9 @@ _MOST_SEEDS = 100_000
 
 @frozen
 class Standing:
-    """How one algorithm did. A run that found nothing feasible counts as infinitely bad.
+    """One algorithm's row in a comparison. A run with nothing feasible is infinitely bad.
 
-    Attributes:
+    Args:
         name: The algorithm's.
         median: Of its runs' values.
         quartiles: The lower and the upper, each a value that some run had.
@@ -32,6 +32,11 @@ class Standing:
         runs: How many there were.
         p: Of the two-sided Mann-Whitney test against the leader, with Holm's correction for
             all pairs of algorithms. None for the leader.
+
+    >>> from panmix_binary import Bits
+    >>> (only,) = compare(sum, Bits(3), {"default": None}, evaluations=99, seeds=3).standings
+    >>> only.name, only.median, only.feasible
+    ('default', 0.0, 3)
     """
 
     name: str
@@ -53,28 +58,37 @@ class Comparison:
         results: Each name's results, all in the same direction and on the same budget.
         measure: Gives a result's value, in the runs' own direction: lower is better if they
             minimise. It is needed for several objectives.
+        maximize: Whether a higher measure is better, where the objectives differ in direction.
 
     Attributes:
         results: As given.
         standings: One for each name, best first.
+
+    >>> from panmix_binary import Bits
+    >>> def runs(**options):
+    ...     return [panmix.maximize(sum, Bits(50), evaluations=5, **options) for _ in range(3)]
+    >>> comparison = Comparison({"cold": runs(), "warm": runs(start=[1] * 50)})
+    >>> [standing.name for standing in comparison.standings]
+    ['warm', 'cold']
     """
 
     def __init__(
         self,
         results: Mapping[str, Sequence[Result]],
         measure: Callable[[Result], float] | None = None,
+        *,
+        maximize: bool = False,
     ) -> None:
         self.results = {name: list(runs) for name, runs in results.items()}
         everyone = [result for runs in self.results.values() for result in runs]
-        if (
-            not all(self.results.values())
-            or len({result.layout.signs[0] for result in everyone}) != 1
-        ):
+        if not all(self.results.values()) or len({r.layout.signs for r in everyone}) != 1:
             raise ValueError("each name needs results, and all must minimise or all maximise")
         _check_measure(max(np.size(result.value) for result in everyone), measure)
-        worse = -everyone[0].layout.signs[0]  # Times this, lower is better.
+        signs = set(everyone[0].layout.signs)
+        higher = signs == {1} or (maximize and len(signs) > 1)
+        worse = -1.0 if higher else 1.0  # Times this, lower is better.
         costs = {
-            name: np.array([_cost(result, measure) for result in runs])
+            name: np.array([_cost(result, measure, worse) for result in runs])
             for name, runs in self.results.items()
         }
         order = sorted(costs, key=lambda name: (np.median(costs[name]), costs[name].mean()))
@@ -106,7 +120,7 @@ def compare(
     evaluations: int,
     seeds: int | Iterable[int] = 15,
     maximize: bool = False,
-    objectives: int = 1,
+    objectives: int | Sequence[str] | Mapping[str, str] = 1,
     measure: Callable[[Result], float] | None = None,
 ) -> Comparison:
     """Run each algorithm from each seed on the same budget, and rank them.
@@ -120,18 +134,25 @@ def compare(
         evaluations: The budget of each run.
         seeds: How many, counted from 1, or the seeds themselves.
         maximize: Whether higher is better.
-        objectives: How many values the objective returns.
+        objectives: How many values the objective returns, their names, or a dict of names and
+            directions.
         measure: As for `Comparison`.
+
+    >>> from panmix_binary import BitFlip, Bits
+    >>> entrants = {"no variation": panmix.GA(operators=BitFlip(rate=0)), "default": None}
+    >>> comparison = compare(sum, Bits(40), entrants, evaluations=600, seeds=5)
+    >>> comparison.standings[0].name, comparison.standings[1].p < 0.05
+    ('default', True)
     """
     if not isinstance(algorithms, Mapping) or not algorithms:
         raise ValueError(f"algorithms must be a dict of them by name, got {algorithms!r:.200}")
     if evaluations is None:
         raise ValueError("evaluations must be the budget of each run, got None")
-    _check_measure(objectives, measure)
     chosen = _seeds(seeds)
     options: dict[str, Any] = {"evaluations": evaluations, "objectives": objectives}
     for algorithm in algorithms.values():  # Refuse a bad one before the others spend anything.
-        panmix.Run(genome, algorithm, **options).stop()
+        (trial := panmix.Run(genome, algorithm, **options)).stop()
+        _check_measure(trial.context.objectives, measure)
 
     optimize = panmix.maximize if maximize else panmix.minimize
     rounds: list[dict[str, Result]] = []
@@ -145,7 +166,8 @@ def compare(
             rounds.append(results)
     if not rounds:
         raise KeyboardInterrupt
-    return Comparison({name: [each[name] for each in rounds] for name in algorithms}, measure)
+    runs = {name: [each[name] for each in rounds] for name in algorithms}
+    return Comparison(runs, measure, maximize=maximize)
 
 
 def _seeds(seeds: Any) -> Sequence[int]:
@@ -169,11 +191,11 @@ def _check_measure(objectives: int, measure: object) -> None:
         )
 
 
-def _cost(result: Result, measure: Callable[[Result], float] | None) -> float:
+def _cost(result: Result, measure: Callable[[Result], float] | None, worse: float) -> float:
     if not result.feasible:
         return np.inf
     value = float(measure(result) if measure else result.value)
-    return np.inf if np.isnan(value) else -result.layout.signs[0] * value
+    return np.inf if np.isnan(value) else worse * value
 
 
 def quartiles(values: Floats) -> Floats:

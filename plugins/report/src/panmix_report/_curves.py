@@ -11,8 +11,9 @@ from numpy.typing import ArrayLike
 from panmix import Result
 from panmix.arrays import Floats, Indices
 from panmix.fields import as_tuple
-from panmix_report._axes import axes, legend
+from panmix_report._axes import axes, legend, literal
 from panmix_report._comparison import Comparison, quartiles
+from panmix_report._names import objective_names
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -35,7 +36,7 @@ def plot_convergence(
     log: bool | None = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """Plot progress against evaluations. Several seeds give their median, with quartiles shaded.
+    """Convergence plot: values against evaluations. Several seeds give a median and quartiles.
 
     Args:
         runs: A result of one objective, several, a dict of either by name, or a `Comparison`.
@@ -43,6 +44,13 @@ def plot_convergence(
             the mean as well.
         log: Whether values are on a log scale. By default, if they fall over a hundredfold.
         ax: Where to draw. By default, in a new figure.
+
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> result = panmix.maximize(sum, Bits(9), target=9, objectives=["ones"], seed=1)
+    >>> ax = plot_convergence(result)
+    >>> ax.get_ylabel(), float(ax.lines[0].get_ydata()[-1])
+    ('ones', 9.0)
     """
     if measure is not None and measure not in _MEASURES:
         raise ValueError(f"measure must be one of {', '.join(_MEASURES)}, got {measure!r}")
@@ -64,7 +72,10 @@ def plot_convergence(
             ax.fill_between(spent, low, high, step="post", color=color, alpha=0.2, linewidth=0)
     if _falls_far([middle for _, (_, middle, _) in bands.values()]) if log is None else log:
         ax.set_yscale("log")
-    ax.set(xlabel="evaluations", ylabel="value" if both else _MEASURES[measure or "best"])
+    layouts = (result.layout for group in groups.values() for result in as_tuple(group))
+    names = dict.fromkeys(name for layout in layouts for name in objective_names(layout))
+    words = [*names] if both else [*names, _MEASURES[measure or "best"]]
+    ax.set(xlabel="evaluations", ylabel=literal(", ".join(words) or "value"))
     legend(ax, lines)
     return ax
 
@@ -83,7 +94,7 @@ def _band(results: Sequence[Result], measure: str) -> tuple[Indices, Floats]:
         # A run that has ended keeps its last value; one with none yet counts as the worst.
         values = np.r_[np.nan, getattr(result.history, measure)]
         row[:] = values[result.history.evaluations.searchsorted(spent, side="right")]
-        row[np.isnan(row)] = -result.sign * np.inf
+        row[np.isnan(row)] = -result.layout.signs[0] * np.inf
     band = quartiles(table)
     return spent, np.where(np.isfinite(band), band, np.nan)
 
@@ -105,13 +116,16 @@ def plot_learning(
     *,
     ax: Axes | None = None,
 ) -> Axes:
-    """Plot a classifier's share of right answers over its latest trials.
+    """Learning curve: a classifier's share of right answers over its latest trials.
 
     Args:
         correct: For each trial, whether the answer was right; or a dict of such by name.
             A single curve comes with the share since the start, as in Goldberg (1989).
         window: How many trials are averaged. By default a fiftieth of them, and at least 50.
         ax: Where to draw. By default, in a new figure.
+
+    >>> plot_learning([False, False, True, True], window=2).lines[0].get_ydata().tolist()
+    [0.0, 0.5, 1.0]
     """
     named = dict(correct) if isinstance(correct, Mapping) else {None: correct}
     trials = {name: np.asarray(outcomes, float) for name, outcomes in named.items()}

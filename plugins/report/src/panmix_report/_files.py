@@ -12,13 +12,16 @@ from panmix import Result
 from panmix_report._axes import require_matplotlib
 from panmix_report._curves import plot_convergence
 from panmix_report._fronts import plot_front
-from panmix_report._maps import plot_tour
+from panmix_report._tours import plot_tour
 
 _SUFFIXES = (".png", ".svg", ".pdf", ".jpg", ".jpeg", ".webp", ".eps")
 
 
 def check_plot(path: str | os.PathLike[str]) -> None:
     """Raise unless `save_plot` can write here. Call it before a run, so that none is wasted.
+
+    Args:
+        path: The picture's file. Its ending gives the format.
 
     >>> check_plot("run.txt")
     Traceback (most recent call last):
@@ -39,7 +42,18 @@ def save_plot(
 ) -> None:
     """Save the tour through `coordinates`, else the front of several objectives, else convergence.
 
-    It needs no display, and replaces a file that is there.
+    It needs no display.
+
+    Args:
+        result: Of a run.
+        path: The picture's file, whose ending gives the format. One that is there is replaced.
+        coordinates: A row (x, y) for each city, if the result is a tour.
+
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> save_plot(panmix.maximize(sum, Bits(9), evaluations=99), "run.svg")
+    >>> "best so far" in Path("run.svg").read_text()
+    True
     """
     check_plot(path)
     from matplotlib.figure import Figure

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from panmix import Result
 from panmix.arrays import Floats
 from panmix_report._axes import axes, legend, literal
+from panmix_report._names import objective_names
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -22,12 +23,20 @@ def plot_front(
     *,
     ax: Axes | None = None,
 ) -> Axes:
-    """Plot a front: as points for 2 or 3 objectives, and in parallel coordinates for more.
+    """Plot a Pareto front: as points for 2 or 3 objectives, and in parallel coordinates for more.
 
     Args:
         fronts: A result, an array (points, objectives), or a dict of either by name.
-        labels: The objectives' names.
+        labels: The objectives' names. By default, those that the results have.
         ax: Where to draw. Flat axes get parallel coordinates for 3 objectives as well.
+
+    >>> import panmix
+    >>> from panmix_real import Int, Space
+    >>> f = lambda p: {"cost": p["ribs"], "life": 10 * p["ribs"]}
+    >>> goals = {"cost": "min", "life": "max"}
+    >>> ax = plot_front(panmix.minimize(f, Space(ribs=Int(1, 2)), objectives=goals, evaluations=99))
+    >>> ax.get_xlabel(), ax.get_ylabel(), sorted(ax.lines[0].get_xydata().tolist())
+    ('cost', 'life', [[1.0, 10.0], [2.0, 20.0]])
     """
     named = dict(fronts) if isinstance(fronts, Mapping) else {None: fronts}
     tables = {
@@ -43,7 +52,7 @@ def plot_front(
             f"(for one, use plot_convergence), got the shapes {shapes}"
         )
     count = shapes[0][1]
-    names = [f"f{k + 1}" for k in range(count)] if labels is None else list(map(literal, labels))
+    names = list(map(literal, _own_labels(named.values(), count) if labels is None else labels))
     if len(names) != count:
         raise ValueError(f"labels must name each of the {count} objectives, got {labels!r}")
 
@@ -60,6 +69,17 @@ def plot_front(
     if any(isinstance(front, Result) and not front.feasible for front in named.values()):
         ax.set_title("the least violating points of a run that found none feasible")
     return ax
+
+
+def _own_labels(fronts: Iterable[object], count: int) -> Sequence[str]:
+    layouts = [front.layout for front in fronts if isinstance(front, Result)]
+    known = {tuple(names) for names in map(objective_names, layouts) if names}
+    if len(known) > 1:
+        raise ValueError(
+            f"the fronts have different objectives, {sorted(known)!r:.300}: "
+            "if their columns do match, give labels"
+        )
+    return known.pop() if known else [f"f{k + 1}" for k in range(count)]
 
 
 def _face_the_front(ax: Any) -> None:

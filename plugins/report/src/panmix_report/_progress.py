@@ -22,18 +22,22 @@ _INTERVAL = 0.25
 
 @frozen
 class ProgressBar:
-    """Shows the best value, the evaluations, the failures and the time left, on standard error.
+    """Progress bar: the best value, evaluations, failures and time left, on standard error.
 
     `minimize` adds one by itself, so pass your own only to change it. Of nested or simultaneous
     runs, the first decides and the others stay silent.
 
-    Attributes:
+    Args:
         enabled: None draws in a terminal or notebook, unless `PANMIX_PROGRESS` is 0.
         delay: For how many seconds it stays hidden.
 
-    >>> quiet = ProgressBar(enabled=False)  # For `plugins=[quiet]`.
-    >>> quiet.delay
-    2.0
+    >>> import contextlib, io, panmix
+    >>> from panmix_binary import Bits
+    >>> with contextlib.redirect_stderr(io.StringIO()) as screen:
+    ...     _ = panmix.maximize(sum, Bits(9), start=[1] * 9, evaluations=1,
+    ...                         plugins=[ProgressBar(enabled=True, delay=0)])
+    >>> "100%  best 9  1 evaluations  0 failed" in screen.getvalue()
+    True
     """
 
     enabled: bool | None = field(default=None, validator=optional(flag))

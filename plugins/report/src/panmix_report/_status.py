@@ -16,13 +16,14 @@ from panmix.text import printable
 from panmix_report._automatic import in_notebook
 
 _WIDEST_BAR = 30
+_LONGEST_NAME = 20
 _USUAL_WORDS = 68  # Room is kept for this many characters, so that the bar keeps its width.
 
 
 def status_line(run: Run, stream: TextIO) -> str:
     """One line, padded to cover the one before it and never so long that it wraps."""
-    looks = {"force_terminal": True, "width": 100} if in_notebook(stream) else {}
-    console = Console(file=stream, force_jupyter=False, **looks)  # type: ignore[arg-type]
+    terminal, width = (True, 100) if in_notebook(stream) else (None, None)
+    console = Console(file=stream, force_jupyter=False, force_terminal=terminal, width=width)
     share = _share(run)
     words = Text("  ".join(_facts(run, share)))
     room = min(console.width - 2 - max(len(words), _USUAL_WORDS), _WIDEST_BAR)
@@ -32,7 +33,7 @@ def status_line(run: Run, stream: TextIO) -> str:
         line = [*Segment.adjust_line_length(list(console.render(bar)), room + 1), *line]
     with console.capture() as captured:
         console.print(Segments(Segment.adjust_line_length(line, console.width - 1)), end="")
-    return captured.get()
+    return captured.get().encode(console.encoding, "replace").decode(console.encoding)
 
 
 def _share(run: Run) -> float | None:
@@ -52,8 +53,10 @@ def _facts(run: Run, share: float | None) -> list[str]:
     if best is not None and best.violation[0] > 0:
         facts.append(f"infeasible by {best.violation[0]:.3g}")
     elif best is not None:
-        which = "best" if run.context.objectives == 1 else "best f1"
-        facts.append(f"{which} {best.scores[0, 0] * run.context.sign:.6g}")
+        layout = run.context.layout
+        name = printable(layout.objective_names[0])[:_LONGEST_NAME]
+        which = "best" if layout.objectives == (0,) else f"best {name}"
+        facts.append(f"{which} {best.scores[0, 0] * layout.signs[0]:.6g}")
     facts += [f"{run.evaluations:,} evaluations", f"{failures:,} failed"]
     if run.stop_reason is not None:
         return [*facts, f"{clock(run.seconds)} ({printable(run.stop_reason)})"]
