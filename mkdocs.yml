@@ -26,6 +26,7 @@ nav:
   - Tasks:
       - codings.md
       - real-variables.md
+      - spaces.md
       - constraints.md
       - runs.md
       - noise.md

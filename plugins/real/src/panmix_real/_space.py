@@ -99,7 +99,7 @@ class Space(Joined):
     def decode(self, genes: Floats) -> dict[str, Any] | list[dict[str, Any]]:
         columns: dict[str, Any] = dict.fromkeys(self.variables)
         if self._scalars:
-            columns.update(self._scalars.genome.decode(self._scalars.take(genes)))
+            columns.update(self._scalars.genome.decode(genes[:, self._scalars._at]))
         inlined = set()
         for name, part in self._others.items():
             if isinstance(part.genome, Inlined):

@@ -135,7 +135,7 @@ class Float(Variable):
                 values = values.round(decimals) + 0.0  # So that three steps of 0.1 are 0.3.
             return values.clip(self.low, self.high)
         if not self.log:
-            return genes.copy()
+            return genes
         # exp(log(x)) may miss x by a rounding, and a bound must be met exactly.
         ((low, high),) = self.bounds
         inside = np.exp(genes).clip(self.low, self.high)
