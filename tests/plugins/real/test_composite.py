@@ -1,4 +1,5 @@
 from collections import Counter
+from itertools import product
 
 import numpy as np
 import pytest
@@ -153,12 +154,15 @@ def test_a_batch_gets_nested_columns():
     assert minimize(Batch(objective), NESTED, GA(size=30), generations=30, seed=1).value == 0
 
 
-@pytest.mark.parametrize("genome", [NESTED, BRANCHED, MODEL, Repeated(Real([(0, 1)] * 2), (0, 2))])
-@pytest.mark.parametrize("form", ["one", "list", "batch", "frame"])
+@pytest.mark.parametrize(
+    ("genome", "form"),
+    [
+        *product([NESTED, BRANCHED, MODEL], ["one", "list", "batch", "frame"]),
+        *product([Repeated(Real([(0, 1)] * 2), (0, 2))], ["one", "list", "batch"]),
+    ],
+)
 def test_a_start_is_evaluated_in_any_form(genome, form):
     first = minimize(lambda x: 0, genome, GA(size=9), evaluations=9, seed=2).population
-    if form == "frame" and isinstance(genome, Repeated):
-        pytest.skip("a list has no columns")
     start = {
         "one": lambda: first[8].x,
         "list": lambda: [one.x for one in first],
