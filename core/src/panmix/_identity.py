@@ -12,19 +12,19 @@ import pluggy
 from panmix._components import Algorithm
 from panmix._composition import walk
 from panmix._description import describe, is_described
-from panmix._setup import Setup
-from panmix.defaults import Plan
+from panmix._setup import Choice, Setup
+from panmix.defaults import Plan, algorithm_for
 from panmix.protocols import Revised, provides
 
 
-def identity(setup: Setup, algorithm: Algorithm) -> dict[str, Any]:
+def identity(setup: Setup, choice: Choice) -> dict[str, Any]:
     """The genome, the goal and the algorithm, as a snapshot holds them."""
     return {
         "genome": describe(setup.genome),
         "goal": _goal(setup.layout.signs),
-        "algorithm": describe(algorithm),
+        "algorithm": describe(choice.algorithm),
         "default": setup.algorithm is None,
-        "revisions": _revisions(algorithm),
+        "revisions": _revisions(choice.wrapped),
     }
 
 
@@ -41,21 +41,21 @@ def check_problem(setup: Setup, state: dict[str, Any]) -> None:
 
 def replayable_algorithm(
     setup: Setup, hook: pluggy.HookRelay, state: dict[str, Any]
-) -> tuple[Algorithm, bool]:
+) -> tuple[Choice, bool]:
     """The algorithm for a saved run, and whether it can take up the saved state.
 
     A default is picked for the run as it began. An algorithm that the user has changed is refused.
     """
     saved, plan = state["identity"], Plan(*state["plan"])
-    algorithm = setup.pick_algorithm(hook, plan)
+    algorithm, wrapped = choice = setup.pick_algorithm(hook, plan)
     if is_described(algorithm, saved["algorithm"]):
-        return algorithm, saved["revisions"] == _revisions(algorithm)
+        return choice, saved["revisions"] == _revisions(wrapped)
     is_default = setup.algorithm is None
     if saved["default"] is None and not is_default:  # Format 1 does not say what it was.
         with suppress(ValueError):
-            is_default = describe(setup.default(hook, plan)) == describe(algorithm)
+            is_default = describe(algorithm_for(setup.genome, plan)) == describe(algorithm)
     if is_default and saved["default"] is not False:
-        return algorithm, False
+        return choice, False
     raise _refusal("algorithm", saved["algorithm"], describe(algorithm))
 
 

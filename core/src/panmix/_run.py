@@ -102,10 +102,10 @@ class Run(Generic[X]):
         self._state = state = State(context, self.limits, setup.pick_plan())
         if known is not None:
             state.know(*read_known(known, genome, setup.example, context.layout))
-        algorithm = setup.pick_algorithm(self._plugins.hook, state.plan)
-        self._loop = Loop(state, algorithm, self._plugins, asked=objective is None)
+        self._choice = setup.pick_algorithm(self._plugins.hook, state.plan)
+        self._loop = Loop(state, self._choice.wrapped, self._plugins, asked=objective is None)
         # It is needed in mid-run only under ask and tell. A plain component may change by then.
-        self._identity = identity(setup, algorithm) if objective is None else None
+        self._identity = identity(setup, self._choice) if objective is None else None
         state.set_clock(0.0)
         self._listen()
         try:
@@ -121,7 +121,7 @@ class Run(Generic[X]):
     @property
     def algorithm(self) -> Algorithm:
         """The one given, or the default."""
-        return self._loop.nested.algorithm
+        return self._choice.algorithm
 
     @property
     def trials(self) -> Trials | None:
@@ -239,7 +239,7 @@ class Run(Generic[X]):
                 state, since = loop.journal.checkpoint.state(), [*loop.journal, *loop.replay]
             else:
                 raise ValueError("this run can be frozen only between generations")
-            self._identity = self._identity or identity(self._setup, self.algorithm)
+            self._identity = self._identity or identity(self._setup, self._choice)
             rest = {"identity": self._identity, "since": packed(since)}
             return Snapshot.of(state | self._state.dump_rest() | rest)
 
@@ -265,11 +265,11 @@ class Run(Generic[X]):
             raise ValueError("a snapshot can be restored only before the run has begun")
         saved = snapshot.state()
         check_problem(self._setup, saved)
-        algorithm, replays = replayable_algorithm(self._setup, self._plugins.hook, saved)
+        self._choice, replays = replayable_algorithm(self._setup, self._plugins.hook, saved)
         self._state.load(saved, layout or Layout(*saved["layout"]))
         self._state.set_clock(max(saved["seconds"], seconds))
-        self._identity = identity(self._setup, algorithm)
-        self._loop.resume(algorithm, [*unpacked(saved["since"]), *since], replays)
+        self._identity = identity(self._setup, self._choice)
+        self._loop.resume(self._choice.wrapped, [*unpacked(saved["since"]), *since], replays)
 
     def advance(self) -> Trials | None:
         """Run the algorithm until it needs scores, or give None when the run is over."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence, Sized
 from os import urandom
-from typing import Any, ClassVar, TypeAlias
+from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
 import pluggy
@@ -19,7 +19,7 @@ from panmix._genome import Genome
 from panmix._layout import Layout
 from panmix._limits import Limits
 from panmix._starts import encode_starts
-from panmix.defaults import Plan, algorithm_for, for_noise
+from panmix.defaults import Plan, algorithm_for, wrapped
 from panmix.fields import component, flag, rule, whole
 
 Objectives: TypeAlias = int | Sequence[str] | Mapping[str, str]
@@ -40,6 +40,13 @@ def _are_objectives(value: Any) -> bool:
     directions = value.values() if isinstance(value, Mapping) else ()
     known = all(isinstance(word, str) and word in _SIGNS for word in directions)
     return known and len(set(value)) == len(value) <= _MOST_OBJECTIVES
+
+
+class Choice(NamedTuple):
+    """An algorithm as the user sees it, and with what the run puts around it."""
+
+    algorithm: Algorithm
+    wrapped: Algorithm
 
 
 @frozen
@@ -97,20 +104,14 @@ class Setup:
             budget = evolve(self, limits=evolve(limits, evaluations=None)).pick_limits().evaluations
         return Plan(len(self.layout.signs), budget and int(budget), int(self.workers))
 
-    def pick_algorithm(self, hook: pluggy.HookRelay, plan: Plan) -> Algorithm:
-        """The given algorithm or the default, checked against the genome."""
-        algorithm = self.algorithm or self.default(hook, plan)
-        if self.noisy:
-            algorithm = for_noise(algorithm, self.genome)
-        check_fit(algorithm, Context(self.genome, 0, plan.objectives))
-        return algorithm
-
-    def default(self, hook: pluggy.HookRelay, plan: Plan) -> Algorithm:
-        """What a plugin's hook gives, or else the registered default."""
-        chosen: Algorithm | None = hook.default_algorithm(
+    def pick_algorithm(self, hook: pluggy.HookRelay, plan: Plan) -> Choice:
+        """The given algorithm, that of a plugin's hook, or the registered default; checked."""
+        given: Algorithm | None = self.algorithm or hook.default_algorithm(
             genome=self.genome, objectives=plan.objectives, evaluations=plan.evaluations
         )
-        return chosen or algorithm_for(self.genome, plan)
+        algorithm = given or algorithm_for(self.genome, plan)
+        check_fit(algorithm, Context(self.genome, 0, plan.objectives))
+        return Choice(algorithm, wrapped(algorithm, self.genome, given is None, bool(self.noisy)))
 
     def _layout(self) -> Layout:
         given, sign = self.objectives, 1.0 if self.maximize else -1.0

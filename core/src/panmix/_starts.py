@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 from numpy.random import default_rng
@@ -13,14 +13,7 @@ from panmix._batches import Columns, individuals
 from panmix._genome import Genome
 from panmix.arrays import Genes
 from panmix.protocols import provides
-
-
-class HasNames(Protocol):
-    """A genome whose individuals are dicts, not all with the same keys."""
-
-    @property
-    def names(self) -> Sequence[str]:
-        """Every key that an individual can have."""
+from panmix.traits import HasNames
 
 
 def encode_starts(start: Any, genome: Genome, example: Any) -> list[Genes]:

@@ -8,8 +8,8 @@
 
 In the first two groups, the entry `any` serves every genome that has operators, and the entry `ga`
 gives the GA from which another takes the parts that were left out. The group `panmix.wrappers` has
-two functions from an algorithm to an algorithm: `default` for what all defaults do, such as
-avoiding repeats, and `noisy` for a run with `noisy=True`.
+two functions from an algorithm to an algorithm: `default` for what a run adds to any default, such
+as avoiding repeats, and `noisy` for a run with `noisy=True`.
 """
 
 from __future__ import annotations
@@ -58,22 +58,23 @@ def algorithm_for(genome: Genome, plan: Plan) -> Algorithm:
         plan: The run.
 
     >>> from panmix_real import Real
-    >>> print(algorithm_for(Real([(0, 1)] * 5), Plan(objectives=2)))  # doctest: +ELLIPSIS
-    Racing(...)
+    >>> import panmix
+    >>> box = Real([(-1, 1)] * 2)
+    >>> panmix.minimize(sum, box, algorithm_for(box, Plan()), evaluations=500, seed=1).value
+    -2.0
     """
     traits = _by_priority(genome)
     if provides(genome, SuggestingOperators):
         traits = [trait for trait in traits if trait not in STANDARD]
     algorithm: Algorithm = _registered(_kind(plan), [*traits, "any"], genome)(genome, plan)
-    for wrap in _loaded("wrappers", "default"):
-        algorithm = wrap(algorithm)
     return algorithm
 
 
-def for_noise(algorithm: Algorithm, genome: Genome) -> Algorithm:
-    """An algorithm as a run with `noisy=True` uses it."""
-    wrapped: Algorithm = _registered("wrappers", ["noisy"], genome)(algorithm)
-    return wrapped
+def wrapped(algorithm: Algorithm, genome: Genome, is_default: bool, noisy: bool) -> Algorithm:
+    """An algorithm as a run steps it."""
+    for wrap in _loaded("wrappers", "default") if is_default else ():
+        algorithm = wrap(algorithm)
+    return _registered("wrappers", ["noisy"], genome)(algorithm) if noisy else algorithm
 
 
 def operators_for(genome: Genome) -> list[Operator]:

@@ -46,6 +46,14 @@ class Canonical(Protocol):
         """
 
 
+class HasNames(Protocol):
+    """A genome whose individuals are dicts, not all with the same keys."""
+
+    @property
+    def names(self) -> Sequence[str]:
+        """Every key that an individual can have."""
+
+
 class Padded(Protocol):
     """A genome of varying length. Its genes are (n, slots, ...), and all such genomes pad alike.
 
@@ -146,6 +154,6 @@ def traits_of(genome: object) -> tuple[str, ...]:
 
 
 __all__ = [
-    "STANDARD", "BitString", "Bounded", "Canonical", "CodedReals", "Confining", "HasTraits",
-    "HasWidths", "LetterString", "Mixed", "Ordering", "Padded", "String", "traits_of",
+    "STANDARD", "BitString", "Bounded", "Canonical", "CodedReals", "Confining", "HasNames",
+    "HasTraits", "HasWidths", "LetterString", "Mixed", "Ordering", "Padded", "String", "traits_of",
 ]  # fmt: skip

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from functools import partial
+from typing import ClassVar
 from zlib import crc32
 
 import numpy as np
@@ -30,7 +31,7 @@ class _BudgetSpent(Exception):
 class Racing:
     """Racing under noise: picks the answer by repeated evaluation (Maron and Moore, 1994).
 
-    Every default algorithm is wrapped in it, and so is your own with `noisy=True`. On an exact
+    A run puts it around its default algorithm, and around yours with `noisy=True`. On an exact
     objective it does nothing. Otherwise the best survivors are evaluated again, so that no lucky
     score lives on. The end of the budget goes to a race among finalists, and then to fresh
     evaluations of the winner, which give the result its `value` and `standard_error`. Smaller races
@@ -48,6 +49,7 @@ class Racing:
     (6, 6, True)
     """
 
+    revision: ClassVar = 1
     algorithm: Algorithm = field(validator=component("start", "step"))
 
     def start(self, ctx: Context) -> Steps:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import partial
+from typing import ClassVar
 
 import numpy as np
 from attrs import field, frozen
@@ -22,7 +23,7 @@ _MOST_BYTES = 1 << 22
 class Unrepeated:
     """Duplicate elimination: answers the points that an algorithm has tried before from memory.
 
-    Every default algorithm is wrapped in it. It checks for noise after the first batch, and does
+    A run puts it around its default algorithm. It checks for noise after the first batch, and does
     nothing if there is any. While the algorithm mostly repeats itself, it adds random new points,
     so a small space is enumerated and the run ends as "exhausted".
 
@@ -37,6 +38,7 @@ class Unrepeated:
     (32, 'exhausted')
     """
 
+    revision: ClassVar = 1
     algorithm: Algorithm = field(validator=component("start", "step"))
     size: int = field(default=200_000, validator=whole())
 

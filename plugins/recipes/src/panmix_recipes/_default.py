@@ -11,6 +11,8 @@ def default(
 ) -> Algorithm:
     """The default algorithm: what a run uses when it is given none.
 
+    Such a run also puts `Racing` and `Unrepeated` of `panmix_operators` around it.
+
     Args:
         genome: The search space.
         objectives: How many there are.
