@@ -12,8 +12,11 @@ import attrs
 import numpy as np
 import pytest
 
-from panmix import GA, Context, Run, Score, Snapshot, check_fit, describe
-from panmix_real import Branch, Int, Repeated, Space
+from panmix import GA, Context, Run, Score, Snapshot, check_fit, describe, minimize
+from panmix_parallel import Processes
+from panmix_permutation import Permutation
+from panmix_real import Branch, Int, Integers, Real, Repeated, Space
+from panmix_store import Cache, Store
 from specimens import components, label, specimen
 
 DRAWS = int(os.environ.get("PANMIX_DRAWS", "150"))
@@ -158,3 +161,25 @@ def test_every_genome_has_a_default_that_works(entry, objectives, constrained):
     genome = specimen(entry).component
     options = {"evaluations": 400, "objectives": objectives, "seed": 1}
     check_run(lambda **more: Run(genome, **options, **more), objectives, constrained, -1, 400, True)
+
+
+def test_an_ordering_integers_and_reals_work_with_workers_and_the_store(tmp_path):
+    space = Space(order=Permutation(4), crew=Integers([(1, 4)] * 2), speed=Real([(0, 2)]))
+
+    def cost(p):
+        assert sorted(p["order"]) == [0, 1, 2, 3]
+        return p["order"] @ np.arange(4) + abs(p["crew"] - 3).sum() + p["speed"][0]
+
+    for objective, budget in (Processes(cost, 2), 40), (cost, 1200):
+        plugins = [Store(tmp_path / "shop.db")]
+        result = minimize(
+            objective, space, GA(size=20), evaluations=budget, seed=1, plugins=plugins
+        )
+    assert cost(result.x) == result.value < 4.1
+
+
+def test_the_cache_takes_two_codings_as_one_point():
+    space, seen = Space(kind=Branch(a=Int(1, 3), b=Repeated(Int(0, 1), (0, 1)))), []
+    options = {"generations": 20, "seed": 1, "plugins": [Cache()]}
+    minimize(lambda p: seen.append(str(p)) or 0, space, GA(size=30), **options)
+    assert len(seen) == len(set(seen)) == 6
