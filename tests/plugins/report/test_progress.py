@@ -179,6 +179,6 @@ def test_a_piped_run_imports_next_to_nothing():
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
     done = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True)
     assert (done.stdout.split(), done.stderr) == (
-        [b"panmix_report", b"panmix_report._automatic"],
+        [b"panmix_report", b"panmix_report._terminal", b"panmix_report._automatic"],
         b"",
     )

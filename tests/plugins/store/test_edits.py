@@ -12,7 +12,7 @@ import pytest
 from panmix import Batch, Each, Failure, ObjectiveError, Score, maximize, minimize
 from panmix_binary import Bits
 from panmix_parallel import Futures, Processes
-from panmix_real import Choice, Float, Real, Space
+from panmix_real import Choice, Float, Integers, Real, Space
 from panmix_store import Cache, Store, read_store
 from panmix_store._source import source_digests
 from small_runs import Counted, ga, weighted
@@ -145,14 +145,14 @@ def test_a_harmless_edit_of_an_exact_objective_costs_more_points(load, search, c
 
 
 def test_a_refusal_says_which_point_gave_what_and_one_option_skips_it(search, tmp_path):
-    limit, square = [1.0], Real([(0, 1)])
+    limit, square = [1.0], Integers([(0, 1)])
 
     def objective(x):
         return Score(x[0], {"load": x[0] - limit[0]})
 
     search(objective, 40, square)
     before, limit[0] = (tmp_path / "run.db").read_bytes(), 0.5
-    message = r"at array\(\[1\.\]\), gave 1.0 with the constraints \[0.0\] and now gives 1.0 with"
+    message = r"at array\(\[1\]\), gave 1.0 with the constraints \[0.0\] and now gives 1.0 with"
     for options in {}, {"ignore": "limit"}:
         with pytest.raises(ValueError, match=message + r" the constraints \[0.5\]"):
             search(objective, 40, square, **options)
@@ -225,7 +225,7 @@ UNSTEADY = {  # What is added to the value, from a generator and the number of c
     "normal": lambda rng, n, x: rng.normal(),
     "heavy tails": lambda rng, n, x: rng.standard_cauchy(),
     "coin": lambda rng, n, x: rng.integers(2),
-    "rare luck": lambda rng, n, x: 500 * (rng.random() < 0.1),
+    "rare luck": lambda rng, n, x: 500 * (rng.random() < 0.02),
     "only near the top": lambda rng, n, x: rng.normal() * (x.sum() > 17),
     "tiny": lambda rng, n, x: rng.normal(0, 1e-7),
     "flaky": lambda rng, n, x: np.nan if rng.random() < 0.5 else 0,
@@ -243,6 +243,23 @@ def test_a_noisy_or_stateful_objective_goes_on(search, kind, seed):
 
     for session, budget in enumerate([100, 110, 120]):
         assert search(fresh(session), budget, seed=seed).evaluations == budget
+
+
+def test_a_run_that_is_declared_noisy_may_have_been_lucky_once(tmp_path):
+    luck, plugins = iter([500]), [Store(tmp_path / "run.db")]
+    for budget in (60, 80):
+        options = {"evaluations": budget, "seed": 1, "noisy": True, "plugins": plugins}
+        maximize(lambda x: weighted(x) + next(luck, 0), Bits(30), ga(), **options)
+    assert read_store(tmp_path / "run.db").evaluations > 60
+
+
+def test_a_change_at_every_point_is_refused_after_few_calls(search):
+    data = [1]
+    search(counted := Counted(lambda x: weighted(x) + data[0]))
+    data[0] = 2
+    with pytest.raises(ValueError, match="4 of 4 points differ"):
+        search(counted)
+    assert len(counted) <= 60 + 20
 
 
 def test_scores_that_depend_on_their_batch_go_on(search):

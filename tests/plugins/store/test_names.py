@@ -130,3 +130,27 @@ def test_a_cache_asks_plain_components_whether_they_reevaluate():
     with pytest.raises(ValueError, match="undo reevaluate"):
         Run(Nest(), Labelled(Again()), plugins=[Cache()])
     assert not Run(Nest(), Labelled("reevaluate=True"), plugins=[Cache()]).done
+
+
+def test_a_store_is_known_to_another_run_by_its_names(tmp_path):
+    first = search(Store(path := tmp_path / "run.db"), evaluations=200)
+    goals = dict(reversed(GOALS.items()))
+    result = Run(SPACE, objectives=goals, known=read_store(path)).result()
+    assert sorted(result.front.values[:, ::-1].tolist()) == sorted(first.front.values.tolist())
+    assert (result.evaluations, result.x) == (0, {"ribs": 2, "bolts": 3})
+    assert (result.constraints, result.extras["note"]) == ({"sag": 0, "fit": 0}, "=ok\x1b[31m")
+    scores = [score for score in read_store(path).evaluated()[1] if isinstance(score, Score)]
+    assert scores[0].tolerance == pytest.approx(1e-6)
+
+
+def test_under_noise_a_store_reads_as_the_mean_and_a_cache_is_refused(tmp_path, capsys):
+    rng, options = np.random.default_rng(1), {"evaluations": 200, "seed": 1, "noisy": True}
+    plugins = [Store(path := tmp_path / "run.db")]
+    result = minimize(lambda p: p["ribs"] + rng.normal(), SPACE, **options, plugins=plugins)
+    stored = read_store(path)
+    assert (stored.x, stored.standard_error) == (result.x, result.standard_error)
+    assert stored.value == result.value > stored.arrays()["values"].min()
+    registry.load("commands", "show")([str(path)])
+    assert "a mean with the standard error" in capsys.readouterr().out
+    with pytest.raises(ValueError, match="noisy objective"):
+        Run(SPACE, **options, plugins=[Cache()])

@@ -15,7 +15,7 @@ from attrs.validators import optional
 
 from panmix import Run, hookimpl
 from panmix.fields import flag, number
-from panmix_report._automatic import watched
+from panmix_report._terminal import watched
 
 _INTERVAL = 0.25
 

@@ -13,7 +13,7 @@ from rich.text import Text
 
 from panmix import Population, Run
 from panmix.text import printable
-from panmix_report._automatic import in_notebook
+from panmix_report._terminal import in_notebook
 
 _WIDEST_BAR = 30
 _LONGEST_NAME = 20
@@ -55,7 +55,8 @@ def _facts(run: Run, share: float | None) -> list[str]:
     elif best is not None:
         layout = run.context.layout
         name = printable(layout.objective_names[0])[:_LONGEST_NAME]
-        which = "best" if layout.objectives == (0,) else f"best {name}"
+        word = "luckiest" if run.context.noisy else "best"
+        which = word if layout.objectives == (0,) else f"{word} {name}"
         facts.append(f"{which} {best.scores[0, 0] * layout.signs[0]:.6g}")
     facts += [f"{run.evaluations:,} evaluations", f"{failures:,} failed"]
     if run.stop_reason is not None:

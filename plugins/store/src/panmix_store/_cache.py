@@ -43,6 +43,10 @@ class Cache:
     def run_started(self, run: Run) -> None:
         if any(provides(part, Reevaluating) and part.reevaluate for part in walk(run.algorithm)):
             raise ValueError("a Cache would undo reevaluate=True: leave one of them out")
+        if run.context.noisy:
+            raise ValueError(
+                "a Cache would keep one lucky score of a noisy objective: leave it out"
+            )
         if sum(isinstance(plugin, Cache) for plugin in run.plugins) > 1:
             raise ValueError("a run takes one Cache, got several")
         run.plug(_Lookup(_Memory(self.size, run.context.child("cache"))))

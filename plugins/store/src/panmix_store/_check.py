@@ -15,6 +15,7 @@ from panmix_store._sample import choose, repeated_scores
 
 _POINTS, _POINTS_AFTER_EDIT = 3, 15  # Beside the best.
 _REPEATS = 3  # Of every point, once one of them differs.
+_MOST_RETRIES = 10  # For each stored evaluation: enough to meet luck that the run has met once.
 
 _log = logging.getLogger("panmix")
 
@@ -55,6 +56,8 @@ def check_objective(
     # In another order, as a score may depend on the calls before it, or on the rest of its batch.
     points.evaluate(np.random.default_rng(0).permutation(everyone.repeat(_REPEATS)))
     points.note_noise(repeated_scores(file, facts["sessions"]))
-    points.retry(points.unexplained(), stored)
+    # Neither luck nor state explains a change at every point, the first and the last among them.
+    suspects = points.unexplained()
+    points.retry(suspects, 0 if suspects[1:].any() and suspects.all() else _MOST_RETRIES * stored)
     if (changed := points.unexplained() | points.shifted(len(sample.best), _POINTS)).any():
         raise Changed(points.account(changed))

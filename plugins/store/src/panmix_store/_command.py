@@ -15,16 +15,9 @@ from panmix_store._reading import StoredRun, read_store
 
 _MOST_CHARACTERS = 1000
 _FACTS = (
-    "value",
-    "x",
-    "feasible",
-    "constraints",
-    "extras",
-    "evaluations",
-    "failures",
-    "stop_reason",
-    "seed",
-)
+    "value", "standard_error", "x", "feasible", "constraints", "extras", "evaluations", "failures",
+    "stop_reason", "seed",
+)  # fmt: skip
 
 
 def show(argv: Sequence[str]) -> None:
@@ -49,6 +42,8 @@ def show(argv: Sequence[str]) -> None:
         facts["goal"] = ", ".join(map(" ".join, zip(goals, names, strict=True)))
         if stored.value is not None:
             facts["value"] = dict(zip(names, np.ravel(stored.value), strict=True))
+    if (error := facts.pop("standard_error")) is not None:
+        facts["value"] = f"{_words(facts['value'])}, a mean with the standard error {_words(error)}"
     for name in ("constraints", "extras"):
         if facts[name] is None or not len(facts[name]):
             del facts[name]

@@ -11,9 +11,11 @@ from attrs import asdict
 
 from panmix import Run, Snapshot, Trials, hookimpl
 from panmix.arrays import Rows
+from panmix_store._answers import is_numeric
 from panmix_store._entries import RowMaker
 from panmix_store._facts import read_facts
 from panmix_store._file import Writer, reading
+from panmix_store._json import as_json
 from panmix_store._lock import locked
 from panmix_store._pace import Pace
 
@@ -45,7 +47,7 @@ class Journal:
             # If another session has gone on since, the history is no longer this one's to write.
             latest = len(now["sessions"]) == len(self._facts["sessions"])
             with closing(Writer(self._path)) as writer:
-                self._append(writer, run, trials, slice(None), _history(run) if latest else {})
+                self._append(writer, run, trials, slice(None), _summaries(run) if latest else {})
 
     @hookimpl
     def generation_ended(self, run: Run) -> None:
@@ -57,7 +59,7 @@ class Journal:
         troubled, self._closed = run.stop_reason in ("error", "interrupted"), True
         with self._held, suppress(*[OSError] * troubled):
             self._facts["sessions"][-1] |= {"seconds": run.seconds, "stop_reason": run.stop_reason}
-            archives = _history(run)
+            archives = _summaries(run)
             if run.between_steps and not troubled:
                 archives["snapshot"] = run.snapshot().to_bytes()
             self._writer.write([], {"sessions": self._facts["sessions"]}, archives)
@@ -74,14 +76,25 @@ class Journal:
         self._layout = layout
 
     def _save(self, run: Run) -> None:
-        self._writer.write([], {}, {"snapshot": run.snapshot().to_bytes(), **_history(run)})
+        self._writer.write([], {}, {"snapshot": run.snapshot().to_bytes(), **_summaries(run)})
 
 
 def _identity(facts: dict[str, Any]) -> list[Any]:
     return [facts["sessions"][0]["started"], facts["seed"], facts["genome"], facts["version"]]
 
 
-def _history(run: Run) -> dict[str, bytes]:
+def _summaries(run: Run) -> dict[str, bytes]:
     if run.best is None:
         return {}
-    return {"history": Snapshot.of(asdict(run.result().history)).to_bytes()}
+    result = run.result()
+    archives = {"history": asdict(result.history)}
+    if result.standard_error is not None:  # Under noise, the answer is not the best row.
+        archives["answer"] = {
+            "x": result.x if is_numeric(result.x) else as_json(result.x),
+            "value": result.value,
+            "standard_error": result.standard_error,
+            "feasible": result.feasible,
+            "constraints": result.constraints,
+            "extras": result.extras,
+        }
+    return {name: Snapshot.of(state).to_bytes() for name, state in archives.items()}

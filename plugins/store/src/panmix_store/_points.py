@@ -53,7 +53,7 @@ class Points:
     def retry(self, suspects: Mask, most: int) -> None:
         """Evaluate a suspect point until it is explained: noise may be rare, and state slow.
 
-        A cheap objective gets up to `most` calls, which is what the run has had.
+        A cheap objective gets up to `most` calls.
         """
         count, spent, due = _FEWEST_RETRIES, 0, perf_counter() + _RETRY_SECONDS
         while (suspects := suspects & self.unexplained()).any():
@@ -81,6 +81,8 @@ class Points:
     def unexplained(self) -> Mask:
         """The points that always fail now, or differ in a column that shows next to no noise."""
         beyond = self._gaps() / _VERY_FAR > self._noise()
+        if self._run.context.noisy:  # The run knows better than a few calls can.
+            beyond[:, : len(self._layout.signs)] &= self._noise()[: len(self._layout.signs)] > 0
         return np.asarray(beyond.any(axis=1) | (~self.scored & ~self.failed))
 
     def shifted(self, first: int, fewest: int) -> Mask:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import json
 import os
+import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -10,12 +12,13 @@ from typing import Any
 import numpy as np
 from attrs import field, frozen
 
-from panmix import History, Layout, Snapshot
-from panmix.arrays import Floats, Genes
+from panmix import Failure, History, Layout, Score, Snapshot
+from panmix.arrays import Genes
 from panmix_store._entries import Entry, read_entries, unpack
 from panmix_store._facts import read_facts
 from panmix_store._file import Damage, blaming, count_evaluations, reading, warn_of_missing_log
 from panmix_store._sample import best_entry
+from panmix_store._scores import as_returned, headings_of, named_scores, score_tables
 
 _PAGE = 10_000  # Rows read at a time: a reader that lingers would make the run's log grow.
 
@@ -28,6 +31,8 @@ class StoredRun:
         x: The best individual, as for a Result, or None if there is no score yet. One that is
             not an array of numbers comes back as JSON would hold it.
         value: What the objective gave for `x`, or None.
+        standard_error: Under noise, that of `value`, which is then the mean that the run last
+            reported and not its luckiest score. Otherwise None.
         feasible: Whether `x` keeps the constraints.
         constraints: The inequalities and then the equalities at `x`: a dict if they have names,
             or else an array. None if there is no score yet.
@@ -56,6 +61,7 @@ class StoredRun:
 
     x: Any
     value: Any
+    standard_error: Any = field(repr=False)
     feasible: bool
     constraints: Any = field(repr=False)
     extras: dict[str, Any] = field(repr=False)
@@ -76,11 +82,11 @@ class StoredRun:
         own names, with `_` after one that is taken. Unnamed ones are `value`, or `value_0` and so
         on, and `constraint_0` and so on.
         """
-        headings = _headings(self.layout)
+        headings = headings_of(self.layout)
         for entry in self._entries():
             with blaming(self.path):
                 x, extras = entry.individual(self._layouts), entry.outputs()
-                values, limits = _scores([entry], self.layout)
+                values, limits = score_tables([entry], self.layout)
             row = {"generation": entry.generation, "seconds": entry.seconds}
             row |= _spread("x", x.ravel().tolist() if isinstance(x, np.ndarray) else x)
             last = {"feasible": entry.violation == 0, "failure": entry.failure}
@@ -101,8 +107,15 @@ class StoredRun:
         with blaming(self.path):
             return self._arrays(list(self._entries()))
 
+    def evaluated(self) -> tuple[list[Any], list[Score | Failure]]:
+        """Every individual and its score, which is what `known=` takes from a store."""
+        entries = list(self._entries())
+        with blaming(self.path):
+            x = [entry.individual(self._layouts) for entry in entries]
+            return x, [as_returned(entry, self.layout) for entry in entries]
+
     def _arrays(self, entries: list[Entry]) -> dict[str, Genes]:
-        values, limits = _scores(entries, self.layout)
+        values, limits = score_tables(entries, self.layout)
         if self._layouts["x"] and not any(isinstance(entry.x, str) for entry in entries):
             x = unpack([entry.x or entry.genes for entry in entries], self._layouts["x"])
         else:
@@ -154,16 +167,11 @@ def read_store(path: str | os.PathLike[str]) -> StoredRun:
             raise FileNotFoundError(f"there is no store at {path}")
         facts = read_facts(file)
         warn_of_missing_log(file, place)
-        best = best_entry(file, layout := Layout(**facts["scores"]))
-        value, constraints = (None, None) if best is None else _named_scores(best, layout)
+        layout = Layout(**facts["scores"])
         history = file.execute("SELECT npz FROM archives WHERE name = 'history'").fetchone()
         shown = ("genome", "algorithm", "maximize", "objectives", "version", "sessions")
         return StoredRun(
-            x=best and best.individual(facts["layouts"]),
-            value=value,
-            constraints=constraints,
-            extras={} if best is None else best.outputs(),
-            feasible=best is not None and best.violation == 0,
+            **_answer(file, layout, facts["layouts"]),
             evaluations=count_evaluations(file),
             failures=file.execute("SELECT count(failure) FROM evaluations").fetchone()[0],
             stop_reason=facts["sessions"][-1]["stop_reason"],
@@ -176,43 +184,29 @@ def read_store(path: str | os.PathLike[str]) -> StoredRun:
         )
 
 
+def _answer(file: sqlite3.Connection, layout: Layout, layouts: dict[str, Any]) -> dict[str, Any]:
+    """The best individual with its scores: the best row, unless the run has reported a mean."""
+    names = "x", "value", "standard_error", "feasible", "constraints", "extras"
+    answer: dict[str, Any] = dict.fromkeys(names) | {"feasible": False, "extras": {}}
+    if archive := file.execute("SELECT npz FROM archives WHERE name = 'answer'").fetchone():
+        try:
+            saved = Snapshot.from_bytes(archive[0]).state()
+        except (TypeError, ValueError):
+            raise Damage("its answer cannot be read") from None
+        answer = {name: saved[name] for name in names}
+        answer["x"] = json.loads(x) if isinstance(x := saved["x"], str) else x
+    elif best := best_entry(file, layout):
+        answer["value"], answer["constraints"] = named_scores(best, layout)
+        answer.update(x=best.individual(layouts), feasible=best.violation == 0)
+        answer["extras"] = best.outputs()
+    return answer
+
+
 def _history(archive: bytes) -> History:
     try:
         return History(**Snapshot.from_bytes(archive).state())
     except (TypeError, ValueError):
         raise Damage("its history cannot be read") from None
-
-
-def _scores(entries: list[Entry], layout: Layout) -> tuple[Floats, Floats]:
-    """The objectives and the constraints, with a row for each entry."""
-    count = len(layout.signs)
-    numbers = np.full((len(entries), count + layout.width), np.nan)
-    scored = [row for row, entry in enumerate(entries) if entry.failure is None]
-    stored = {"dtype": "<f8", "shape": numbers.shape[1:]}
-    numbers[scored] = unpack([entries[row].scores for row in scored], stored)
-    limits = numbers[:, count:]
-    return numbers[:, :count], layout.constraint_values(limits) if layout.equalities else limits
-
-
-def _named_scores(entry: Entry, layout: Layout) -> tuple[Any, Any]:
-    """The value and the constraints, as a Result has them."""
-    (values,), (limits,) = _scores([entry], layout)
-    if any(isinstance(label, str) for label in (*(layout.constraints or ()), *layout.equalities)):
-        limits = dict(zip(layout.constraint_names, limits.tolist(), strict=True))
-    return values if len(values) > 1 else values.item(), limits
-
-
-def _headings(layout: Layout) -> list[str]:
-    labels = {
-        "value": layout.objectives,
-        "constraint": (*(layout.constraints or ()), *layout.equalities),
-    }
-    headings = [
-        label if isinstance(label, str) else f"{kind}_{place}"
-        for kind, own in labels.items()
-        for place, label in enumerate(own)
-    ]
-    return ["value", *headings[1:]] if layout.objectives == (0,) else headings
 
 
 def _spread(name: str, value: Any) -> dict[str, Any]:

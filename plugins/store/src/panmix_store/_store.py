@@ -103,7 +103,8 @@ class Store:
     ) -> dict[str, Any]:
         """Restore the run, check its objective, and give the facts."""
         check_pages(file)
-        facts, has_start = read_facts(file), bool(run.context.starts)
+        facts, given = read_facts(file), {"start": run.context.starts, "known": run.best}
+        ignored = [name for name, points in given.items() if points]
         if count_evaluations(file) and facts["version"] != self.version:
             theirs = f"{self.path} has version={facts['version']!r}"
             raise ValueError(f"{theirs}, this run {self.version!r}. {_ADVICE}")
@@ -116,9 +117,9 @@ class Store:
         warn_of_missing_log(file, path)
         if self.check and run.objective is not None:
             self._check(run, file, facts, edited_names(facts["source"], source, self.ignore))
-        if has_start:
+        for name in ignored:
             logging.getLogger("panmix").warning(
-                "start= is ignored: %s goes on from the start that it first had", self.path
+                "%s= is ignored: %s goes on from the points that it began with", name, self.path
             )
         return facts
 
