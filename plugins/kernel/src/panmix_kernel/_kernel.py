@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, cached_property, update_wrapper
 from importlib import import_module
 from typing import Any, TypeVar, cast
@@ -17,10 +18,18 @@ wide = cast("Callable[[Any], int]", np.intp)
 
 
 def kernel(function: _Function) -> _Function:
-    """Like `numba.njit(cache=True)`, but numba is imported only at the first call.
+    """Just-in-time compilation: like `numba.njit(cache=True)`, but numba loads at the first call.
 
     Kernels may call one another. When one is not in the cache, the logger "panmix" says once
-    that its package is compiling. Indices are not checked, so callers check their input.
+    that its package is compiling. It is compiled again when any kernel or constant that it uses
+    has changed, or its cache is damaged. Indices are not checked, so callers check their input.
+
+    Args:
+        function: A loop that numba can compile, to be called with positional arguments.
+
+    >>> triangle = kernel(lambda n: n * (n + 1) // 2)
+    >>> triangle(4)
+    10
     """
     return cast("_Function", _Kernel(function))
 
@@ -35,12 +44,13 @@ class _Kernel:
 
     @cached_property
     def compiled(self) -> Any:
-        jit = _numba().njit
-        options = {"error_model": "numpy", "no_cfunc_wrapper": True}
-        try:
-            dispatcher = jit(self.function, cache=True, **options)
-        except RuntimeError:  # No folder can be written to, so each process compiles anew.
-            dispatcher = jit(self.function, **options)
+        from panmix_kernel._cache import Cache
+
+        dispatcher = _numba().njit(self.function, error_model="numpy", no_cfunc_wrapper=True)
+        if dispatcher is self.function:  # NUMBA_DISABLE_JIT is set.
+            return dispatcher
+        with suppress(RuntimeError, OSError):  # With no folder to write to, nothing is cached.
+            dispatcher._cache = Cache(self.function)
         dispatcher.panmix_package = self.function.__module__.partition(".")[0]
         return dispatcher
 
