@@ -216,3 +216,8 @@ def test_the_wrapped_crossover_hears_how_its_gametes_did(scheme, lessons, size):
     algorithm = ga(size=size, operators=[Meiosis(pupil := Pupil(), chromosomes=2)])
     panmix.maximize(sum, scheme(Bits(30), sexes=True), algorithm, generations=3, seed=1)
     assert pupil.lessons == lessons
+
+
+def test_individuals_that_show_the_same_bits_are_the_same():
+    genes = np.array([[[1, 0], [0, 0]], [[-1, -1], [-1, 0]], [[0, 0], [-1, 0]]], np.int8)
+    assert Triallelic(Bits(2)).canonical(genes).tolist() == [[1, 0], [1, 0], [0, 0]]

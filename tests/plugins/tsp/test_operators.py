@@ -127,3 +127,8 @@ def test_what_does_not_suit_is_refused():
         minimize(Batch(cities.lengths), Permutation(9), eax_ga())
     with pytest.raises(ValueError, match="once each"):
         EAX().vary(np.zeros((1, 2, 9), int), Context(Tour(cities)))
+
+
+def test_of_equally_near_cities_the_first_are_neighbours():
+    near = Cities(matrix=np.ones((300, 300)))._graph[3]
+    assert near[5].tolist() == [city for city in range(33) if city != 5]

@@ -2,27 +2,22 @@
 
 from __future__ import annotations
 
-from typing import Any
-
-from attrs import evolve
-
-from panmix import Algorithm, Operator
+from panmix import Algorithm, Operator, altered
 from panmix.defaults import Plan
-from panmix_diploid import AcrossSexes, AlleleMutation, Meiosis
+from panmix_diploid import AcrossSexes, AlleleMutation, Diploid, Meiosis
 from panmix_operators import Generational, Uniform, plain_ga
 
 
-def operators(genome: Any) -> list[Operator]:
+def operators(genome: Diploid) -> list[Operator]:
     """The usual operators for this kind of genome."""
     return [Meiosis(Uniform()), AlleleMutation()]
 
 
-def algorithm(genome: Any, plan: Plan) -> Algorithm:
+def algorithm(genome: Diploid, plan: Plan) -> Algorithm:
     """Diploids serve objectives that change, so nobody lives on by an old score."""
-    evaluations = plan.evaluations
-    return evolve(
-        plain_ga(genome, evaluations),
-        mating=AcrossSexes() if getattr(genome, "sexes", False) else None,
+    return altered(
+        plain_ga(genome, plan.evaluations),
+        mating=AcrossSexes() if genome.sexes else None,
         replacement=Generational(elites=1),
         reevaluate=True,
     )

@@ -3,31 +3,36 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Generic
 
 import numpy as np
 from attrs import field, frozen
 from attrs.validators import deep_iterable
+from typing_extensions import TypeVar
 
 from panmix import Genome
 from panmix.arrays import Genes, Mask
 from panmix.draws import coins
-from panmix.fields import as_tuple, component, flag, one_of, rule
+from panmix.fields import as_ints, component, flag, one_of, rule
+from panmix.protocols import provides
+from panmix.traits import Canonical, traits_of
+
+X = TypeVar("X", default=Any)
 
 
-def _is_bits(genome: Any) -> bool:
-    return "bits" in getattr(genome, "traits", ())
+def _is_bits(genome: object) -> bool:
+    return "bits" in traits_of(genome)
 
 
 @frozen(slots=False)
-class Diploid:
+class _Homologues(Generic[X]):
     """Genes of the shape (n, 2, alleles). With `sexes`, one more locus ends each chromosome."""
 
     traits: ClassVar[tuple[str, ...]] = ("diploid",)
     alleles: ClassVar = range(2)
     span: ClassVar = 1  # Alleles on a chromosome for each bit that shows.
     rows: ClassVar = 2
-    genome: Genome = field(
+    genome: Genome[X] = field(
         validator=[
             component("sample", "decode"),
             rule(_is_bits, "a string of bits, such as Bits(20) or Gray(bounds)"),
@@ -41,15 +46,27 @@ class Diploid:
         return int(self.genome.sample(1, np.random.default_rng(0)).shape[1])
 
     def autosomes(self, genes: Genes) -> Genes:
-        """A view of the genes without the sex locus."""
+        """A view of the genes without the sex locus.
+
+        Args:
+            genes: With the loci along the last axis.
+        """
         return genes[..., : self.length * self.span]
 
     def express(self, genes: Genes) -> Mask:
-        """The bits that show."""
+        """The bits that show.
+
+        Args:
+            genes: One individual along axis 0.
+        """
         raise NotImplementedError
 
     def males(self, genes: Genes) -> Mask:
-        """Who carries a Y, which is a 1 at the sex locus."""
+        """Who carries a Y, which is a 1 at the sex locus.
+
+        Args:
+            genes: One individual along axis 0.
+        """
         if not self.sexes:
             raise ValueError(f"there are no sexes: give {type(self).__name__} sexes=True")
         males: Mask = (genes[..., 0, -1] | genes[..., 1, -1]) != 0
@@ -65,6 +82,10 @@ class Diploid:
     def encode(self, x: Any) -> Genes:
         bits = self.genome.encode(x)[:, None].repeat(self.rows, axis=1)
         return self._with_sexes(self._homozygotes(bits))
+
+    def canonical(self, genes: Genes) -> Genes:
+        bits = self.express(genes)
+        return self.genome.canonical(bits) if provides(self.genome, Canonical) else bits
 
     def confine(self, genes: Genes) -> Genes:
         if not self.alleles[0] <= genes.min(initial=0) <= genes.max(initial=0) <= self.alleles[-1]:
@@ -86,16 +107,22 @@ class Diploid:
 
 
 @frozen(slots=False)
-class Triallelic(Diploid):
-    """Two copies of any bit string, with dominance evolving at each locus (Hollstien, 1971).
+class Triallelic(_Homologues[X]):
+    """Triallelic diploidy: two copies of a bit string, with evolving dominance (Hollstien, 1971).
 
     A dominant one (1) hides a zero (0), which hides a recessive one (-1). Hidden alleles remember
     what once was good, so choose it when the objective keeps returning to earlier states.
-    With `sexes`, a further locus makes each individual male or female; see `AcrossSexes`.
 
+    Args:
+        genome: Any string of bits, which decodes those that show.
+        sexes: Whether a further locus makes each individual male or female; see `AcrossSexes`.
+
+    >>> import panmix
     >>> from panmix_binary import Bits
     >>> Triallelic(Bits(3)).decode(np.array([[[1, 0, -1], [0, -1, -1]]])).astype(int)
     array([[1, 0, 1]])
+    >>> panmix.maximize(sum, Triallelic(Bits(16)), target=16, seed=1).value
+    16.0
     """
 
     traits: ClassVar = ("diploid", "triallelic")
@@ -115,10 +142,15 @@ class Triallelic(Diploid):
 
 
 @frozen(slots=False)
-class FixedDominance(Diploid):
-    """Two copies of any bit string, in which a fixed bit dominates (Goldberg and Smith, 1987).
+class FixedDominance(_Homologues[X]):
+    """Diploidy with a fixed dominance map (Goldberg and Smith, 1987).
 
-    `dominant` is that bit, or one for each locus. `sexes` is as for `Triallelic`.
+    Choose it as a baseline for `Triallelic`: it can hide only the recessive bit.
+
+    Args:
+        genome: Any string of bits, which decodes those that show.
+        dominant: The bit that shows where the copies differ, or one for each locus.
+        sexes: Whether a further locus makes each individual male or female; see `AcrossSexes`.
 
     >>> from panmix_binary import Bits
     >>> FixedDominance(Bits(2), [1, 0]).decode(np.array([[[0, 0], [1, 1]]], bool)).astype(int)
@@ -126,7 +158,7 @@ class FixedDominance(Diploid):
     """
 
     dominant: tuple[int, ...] = field(
-        default=(1,), converter=as_tuple, validator=deep_iterable(one_of(0, 1))
+        default=(1,), converter=as_ints, validator=deep_iterable(one_of(0, 1))
     )
 
     def __attrs_post_init__(self) -> None:
@@ -145,11 +177,15 @@ class FixedDominance(Diploid):
 
 
 @frozen(slots=False)
-class TwoLocus(Diploid):
-    """Two copies of any bit string, with a modifier gene after each bit (Hollstien, 1971).
+class TwoLocus(_Homologues[X]):
+    """Two-locus diploidy: a dominance modifier gene follows each bit (Hollstien, 1971).
 
-    The zero dominates where either modifier is set, and elsewhere the one. `sexes` is as for
-    `Triallelic`, which does the same work with half the genes.
+    The zero dominates where either modifier is set, and elsewhere the one. Choose it to repeat
+    Hollstien's study: `Triallelic` does the same work with half the genes.
+
+    Args:
+        genome: Any string of bits, which decodes those that show.
+        sexes: Whether a further locus makes each individual male or female; see `AcrossSexes`.
 
     >>> from panmix_binary import Bits
     >>> TwoLocus(Bits(2)).decode(np.array([[[0, 0, 0, 0], [1, 0, 1, 1]]], bool)).astype(int)
@@ -172,10 +208,15 @@ class TwoLocus(Diploid):
 
 
 @frozen(slots=False)
-class EvolvingDominance(Diploid):
-    """Two copies of any bit string, and a third that says which bits dominate (Brindle, 1981).
+class EvolvingDominance(_Homologues[X]):
+    """Diploidy with an evolving dominance map, as a third chromosome (Brindle, 1981).
 
-    The third is haploid: `Meiosis` crosses it with the mate's. `sexes` is as for `Triallelic`.
+    The map is haploid, and `Meiosis` crosses it with the mate's. Choose it to let dominance be
+    inherited apart from the alleles.
+
+    Args:
+        genome: Any string of bits, which decodes those that show.
+        sexes: Whether a further locus makes each individual male or female; see `AcrossSexes`.
 
     >>> from panmix_binary import Bits
     >>> EvolvingDominance(Bits(2)).decode(np.array([[[0, 0], [1, 1], [1, 0]]], bool)).astype(int)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import Any, ClassVar, cast
+from typing import Any, ClassVar
 
 import numpy as np
 from attrs import evolve, field, frozen
@@ -12,14 +12,20 @@ from attrs.validators import deep_iterable, min_len
 
 from panmix import Context, Operator, Population, check_fit, teach, vary
 from panmix.arrays import Genes, Indices, Mask
-from panmix.fields import as_tuple, component, rule, whole
-from panmix_diploid._genomes import Diploid
+from panmix.fields import as_ints, component, rule, whole
+from panmix.protocols import Learning, provides
+from panmix.traits import HasWidths
+from panmix_diploid._traits import Diploid
 
 _HOMOLOGUES, _MAP = slice(2), slice(2, 3)
 
 
 def segregate(cells: Genes, turned: Mask) -> Genes:
-    """Exchange, in place, the two homologues of those cells (n, 2, length) that are `turned`.
+    """Segregation: exchange the two homologues of some cells, in place.
+
+    Args:
+        cells: Pairs of homologues (n, 2, length).
+        turned: Which of the pairs to exchange.
 
     >>> segregate(np.array([[[1], [2]], [[3], [4]]]), np.array([False, True])).tolist()
     [[[1], [2]], [[4], [3]]]
@@ -29,7 +35,10 @@ def segregate(cells: Genes, turned: Mask) -> Genes:
 
 
 def fertilise(gametes: Genes) -> Genes:
-    """From two gametes of each of two parents (matings, 2, 2, ...), two children, in place.
+    """Fertilisation: join the gametes of two parents into two children, in place.
+
+    Args:
+        gametes: Two of each of two parents (matings, 2, 2, ...).
 
     >>> fertilise(np.array([[["a", "A"], ["b", "B"]]])).tolist()
     [[['a', 'b'], ['A', 'B']]]
@@ -44,7 +53,6 @@ class Chromosome:
 
     diploid: Diploid
     loci: slice
-    widths: Indices | None
 
     @property
     def traits(self) -> tuple[str, ...]:
@@ -73,21 +81,33 @@ class Chromosome:
         return evolve(carriers, genes=genes.reshape(-1, genes.shape[2]))
 
 
+@frozen(eq=False)
+class Divided(Chromosome):
+    """A chromosome whose bits are in fields, one for each parameter."""
+
+    widths: Indices
+
+
 @frozen
 class Meiosis:
-    """Crosses each parent's homologues into gametes, and joins those of two (Goldberg, 1989).
+    """Meiosis: crosses each parent's homologues into gametes, and joins those (Goldberg, 1989).
 
-    `crossover` is any crossover of strings. `chromosomes` divides the string, evenly into that
-    many or into those lengths; each then crosses over and segregates on its own (Holland, 1975).
-    Two children share out the four gametes. With sexes, one child is of each sex, whatever the
-    parents are. To a crossover that adapts, a gamete or a homologue has its carrier's score.
+    This is the crossover for diploid genomes. Two children share out the four gametes. With sexes,
+    one child is of each sex, whatever the parents are. To a crossover that adapts, a gamete or a
+    homologue has its carrier's score.
 
+    Args:
+        crossover: Any crossover of two strings.
+        chromosomes: Divides the string, evenly into that many or into those lengths. Each then
+            crosses over and segregates on its own (Holland, 1975).
+
+    >>> import panmix
     >>> from panmix_binary import Bits
     >>> from panmix_diploid import Triallelic
     >>> from panmix_operators import OnePoint
-    >>> ctx = Context(Triallelic(Bits(2)))
-    >>> Meiosis(OnePoint()).vary(ctx.genome.encode(["00", "11"])[None], ctx)[0, 0].tolist()
-    [[0, 0], [1, 1]]
+    >>> ga, halves = panmix.GA(size=20, operators=Meiosis(OnePoint())), ["1100", "0011"] * 10
+    >>> panmix.maximize(sum, Triallelic(Bits(4)), ga, start=halves, generations=3, seed=1).value
+    4.0
     """
 
     arity: ClassVar = 2
@@ -99,15 +119,15 @@ class Meiosis:
         ]
     )
     chromosomes: tuple[int, ...] = field(
-        default=(1,), converter=as_tuple, validator=[min_len(1), deep_iterable(whole())]
+        default=(1,), converter=as_ints, validator=[min_len(1), deep_iterable(whole())]
     )
 
-    def check(self, ctx: Context) -> None:
-        for slot, chromosome in enumerate(self._divide(cast("Diploid", ctx.genome))):
+    def check(self, ctx: Context[Diploid]) -> None:
+        for slot, chromosome in enumerate(self._divide(ctx.genome)):
             check_fit(self.crossover, ctx.child(slot, genome=chromosome))
 
-    def vary(self, families: Genes, ctx: Context) -> Genes:
-        genome, cells = cast("Diploid", ctx.genome), families.reshape(-1, *families.shape[2:])
+    def vary(self, families: Genes, ctx: Context[Diploid]) -> Genes:
+        genome, cells = ctx.genome, families.reshape(-1, *families.shape[2:])
         if "chromosomes" not in ctx.scratch:
             ctx.scratch["chromosomes"] = list(self._divide(genome))
         turned = ctx.scratch["turned"] = []
@@ -127,9 +147,9 @@ class Meiosis:
         return families
 
     def learn(
-        self, population: Population, children: Population, parents: Indices, ctx: Context
+        self, population: Population, children: Population, parents: Indices, ctx: Context[Diploid]
     ) -> None:
-        if not hasattr(self.crossover, "learn") or len(children) < 2:
+        if not self._learns or len(children) < 2:
             return
         # Gamete 2c + k came from the cell c. A last child without its sibling is left out.
         cell, k = np.divmod(np.arange(len(children) // 2 * 4), 2)
@@ -143,9 +163,15 @@ class Meiosis:
                 old, new = chromosome.strands(population, _MAP), chromosome.strands(children, _MAP)
                 teach(self.crossover, old, new, parents[:, :2], ctx.child(f"map {slot}"))
 
-    def _cross(self, pairs: Genes, rows: slice, slot: Context, ctx: Context) -> None:
-        if hasattr(self.crossover, "learn") and hasattr(ctx, "population"):
-            slot.population = cast("Chromosome", slot.genome).strands(ctx.population, rows)
+    @property
+    def _learns(self) -> bool:
+        return provides(self.crossover, Learning)
+
+    def _cross(
+        self, pairs: Genes, rows: slice, slot: Context[Chromosome], ctx: Context[Diploid]
+    ) -> None:
+        if self._learns and ctx.breeding:
+            slot.population = slot.genome.strands(ctx.population, rows)
             slot.fitness = Population.fitness
         pairs[...] = vary(self.crossover, np.ascontiguousarray(pairs), slot)
 
@@ -159,8 +185,9 @@ class Meiosis:
         edges = (
             np.cumsum((0, *sizes)) if sizes[1:] else np.arange(sizes[0] + 1) * length // sizes[0]
         )
-        fields = np.cumsum([0, *getattr(genome.genome, "widths", ())])
+        bits = genome.genome
+        fields = np.cumsum([0, *(bits.widths if provides(bits, HasWidths) else ())])
         for start, stop in pairwise(edges.tolist()):
             widths = np.diff(np.unique(fields.clip(start, stop))) * genome.span
             loci = slice(start * genome.span, stop * genome.span)
-            yield Chromosome(genome, loci, widths if len(widths) else None)
+            yield Divided(genome, loci, widths) if len(widths) else Chromosome(genome, loci)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import ClassVar, cast
+from typing import ClassVar
 
 import numpy as np
 from attrs import field, frozen
@@ -12,12 +12,12 @@ from panmix import Context
 from panmix.arrays import Genes, Indices
 from panmix.draws import below, sites
 from panmix.fields import probability
-from panmix_diploid._genomes import Diploid
+from panmix_diploid._traits import Diploid
 
 
-def _hits(families: Genes, rate: float | None, ctx: Context) -> Indices:
+def _hits(families: Genes, rate: float | None, ctx: Context[Diploid]) -> Indices:
     """The flat places of the alleles that mutate: by default one for each individual."""
-    alleles = cast("Diploid", ctx.genome).autosomes(families)
+    alleles = ctx.genome.autosomes(families)
     at = sites(ctx.rng, alleles.size, 1 / np.prod(alleles.shape[1:]) if rate is None else rate)
     at += at // alleles.shape[-1] * (families.shape[-1] - alleles.shape[-1])
     return at
@@ -25,25 +25,28 @@ def _hits(families: Genes, rate: float | None, ctx: Context) -> Indices:
 
 @frozen
 class AlleleMutation:
-    """Changes each allele, with the probability `rate`, to any other (Goldberg, 1989).
+    """Point mutation for diploid genomes: changes an allele to any other (Goldberg, 1989).
 
-    Modifier genes and an evolving dominance map mutate too. By default an individual has one
-    mutation on average.
+    Modifier genes and an evolving dominance map mutate too.
 
+    Args:
+        rate: The probability for each allele. None gives an individual one mutation on average.
+
+    >>> import panmix
     >>> from panmix_binary import Bits
     >>> from panmix_diploid import FixedDominance
-    >>> ctx = Context(FixedDominance(Bits(1)))
-    >>> AlleleMutation(rate=1).vary(np.array([[[[True], [False]]]]), ctx).tolist()
-    [[[[False], [True]]]]
+    >>> ga, genome = panmix.GA(size=2, operators=AlleleMutation(rate=1)), FixedDominance(Bits(4))
+    >>> panmix.maximize(sum, genome, ga, start=["0000"] * 2, generations=1).value
+    4.0
     """
 
     arity: ClassVar = 1
     needs: ClassVar = "diploid"
     rate: float | None = field(default=None, validator=optional(probability))
 
-    def vary(self, families: Genes, ctx: Context) -> Genes:
+    def vary(self, families: Genes, ctx: Context[Diploid]) -> Genes:
         genes, at = families.reshape(-1), _hits(families, self.rate, ctx)
-        alleles = cast("Diploid", ctx.genome).alleles
+        alleles = ctx.genome.alleles
         steps = 1 + below(ctx.rng, len(alleles) - 1, len(at))
         genes[at] = (steps + genes[at] - alleles.start) % len(alleles) + alleles.start
         return families
@@ -51,9 +54,12 @@ class AlleleMutation:
 
 @frozen
 class DominanceShift:
-    """Makes a dominant one recessive, or a recessive one dominant (Holland, 1975).
+    """Dominance shift: makes a dominant one recessive, or a recessive one dominant (Holland, 1975).
 
-    `rate` is for each allele, by default one in an individual's number of them.
+    Choose it with `Triallelic`, to bring hidden alleles back sooner than mutation would.
+
+    Args:
+        rate: The probability for each allele. None is one in an individual's number of them.
 
     >>> from panmix_binary import Bits
     >>> from panmix_diploid import Triallelic
@@ -66,6 +72,6 @@ class DominanceShift:
     needs: ClassVar = "triallelic"
     rate: float | None = field(default=None, validator=optional(probability))
 
-    def vary(self, families: Genes, ctx: Context) -> Genes:
+    def vary(self, families: Genes, ctx: Context[Diploid]) -> Genes:
         families.reshape(-1)[_hits(families, self.rate, ctx)] *= -1
         return families

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from typing import ClassVar, cast
+from typing import ClassVar
 
 import numpy as np
 from attrs import frozen
 
 from panmix import Context, Population
 from panmix.arrays import Indices
-from panmix_diploid._genomes import Diploid
+from panmix.protocols import provides
+from panmix_diploid._traits import Diploid
 
 
 @frozen
 class AcrossSexes:
-    """Pairs each female of the mating pool with a male (after Goldberg, 1989).
+    """Sexual mating: pairs each female of the mating pool with a male (after Goldberg, 1989).
 
     Half the places go to each sex, so members of the scarcer one mate more often. A sex that is
     missing from the pool is taken from the population. If it has died out there too, the others
@@ -32,12 +33,14 @@ class AcrossSexes:
 
     needs: ClassVar = "diploid"
 
-    def check(self, ctx: Context) -> None:
-        if not getattr(ctx.genome, "sexes", False):
+    def check(self, ctx: Context[Diploid]) -> None:
+        if not (provides(ctx.genome, Diploid) and ctx.genome.sexes):
             raise ValueError("AcrossSexes needs a genome with sexes: Triallelic(..., sexes=True)")
 
-    def pair(self, pool: Indices, population: Population, arity: int, ctx: Context) -> Indices:
-        males = cast("Diploid", ctx.genome).males(population.genes)
+    def pair(
+        self, pool: Indices, population: Population, arity: int, ctx: Context[Diploid]
+    ) -> Indices:
+        males = ctx.genome.males(population.genes)
         mates = pool.copy()
         if males.any() and not males.all():
             for place, sex in enumerate([~males, males]):

@@ -13,12 +13,13 @@ from numpy.typing import ArrayLike
 from panmix import Population, Run, hookimpl
 from panmix.arrays import Floats, Genes, Indices
 from panmix.fields import number, probability
+from panmix.traits import traits_of
 from panmix_schemata._schema import Schema, as_schema, read_strings
 
 
 def _example(run: Run, observer: object, *traits: str) -> Genes:
     """One individual of the run, whose genome must have one of the traits."""
-    if not set(traits) & set(getattr(run.genome, "traits", traits)):
+    if not set(traits) & set(traits_of(run.genome) or traits):
         raise ValueError(
             f"{type(observer).__name__} needs a string of {' or '.join(traits)}, "
             f"got {type(run.genome).__name__}"
@@ -32,18 +33,24 @@ def _schemata(schemata: Schema | str | Iterable[Any]) -> tuple[Schema, ...]:
 
 @define(eq=False)
 class SchemaCensus:
-    """Sets the schema theorem's bound beside the counts that a run has (Goldberg, 1989).
+    """Schema counts of a run, beside the schema theorem's bound (Goldberg, 1989).
 
-    Give the run's rates of one-point `crossover` and of `mutation`. The bound is for selection in
-    proportion to the raw scores, so it is NaN after a generation with a negative or failed score,
-    or an infeasible one. Printing the census gives a table.
+    The bound is for selection in proportion to the raw scores, so it is NaN after a generation
+    with a negative or failed score, or an infeasible one. Printing the census gives a table.
+
+    Args:
+        schemata: Those to count, each a `Schema` or its pattern.
+        crossover: The probability of one-point crossover.
+        mutation: The probability of mutation at each position.
 
     >>> import panmix
-    >>> from panmix_binary import Bits
-    >>> census = SchemaCensus(["1****", "*10**"], crossover=0.6, mutation=0.0333)
-    >>> _ = panmix.maximize(sum, Bits(5), generations=3, seed=1, plugins=[census])
-    >>> census.observed.shape, census.predicted.shape
-    ((4, 2), (4, 2))
+    >>> from panmix_binary import Unsigned
+    >>> census = SchemaCensus(["1****", "*10**"], crossover=1)
+    >>> ga, first = panmix.GA(size=4), [[13], [24], [8], [19]]
+    >>> square = lambda x: x[0] ** 2
+    >>> _ = panmix.maximize(square, Unsigned(5), ga, start=first, generations=1, plugins=[census])
+    >>> census.observed[0].tolist(), census.predicted[1].round(2).tolist()
+    ([2, 2], [3.2, 1.64])
     """
 
     schemata: tuple[Schema, ...] = field(converter=_schemata, validator=min_len(1))
@@ -99,7 +106,11 @@ class SchemaCensus:
 
 
 def allele_losses(strings: ArrayLike | Iterable[str], share: float = 0.95) -> tuple[int, int]:
-    """How many loci have lost an allele, and how many have one in at least `share` of the strings.
+    """Count the loci that have lost an allele, and those that have converged (De Jong, 1975).
+
+    Args:
+        strings: Rows of bits, or texts of 0 and 1.
+        share: A locus has converged when this share of the strings agree there.
 
     >>> allele_losses(["110", "100", "100", "101"], share=0.75)
     (1, 3)
@@ -116,17 +127,21 @@ def allele_losses(strings: ArrayLike | Iterable[str], share: float = 0.95) -> tu
 
 @define(eq=False)
 class AlleleCensus:
-    """Counts the lost and the converged alleles of each generation (De Jong, 1975).
+    """Allele loss: counts the lost and the converged alleles of each generation (De Jong, 1975).
 
-    A locus has lost an allele when every string has the same bit there, and has converged when
-    a `share` of them do. `lost` and `converged` have a count for each generation.
+    A locus has lost an allele when every string has the same bit there. The lists `lost` and
+    `converged` have a count for each generation.
+
+    Args:
+        share: A locus has converged when this share of the strings agree there.
 
     >>> import panmix
     >>> from panmix_binary import Bits
-    >>> census = AlleleCensus()
-    >>> _ = panmix.maximize(sum, Bits(30), generations=9, seed=1, plugins=[census])
-    >>> len(census.lost), census.lost[0]
-    (10, 0)
+    >>> census, drift = AlleleCensus(), panmix.GA(size=2, operators=[])
+    >>> two = ["110", "100"]
+    >>> _ = panmix.maximize(sum, Bits(3), drift, start=two, generations=30, plugins=[census])
+    >>> census.lost[0], census.lost[-1]
+    (2, 3)
     """
 
     share: float = field(default=0.95, validator=number(0.5, 1))

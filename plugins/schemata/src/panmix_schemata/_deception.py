@@ -17,11 +17,15 @@ _TIE = 1e-10
 class Deception:
     """What `deception` found. A partition is numbered by its fixed positions, read as bits.
 
-    Attributes:
+    Args:
         optimum: The best string; of several, the first.
         misleading: The partitions whose best schema holds no optimum.
         order: Up to this order, every partition is won outright by the optimum's complement.
         full: Whether that holds of every order below the string's length.
+
+    >>> found = deception([3, 2, 2, 1, 2, 1, 1, 0, 2, 1, 1, 0, 1, 0, 0, 4])
+    >>> found.optimum, found.order
+    ('1111', 3)
     """
 
     optimum: str
@@ -38,6 +42,9 @@ def deception(values: ArrayLike) -> Deception:
 
     The result is true if any partition misleads. All 3**length schemata are averaged, so there
     are at most 15 bits.
+
+    Args:
+        values: One for each string, from 0…0 to 1…1, as `tabulate` gives them.
 
     >>> trap = deception([3, 2, 2, 1, 2, 1, 1, 0, 2, 1, 1, 0, 1, 0, 0, 4])
     >>> trap.optimum, trap.full

@@ -32,9 +32,16 @@ def minimal_deceptive(
 ) -> Floats:
     """The shares of 00, 01, 10 and 11 in the minimal deceptive problem (Goldberg, 1987).
 
-    They have the fitness 1, `c`, `c_prime` and `r`. The problem deceives where r is the greatest
-    and r < 1 + c - c_prime; it is of type I if c > 1, else of type II. `crossover` is the chance of
-    a cut between the two bits. There is a row for the start and one for each generation.
+    The problem deceives where r is the greatest and r < 1 + c - c_prime; it is of type I if c > 1,
+    else of type II. There is a row for the start and one for each generation.
+
+    Args:
+        r: The fitness of 11, where that of 00 is 1.
+        c: The fitness of 01.
+        c_prime: The fitness of 10.
+        shares: Those of the four at the start.
+        generations: How many to work out.
+        crossover: The chance of a cut between the two bits.
 
     >>> minimal_deceptive(1.1, 1.05, 0, generations=500)[-1].round(3).tolist()
     [0.0, 0.0, 0.0, 1.0]
@@ -59,11 +66,16 @@ def minimal_deceptive(
 def recessive_shares(
     share: float, ratio: float, *, diploid: bool, generations: int = 50, survival: float = 1.0
 ) -> Floats:
-    """How a poorer, recessive allele dwindles from its first `share` (Goldberg and Smith, 1987).
+    """How a poorer, recessive allele dwindles (Goldberg and Smith, 1987).
 
-    The dominant allele is `ratio` times as fit, which for diploids may be infinite. `survival` is
-    the share that crossover and mutation spare. There is a value for the start and one for each
-    generation.
+    There is a share for the start and one for each generation.
+
+    Args:
+        share: That of the recessive allele at the start.
+        ratio: How many times as fit the dominant allele is. For diploids it may be infinite.
+        diploid: Whether the recessive allele shows only where both copies have it.
+        generations: How many to work out.
+        survival: The share that crossover and mutation spare.
 
     >>> recessive_shares(0.5, 2, diploid=False, generations=2).round(3).tolist()
     [0.5, 0.333, 0.2]

@@ -30,14 +30,14 @@ def _distinct(pattern: Pattern) -> bool:
 
 @frozen(slots=False)
 class OrderingSchema(Template):
-    """The orderings that agree with a template, in which `!` matches any item (Goldberg, 1989).
+    """Ordering schema, or o-schema: a template in which `!` matches any item (Goldberg, 1989).
 
-    The `kind` says how freely the named items may lie. On a `ring` they may wrap around the end.
-
-    - "absolute": exactly where the pattern has them.
-    - "relative": anywhere, at the pattern's distances.
-    - "sliding": anywhere, in the pattern's order and over its defining length.
-    - "exchange": anywhere, in any order, over its defining length.
+    Args:
+        pattern: Items and `!`, as text or a sequence.
+        kind: How freely the named items may lie. "absolute": exactly where the pattern has them.
+            "relative": anywhere, at the pattern's distances. "sliding": anywhere, in the pattern's
+            order and over its defining length. "exchange": likewise, but in any order.
+        ring: Whether they may wrap around the end.
 
     >>> orders = [[0, 2, 3, 1], [2, 3, 0, 1], [3, 2, 1, 0]]
     >>> OrderingSchema("! 2 3 !").matches(orders).tolist()
@@ -53,7 +53,11 @@ class OrderingSchema(Template):
     ring: bool = field(default=False, validator=flag, kw_only=True)
 
     def matches(self, orders: ArrayLike) -> Mask:
-        """Which of the orderings are instances."""
+        """Which of the orderings are instances.
+
+        Args:
+            orders: An ordering in each row.
+        """
         rows = read_strings(orders, len(self) if self.kind == "absolute" else None)
         matches = np.ones(len(rows), bool)
         if not self.order:
@@ -83,6 +87,10 @@ class OrderingSchema(Template):
 
     def disruption(self, length: int, inversion: float = 1.0) -> float:
         """The chance that an inversion has just one of its ends among the items (Holland, 1975).
+
+        Args:
+            length: That of the orderings.
+            inversion: The probability of an inversion.
 
         >>> OrderingSchema("1 ! 2").disruption(length=9)
         0.375

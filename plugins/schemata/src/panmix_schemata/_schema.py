@@ -96,9 +96,11 @@ def _alleles(pattern: str | Iterable[Any]) -> Pattern:
 
 @frozen(slots=False, repr=False)
 class Schema(Template):
-    """The strings that agree with a template, in which `*` matches anything (Holland, 1975).
+    """Schema: the strings that agree with a template, where `*` matches anything (Holland, 1975).
 
-    Letters are given by their codes, from 0; put spaces between codes if any is above 9.
+    Args:
+        pattern: Text or a sequence. Letters are given by their codes, from 0; put spaces between
+            codes if any is above 9.
 
     >>> schema = Schema("*10**")
     >>> schema.order, schema.defining_length
@@ -117,12 +119,21 @@ class Schema(Template):
         return f"Schema({str(self)!r})"
 
     def matches(self, strings: ArrayLike | Iterable[str]) -> Mask:
-        """Which of the strings are instances."""
+        """Which of the strings are instances.
+
+        Args:
+            strings: Rows of genes, or texts of digits.
+        """
         matches: Mask = (read_strings(strings, len(self))[:, self.positions] == self.values).all(1)
         return matches
 
     def survival(self, crossover: float = 0.0, mutation: float = 0.0) -> float:
-        """The least chance that an instance survives one-point crossover and mutation."""
+        """The least chance that an instance survives one-point crossover and mutation.
+
+        Args:
+            crossover: The probability of one-point crossover.
+            mutation: The probability of mutation at each position.
+        """
         check_probabilities(crossover=crossover, mutation=mutation)
         cut = self.defining_length / max(len(self) - 1, 1)
         return (1 - crossover * cut) * (1 - mutation) ** self.order
@@ -136,7 +147,11 @@ class Schema(Template):
     ) -> float:
         """The schema theorem: the least number of instances to expect in the next generation.
 
-        It holds for selection in proportion to `fitness`.
+        Args:
+            strings: Rows of genes, or texts of digits.
+            fitness: That of each string, to which selection is in proportion.
+            crossover: The probability of one-point crossover.
+            mutation: The probability of mutation at each position.
 
         >>> strings = ["01101", "11000", "01000", "10011"]
         >>> round(Schema("*10**").bound(strings, [169, 576, 64, 361], crossover=1), 3)

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from panmix import Context, Each, Genome
+from panmix import Context, Evaluator, Genome, as_evaluator
 from panmix.arrays import Floats, Genes
 from panmix.draws import blocks
+from panmix.traits import traits_of
 from panmix_schemata._schema import Schema, as_schema
 
 MOST_BITS = 26
@@ -39,20 +41,23 @@ def read_table(values: ArrayLike, most: int = MOST_BITS) -> tuple[Floats, int]:
     return table, length
 
 
-def tabulate(objective: Any, genome: Genome) -> Floats:
-    """An objective's value for every string of a genome of at most 26 bits, from 0…0 to 1…1.
+def tabulate(objective: Callable[[Any], Any] | Evaluator, genome: Genome) -> Floats:
+    """An objective's value for every string of a genome, from 0…0 to 1…1.
 
-    The objective is a function of one individual or a `Batch`, and gives one number for each.
+    Args:
+        objective: A function of one individual, a `Batch` or another evaluator, which gives one
+            number for each.
+        genome: A string of at most 26 bits.
 
     >>> from panmix_binary import Unsigned
     >>> tabulate(lambda x: x[0] ** 2, Unsigned(2))
     array([0., 1., 4., 9.])
     """
-    if "bits" not in getattr(genome, "traits", ()):
+    if "bits" not in traits_of(genome):
         raise ValueError(f"the genome must be a string of bits, got {type(genome).__name__}")
     ctx = Context(genome, seed=0)
     _check_length(length := genome.sample(1, ctx.rng).shape[1], MOST_BITS)
-    evaluator = objective if hasattr(objective, "evaluate") else Each(objective)
+    evaluator = as_evaluator(objective)
     values = np.empty(1 << length)
     for block in blocks(len(values), length, 1 << 20):
         numbers = np.arange(*block.indices(len(values)), dtype=np.uint32) << (32 - length)
@@ -86,6 +91,9 @@ def partition_coefficients(values: ArrayLike) -> Floats:
     zeros. The last bit of a string is the lowest. Walsh's own signs differ for an odd number of
     bits. There are at most 26 bits.
 
+    Args:
+        values: One for each string, from 0…0 to 1…1, as `tabulate` gives them.
+
     >>> partition_coefficients(np.arange(8) ** 2).tolist()
     [17.5, 3.5, 7.0, 1.0, 14.0, 2.0, 4.0, 0.0]
     """
@@ -95,6 +103,9 @@ def partition_coefficients(values: ArrayLike) -> Floats:
 def from_coefficients(coefficients: ArrayLike) -> Floats:
     """The value of every string: the inverse of `partition_coefficients`, for designing problems.
 
+    Args:
+        coefficients: One for each of the 2**length partitions.
+
     >>> from_coefficients([2, 0, 0, 1]).tolist()
     [3.0, 1.0, 1.0, 3.0]
     """
@@ -103,6 +114,10 @@ def from_coefficients(coefficients: ArrayLike) -> Floats:
 
 def schema_average(coefficients: ArrayLike, schema: Schema | str) -> float:
     """The mean value of a schema's strings, from the 2**order coefficients that bear on it.
+
+    Args:
+        coefficients: As `partition_coefficients` gives them.
+        schema: Of 0, 1 and `*`.
 
     >>> schema_average(partition_coefficients(np.arange(8) ** 2), "**0")
     14.0

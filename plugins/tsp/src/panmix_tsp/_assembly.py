@@ -13,12 +13,12 @@ import numpy as np
 
 from panmix.arrays import Genes
 from panmix_kernel import kernel, wide
-from panmix_tsp._distances import Atlas, distance
+from panmix_tsp._distances import Graph, distance
 
 _TRIED_NEIGHBOURS = 10
 
 
-class Bench(NamedTuple):
+class Workspace(NamedTuple):
     """Room to work in, a row of integers for each use. It is made once for many children."""
 
     link: Genes  # The tour that is being edited.
@@ -39,7 +39,7 @@ class Bench(NamedTuple):
     winner: Genes  # The best trial so far, as pairs of ports.
 
     @classmethod
-    def for_cities(cls, n: int) -> Bench:
+    def for_cities(cls, n: int) -> Workspace:
         return cls(*np.zeros((len(cls._fields), 8 * n + 8), np.int32))
 
 
@@ -52,20 +52,20 @@ def connect(tour: Genes, link: Genes) -> None:
 
 
 @kernel
-def find_cycles(bench: Bench, order: Genes, directed: bool, most: int, luck: int) -> int:
+def find_cycles(work: Workspace, order: Genes, directed: bool, most: int, seeds: int) -> int:
     """Find up to `most` AB-cycles: closed walks by an own edge and one of the mate's in turn.
 
-    Walks start from the cities in `order`, and `luck` seeds the choices at forks.
+    Walks start from the cities in `order`, and `seeds` seeds the choices at forks.
     """
-    own, mate, unused, path, seen = bench.own, bench.mate, bench.unused, bench.path, bench.seen
-    cycles, starts, n = bench.cycles, bench.starts, len(order)
+    own, mate, unused, path, seen = work.own, work.mate, work.unused, work.path, work.seen
+    cycles, starts, n = work.cycles, work.starts, len(order)
     for city in range(n):
         a, b = own[2 * city] >> 1, own[2 * city + 1] >> 1
         c, d = mate[2 * city] >> 1, mate[2 * city + 1] >> 1
         straight = (a != c) * 5 + (b != d) * 10
         crossed = (a != d) * 9 + (b != c) * 6
         unused[city] = straight if directed else straight & crossed
-    found, begin = 0, luck % n
+    found, begin = 0, seeds % n
     for i in range(begin - n, begin):
         city, top = wide(order[i]), 0
         while top or unused[city] & (2 if directed else 3):
@@ -82,9 +82,9 @@ def find_cycles(bench: Bench, order: Genes, directed: bool, most: int, luck: int
                     return found
                 continue
             seen[2 * city + odd] = top
-            luck = (luck * 1103515245 + 12345) & 0x7FFFFFFF
+            seeds = (seeds * 1103515245 + 12345) & 0x7FFFFFFF
             free = unused[city] >> 2 * odd & 3
-            side = 1 - odd if directed else luck >> 16 & 1 if free == 3 else free >> 1
+            side = 1 - odd if directed else seeds >> 16 & 1 if free == 3 else free >> 1
             port = 2 * city + side
             onward = mate[port] if odd else own[port]
             unused[city] &= ~(1 << side + 2 * odd)
@@ -96,18 +96,18 @@ def find_cycles(bench: Bench, order: Genes, directed: bool, most: int, luck: int
 
 
 @kernel
-def assemble(atlas: Atlas, bench: Bench, tour: Genes, cycle: int) -> int:
+def assemble(graph: Graph, work: Workspace, tour: Genes, cycle: int) -> int:
     """Exchange a cycle's own edges for the mate's, join the subtours, and count the edits."""
-    link, edits, owner, sizes = bench.link, bench.edits, bench.owner, bench.sizes
-    cycles, first = bench.cycles, bench.starts[cycle]
-    count = wide(bench.starts[cycle + 1] - first)
+    link, edits, owner, sizes = work.link, work.edits, work.owner, work.sizes
+    cycles, first = work.cycles, work.starts[cycle]
+    count = wide(work.starts[cycle + 1] - first)
     for k in range(count):
         edits[k] = cycles[first + k]
     for k in range(0, count, 2):
         a, b = edits[k], edits[k - 1 if k else count - 1]
         link[a], link[b] = b, a
     pieces = count // 2
-    subtours = _label(bench, tour, pieces)
+    subtours = _label(work, tour, pieces)
     for _ in range(subtours - 1):
         smallest = 0
         for subtour in range(subtours):
@@ -116,12 +116,12 @@ def assemble(atlas: Atlas, bench: Bench, tour: Genes, cycle: int) -> int:
         piece = 0
         while owner[piece] != smallest:
             piece += 1
-        a, c = _cheapest_join(atlas, bench, wide(tour[bench.cuts[piece]]))
+        a, c = _cheapest_join(graph, work, wide(tour[work.cuts[piece]]))
         b, d = link[a], link[c]
         link[a], link[c], link[b], link[d] = c, a, d, b
         edits[count], edits[count + 1], edits[count + 2], edits[count + 3] = a, b, c, d
         count += 4
-        host = owner[_piece(bench.cuts, pieces, wide(bench.place[c >> 1]))]
+        host = owner[_piece(work.cuts, pieces, wide(work.place[c >> 1]))]
         for piece in range(pieces):
             if owner[piece] == smallest:
                 owner[piece] = host
@@ -141,9 +141,9 @@ def _piece(cuts: Genes, pieces: int, position: int) -> int:
 
 
 @kernel
-def _label(bench: Bench, tour: Genes, pieces: int) -> int:
+def _label(work: Workspace, tour: Genes, pieces: int) -> int:
     """Count the subtours by hopping along whole stretches, in time that does not depend on n."""
-    cuts, owner, place, edits, n = bench.cuts, bench.owner, bench.place, bench.edits, len(tour)
+    cuts, owner, place, edits, n = work.cuts, work.owner, work.place, work.edits, len(tour)
     for piece in range(pieces):
         a, b = edits[2 * piece], edits[2 * piece + 1]
         cut, k = place[(a if a & 1 else b) >> 1], piece
@@ -158,18 +158,18 @@ def _label(bench: Bench, tour: Genes, pieces: int) -> int:
             owner[piece] = subtours
             start, end = cuts[piece - 1] + 1 if piece else cuts[pieces - 1] + 1 - n, cuts[piece]
             size += end - start + 1
-            entry = bench.link[2 * tour[end] + 1 if forward else 2 * tour[start]]
+            entry = work.link[2 * tour[end] + 1 if forward else 2 * tour[start]]
             piece, forward = _piece(cuts, pieces, wide(place[entry >> 1])), not entry & 1
-        bench.sizes[subtours] = size
+        work.sizes[subtours] = size
         subtours += size > 0
     return subtours
 
 
 @kernel
-def _cheapest_join(atlas: Atlas, bench: Bench, city: int) -> tuple[int, int]:
+def _cheapest_join(graph: Graph, work: Workspace, city: int) -> tuple[int, int]:
     """The ports, in this city's subtour and outside it, to link in the best two-edge exchange."""
-    table, rule, directed, near = atlas
-    link, members, marks = bench.link, bench.members, bench.marks
+    table, rule, directed, near = graph
+    link, members, marks = work.link, work.members, work.marks
     port, size = 2 * city + 1, 0
     while not marks[port >> 1]:
         members[size], marks[port >> 1] = port, 1

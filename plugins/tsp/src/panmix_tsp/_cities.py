@@ -13,7 +13,7 @@ from panmix.arrays import Floats
 from panmix.draws import blocks
 from panmix_permutation import as_orders
 from panmix_tsp import _distances
-from panmix_tsp._distances import Atlas
+from panmix_tsp._distances import Graph
 
 MOST_POINTS = 200_000
 MOST_ROWS = 10_000
@@ -51,12 +51,12 @@ def _locked(table: Floats) -> Floats:
 class Cities:
     """Cities, numbered from 0, and the distances between them. The arrays are read-only.
 
-    Attributes:
+    Args:
         coordinates: (n, 2) or (n, 3), for up to 200,000 cities. Beside a matrix, only for plots.
         matrix: (n, n), from row to column, for up to 10,000 cities. The diagonal is ignored.
         metric: How coordinates give distances: "EXACT" is Euclidean, and the others are
             TSPLIB's "EUC_2D", "EUC_3D", "CEIL_2D", "ATT" and "GEO", which give whole numbers.
-        name: For people.
+        name: Shown in plots and written to tour files.
 
     >>> Cities([(0, 0), (3, 0), (3, 4)]).length([0, 1, 2])
     12.0
@@ -95,11 +95,19 @@ class Cities:
         return all(np.allclose(matrix[rows], matrix.T[rows], 1e-13, 0) for rows in parts)
 
     def length(self, tour: ArrayLike) -> float:
-        """The length of a round trip that visits each city once."""
+        """The length of a round trip that visits each city once.
+
+        Args:
+            tour: The cities' numbers, in the order of the visits.
+        """
         return float(self.lengths(np.asarray(tour)[None])[0])
 
     def lengths(self, tours: ArrayLike) -> Floats:
-        """The length of each row's round trip: the objective, for `panmix.Batch`."""
+        """The length of each row's round trip: the objective, for `panmix.Batch`.
+
+        Args:
+            tours: A tour in each row.
+        """
         shape = np.shape(tours)
         if len(shape) != 2 or shape[1] != len(self):
             raise ValueError(f"a tour needs {len(self)} cities, got the shape {shape[1:]}")
@@ -108,9 +116,9 @@ class Cities:
         return lengths
 
     @cached_property
-    def _atlas(self) -> Atlas:
+    def _graph(self) -> Graph:
         near = _distances.neighbours(self._table, self._rule, min(_NEIGHBOURS, len(self) - 1))
-        return Atlas(self._table, self._rule, not self.symmetric, near)
+        return Graph(self._table, self._rule, not self.symmetric, near)
 
     @property
     def _rule(self) -> int:

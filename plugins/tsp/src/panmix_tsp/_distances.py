@@ -15,7 +15,7 @@ MATRIX, EXACT, ROUNDED, CEILED, PSEUDO, GLOBE = range(6)
 _EARTH_RADIUS = 6378.388
 
 
-class Atlas(NamedTuple):
+class Graph(NamedTuple):
     """What the kernels know of an instance.
 
     Attributes:
@@ -63,9 +63,9 @@ def neighbours(table: Floats, rule: int, count: int) -> Genes:
     near = np.empty((n, count), np.int32)
     if rule == MATRIX:
         for city, row in enumerate(table):
-            others = np.argpartition(row, count)[: count + 1]
-            others = np.sort(others[others != city][:count])
-            near[city] = others[row[others].argsort(kind="stable")]
+            others = np.flatnonzero(row <= np.partition(row, count)[count])  # With all ties.
+            others = others[others != city]
+            near[city] = others[row[others].argsort(kind="stable")[:count]]
     elif count:
         from scipy.spatial import KDTree
 

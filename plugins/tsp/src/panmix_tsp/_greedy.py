@@ -14,31 +14,35 @@ from panmix.fields import probability, whole
 from panmix_kernel import kernel, wide
 from panmix_permutation import check_pairs, successors, visit
 from panmix_tsp._distances import distance
-from panmix_tsp._tour import Informed, atlas_of, checked
+from panmix_tsp._tour import UsesDistances, checked, graph_of
 
 
 @frozen
-class GreedyCrossover(Informed):
-    """Leaves each city by the shorter of the parents' edges (Grefenstette et al., 1985).
+class GreedyCrossover(UsesDistances):
+    """Greedy crossover: leaves each city by the parents' shorter edge (Grefenstette et al., 1985).
 
     It starts at a random city, and an edge that would close the tour early gives way to a random
-    one. Its tours keep crossings, so it wants `TwoOpt` beside it. `rate` is for each mating.
-    It measures edges at every city, and so costs over ten times as much as PMX.
+    one. Its tours keep crossings, so it wants `TwoOpt` beside it. It measures edges at every city,
+    and so costs over ten times as much as PMX.
 
+    Args:
+        rate: The probability for each mating.
+
+    >>> import panmix
     >>> from panmix_tsp import Cities, Tour
-    >>> square = Cities([(0, 0), (0, 1), (1, 1), (1, 0)])
-    >>> parents = np.array([[[0, 1, 2, 3], [2, 3, 0, 1]]])
-    >>> square.lengths(GreedyCrossover(rate=1).vary(parents, Context(Tour(square)))[0])
-    array([4., 4.])
+    >>> line = Cities([(x, 0) for x in range(12)])
+    >>> ga = panmix.GA(size=50, operators=GreedyCrossover())
+    >>> panmix.minimize(line.length, Tour(line), ga, generations=40, seed=1).value
+    22.0
     """
 
     arity: ClassVar = 2
     rate: float = field(default=0.9, validator=probability)
 
     def vary(self, families: Genes, ctx: Context) -> Genes:
-        atlas, rows = atlas_of(ctx), sites(ctx.rng, len(families), self.rate)
-        tours = checked(check_pairs(families)[rows], atlas)
-        _cross(atlas.table, atlas.rule, successors(tours), *self._fallback, ctx.rng, tours)
+        graph, rows = graph_of(ctx), sites(ctx.rng, len(families), self.rate)
+        tours = checked(check_pairs(families)[rows], graph)
+        _cross(graph.table, graph.rule, successors(tours), *self._fallback, ctx.rng, tours)
         families[rows] = tours
         return families
 
@@ -50,16 +54,21 @@ class GreedyCrossover(Informed):
 
 @frozen
 class ModifiedGreedyCrossover(GreedyCrossover):
-    """Greedy crossover that tries harder before it takes a random edge (Jog et al., 1989).
+    """Modified greedy crossover: tries harder before it takes a random edge (Jog et al., 1989).
 
     If the shorter edge would close the tour early it takes the longer, and failing that the
-    shortest of a `pool` of random ones. `rate` and the cost are as for `GreedyCrossover`.
+    shortest of a few random ones. It costs about as much as `GreedyCrossover`.
 
+    Args:
+        rate: The probability for each mating.
+        pool: Of how many random edges to take the shortest.
+
+    >>> import panmix
     >>> from panmix_tsp import Cities, Tour
-    >>> square = Cities([(0, 0), (0, 1), (1, 1), (1, 0)])
-    >>> parents = np.array([[[0, 1, 2, 3], [0, 2, 1, 3]]])
-    >>> ModifiedGreedyCrossover(pool=3).vary(parents, Context(Tour(square))).shape
-    (1, 2, 4)
+    >>> line = Cities([(x, 0) for x in range(12)])
+    >>> ga = panmix.GA(size=50, operators=ModifiedGreedyCrossover())
+    >>> panmix.minimize(line.length, Tour(line), ga, generations=40, seed=1).value
+    22.0
     """
 
     pool: int = field(default=5, validator=whole(1, 1000))

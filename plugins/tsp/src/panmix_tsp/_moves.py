@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from panmix.arrays import Genes, Mask
 from panmix_kernel import kernel, wide
-from panmix_tsp._distances import Atlas, distance
+from panmix_tsp._distances import Graph, distance
 
 _SURELY = 1 - 1e-12  # A gain that could be a rounding error might be taken back for ever.
 _WORK = 2_000_000  # Steps of a call, a few milliseconds, between two looks at the clock.
@@ -12,7 +12,7 @@ _WORK = 2_000_000  # Steps of a call, a few milliseconds, between two looks at t
 
 @kernel
 def descend(
-    atlas: Atlas, tour: Genes, place: Genes, awake: Mask, longest: int, thorough: bool
+    graph: Graph, tour: Genes, place: Genes, awake: Mask, longest: int, thorough: bool
 ) -> bool:
     """Make moves at the cities that are awake, for a while, and say whether there were any.
 
@@ -26,12 +26,12 @@ def descend(
         for city in range(n):
             while awake[city] and work < _WORK:
                 steps = 0
-                if not atlas.directed:
-                    steps = _two_opt(atlas, tour, place, awake, city, thorough)
+                if not graph.directed:
+                    steps = _two_opt(graph, tour, place, awake, city, thorough)
                 if steps < 0:
                     work, steps = work - steps, 0
                 if longest and not steps:
-                    steps = _or_opt(atlas, tour, place, awake, city, longest)
+                    steps = _or_opt(graph, tour, place, awake, city, longest)
                 awake[city] = steps > 0
                 busy |= steps > 0
                 work += steps
@@ -56,13 +56,13 @@ def _reverse(tour: Genes, place: Genes, first: int, count: int) -> None:
 
 
 @kernel
-def _two_opt(atlas: Atlas, tour: Genes, place: Genes, awake: Mask, a: int, thorough: bool) -> int:
+def _two_opt(graph: Graph, tour: Genes, place: Genes, awake: Mask, a: int, thorough: bool) -> int:
     """Change edges ab and cd for ac and bd if that is shorter, and give the steps it took.
 
     In any such move one city gets a shorter edge, so only those nearer than b need be tried as c.
     With no move, it gives minus the number of cities that it tried beyond the list.
     """
-    table, rule, _, near = atlas
+    table, rule, _, near = graph
     n, listed, beyond = len(tour), near.shape[1], 0
     for way in (1, -1):
         b = _at(tour, place[a] + way)
@@ -87,12 +87,12 @@ def _two_opt(atlas: Atlas, tour: Genes, place: Genes, awake: Mask, a: int, thoro
 
 
 @kernel
-def _or_opt(atlas: Atlas, tour: Genes, place: Genes, awake: Mask, a: int, longest: int) -> int:
+def _or_opt(graph: Graph, tour: Genes, place: Genes, awake: Mask, a: int, longest: int) -> int:
     """Move a run a…z from between p and q to between c and d, and give the steps it took.
 
     Distances are taken as for a run that leads up to a, the only kind in a directed tour.
     """
-    table, rule, directed, near = atlas
+    table, rule, directed, near = graph
     n = len(tour)
     for way in range(-1, 0 if directed else 2, 2):
         p = _at(tour, place[a] - way)

@@ -14,12 +14,13 @@ from attrs import define, evolve
 from numpy.typing import ArrayLike
 
 from panmix import GA, Algorithm, Batch, Context, Population, Result, Run, hookimpl, minimize
+from panmix.arrays import Indices
 from panmix.fields import as_tuple
 from panmix_operators import Annealing, Everyone
 from panmix_tsp._cities import Cities, as_table
 from panmix_tsp._eax import EAX
 from panmix_tsp._local import OrOpt
-from panmix_tsp._tour import Tour, atlas_of
+from panmix_tsp._tour import Tour, graph_of
 from panmix_tsp._tsplib import read_tsplib
 
 _PATIENCE = 30
@@ -27,14 +28,19 @@ _SECONDS = 55
 
 
 def eax_ga(size: int = 300, trials: int = 30) -> GA:
-    """The GA that `solve` runs, for a `Tour` (Nagata and Kobayashi, 2013).
+    """GA-EAX: the GA that `solve` runs, for a `Tour` (Nagata and Kobayashi, 2013).
 
-    Local search makes the first population and polishes the best of each brood. Everyone breeds
+    Local search makes the first population and polishes the best offspring. Everyone breeds
     by `EAX`, and a child replaces its own parent, which keeps the population diverse. The time to
     converge is about quadratic in the cities, and linear in the `size`.
 
-    >>> eax_ga(size=100).operators
-    (EAX(trials=30),)
+    Args:
+        size: The number of tours.
+        trials: As for `EAX`.
+
+    >>> line = Cities([(x, 0) for x in range(12)])
+    >>> minimize(line.length, Tour(line), eax_ga(size=10), generations=3, seed=1).value
+    22.0
     """
     return GA(
         size=size,
@@ -53,7 +59,7 @@ def solve(
     algorithm: Algorithm | None = None,
     plugins: Iterable[object] = (),
     **options: Any,
-) -> Result:
+) -> Result[Indices]:
     """Find a short round trip. The result's `x` counts cities from 0, and `value` is its length.
 
     The run ends with the `stop_reason` "converged", or at a limit. Its `evaluations` count whole
@@ -67,7 +73,7 @@ def solve(
             The population is as large as can converge in that time.
         algorithm: One to use instead of `eax_ga`. It gets random tours and the usual limits.
         plugins: As for `panmix.minimize`.
-        options: Any others of `panmix.minimize`, such as `start` or `target`.
+        **options: Any others of `panmix.minimize`, such as `start` or `target`.
 
     >>> solve([(0, 0), (1, 1), (0, 1), (1, 0)], seed=1).value
     4.0
@@ -80,10 +86,10 @@ def solve(
     if seconds is None and not any(options.get(name) for name in ("evaluations", "generations")):
         seconds = _SECONDS
     algorithm = eax_ga(_size(len(cities), seconds))
-    _rehearse(cities)
+    _compile(cities)
     if seconds is not None:  # Compiling may take longer than all of them, so it gets only half.
         began = max(began, perf_counter() - seconds / 2)
-        atlas_of(Context(genome))  # Finding the neighbours counts too.
+        graph_of(Context(genome))  # Finding the neighbours counts too.
         seconds = max(began + seconds - perf_counter(), 1e-9)
     own_patience = options.get("patience") is None
     options |= {"patience": _PATIENCE} if own_patience else {}
@@ -107,7 +113,7 @@ def _cities(instance: Any) -> Cities:
     return Cities(table)
 
 
-def _rehearse(cities: Cities) -> None:
+def _compile(cities: Cities) -> None:
     """Compile or load the kernels that this kind of instance needs, by a try on three cities."""
     few = Cities(np.eye(3)) if cities.matrix is None else Cities(matrix=np.ones((3, 3)))
     ctx = Context(Tour(few, greedy=True), seed=0)
