@@ -15,7 +15,9 @@ from specimens.core import ga
 OPERATORS = [OnePoint(), BitFlip()]
 CLUSTER = """
 import sys
+import dask
 from distributed import LocalCluster
+dask.config.set({"distributed.deploy.lost-worker-timeout": "1h"})  # Restarts may be slow.
 options = dict(processes=True, host="127.0.0.1", dashboard_address="127.0.0.1:0", silence_logs=50)
 with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster:
     print(cluster.scheduler_address, flush=True)

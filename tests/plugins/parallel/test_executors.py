@@ -4,9 +4,9 @@ import sys
 import threading
 import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from multiprocessing import get_context
-from subprocess import Popen
+from subprocess import PIPE, Popen
 
 import numpy as np
 import pytest
@@ -16,7 +16,7 @@ from panmix import Context, ObjectiveError, maximize, minimize
 from panmix_binary import Bits
 from panmix_parallel import Dask, Futures
 from small_runs import Counted, ga, outcome, weighted
-from specimens.parallel import shared_client
+from specimens.parallel import CLUSTER, shared_client
 
 
 def search(objective, evaluations=90):
@@ -46,13 +46,14 @@ def test_threads_share_an_objective_that_cannot_be_pickled(threads):
     assert len(counted) == 90
 
 
-def test_an_exception_cancels_what_has_not_begun():
+def test_an_exception_cancels_what_has_not_begun(monkeypatch):
     release, calls = threading.Event(), []
 
     def fragile(x):
         calls.append(x)
         return release.wait() if calls[1:] else 1 / 0
 
+    monkeypatch.setattr("panmix_parallel._session._LEAST_GRACE", 0.1)
     with ThreadPoolExecutor(1) as thread:
         with pytest.raises(ObjectiveError, match="ZeroDivisionError"):
             search(Futures(fragile, thread))
@@ -144,3 +145,55 @@ def test_on_dask_a_candidate_that_kills_every_worker_is_one_failure(client):
     deadly = Dask(lambda x: os._exit(1) if x.all() else x.sum(), client)
     result = minimize(deadly, Bits(30), ga(), start=[True] * 30, evaluations=20, seed=1)
     assert (result.evaluations, result.failures) == (20, 1)
+
+
+def test_evaluators_say_how_much_runs_at_once(threads, client):
+    evaluators = Futures(abs, threads), Futures(abs, threads, workers=9), Dask(abs, client)
+    assert [evaluator.capacity for evaluator in evaluators] == [4, 9, 2]
+
+
+def test_a_killed_run_leaves_nothing_on_the_cluster(client):
+    def left():
+        return "panmix" in client.run_on_scheduler(
+            lambda dask_scheduler: str([*dask_scheduler.worker_plugins, *dask_scheduler.plugins])
+        ) or "panmix" in str(client.run(lambda dask_worker: list(dask_worker.plugins)))
+
+    script = (
+        "import sys, distributed, panmix, panmix_parallel\n"
+        "with panmix_parallel.Dask(abs, distributed.Client(sys.argv[1])) as dask:\n"
+        "    print(list(dask.evaluate([1], panmix.Context(None))), flush=True); input()"
+    )
+    command = [sys.executable, "-c", script, client.scheduler.address]
+    with Popen(command, stdin=PIPE, stdout=PIPE) as run:
+        assert run.stdout.readline()
+        assert left()
+        run.kill()
+    assert any(time.sleep(0.05) or not left() for _ in range(400))
+
+
+@contextmanager
+def own_cluster(workers, threads):
+    distributed = pytest.importorskip("distributed")
+    script = CLUSTER.replace(
+        "=2, threads_per_worker=1", f"={workers}, threads_per_worker={threads}"
+    )
+    with (
+        Popen([sys.executable, "-c", script], stdin=PIPE, stdout=PIPE, text=True) as host,
+        distributed.Client(host.stdout.readline().strip(), set_as_default=False) as client,
+    ):
+        yield client
+
+
+def test_dask_blames_no_candidate_that_shared_a_worker_with_a_lethal_one():
+    with own_cluster(workers=1, threads=3) as client:
+        deadly = Dask(lambda x: time.sleep(0.3) or 1.0 if x.any() else os._exit(1), client)
+        result = minimize(deadly, Bits(2), ga(), start=["01", "00", "10"], evaluations=3)
+    assert result.failures == 1
+
+
+def test_a_cluster_without_workers_says_so_and_keeps_to_the_seconds(caplog, monkeypatch):
+    with own_cluster(workers=0, threads=1) as client:
+        monkeypatch.setattr("panmix_parallel._cluster._RESTART_SECONDS", 0)
+        with pytest.raises(RuntimeError, match="has had no workers"):
+            minimize(Dask(weighted, client), Bits(2), ga(), seconds=3)
+    assert "has no workers" in caplog.text

@@ -1,5 +1,6 @@
 """An objective's random generators are copied into each worker, and must not draw alike."""
 
+import copy
 import importlib
 import random
 import sys
@@ -9,8 +10,11 @@ from multiprocessing import get_context
 import numpy as np
 import pytest
 
-from panmix import Context
+from panmix import Context, maximize
+from panmix_binary import Bits
 from panmix_parallel import Dask, Futures, Processes
+from panmix_store import Store
+from small_runs import ga, outcome
 from specimens.parallel import shared_client
 
 MODULE = """
@@ -100,3 +104,39 @@ def test_threads_draw_from_the_generator_itself():
     with ThreadPoolExecutor(1) as thread:
         drawn = noise(Futures(lambda _: rng.random(), thread))
     assert np.array_equal(drawn, np.random.default_rng(1).random(24))
+
+
+def test_a_generator_that_is_only_copied_gives_no_noise():
+    kinds = np.random.default_rng(1), np.random.RandomState(2), random.Random(3)
+    drawn = np.random.default_rng(4)
+
+    def objective(_):
+        twin = copy.deepcopy(drawn)
+        return [*(copy.deepcopy(rng).random() for rng in kinds), drawn.random(), twin.random()]
+
+    table = noise(Processes(objective, 2))
+    assert (table[:, :3] == objective(0)[:3]).all()
+    assert distinct(table[:, 3])
+    assert np.array_equal(table[:, 3], table[:, 4])
+
+
+def test_a_generator_whose_state_is_put_back_gives_no_noise():
+    rng, other = np.random.default_rng(1), random.Random(2)
+
+    def objective(_):
+        state, value = rng.bit_generator.state, rng.random()
+        rng.bit_generator.state = state
+        return [value, other.random()]
+
+    table = noise(Processes(objective, 2))
+    assert set(table[:, 0]) == {objective(0)[0]}
+    assert distinct(table[:, 1])
+
+
+def test_noise_repeats_after_a_resume(tmp_path):
+    def search(evaluations, *plugins):
+        noisy = Processes(lambda x: x.sum() + random.random(), 1)
+        return maximize(noisy, Bits(12), ga(), evaluations=evaluations, seed=1, plugins=plugins)
+
+    search(33, Store(tmp_path / "run.db"))
+    assert outcome(search(90, Store(tmp_path / "run.db"))) == outcome(search(90))

@@ -178,7 +178,45 @@ def test_an_exception_stops_the_run_with_its_traceback_and_finished_work():
     assert "in fragile" in "".join(traceback.format_exception(caught.value))
 
 
-def test_an_exception_does_not_wait_for_other_workers_and_need_not_pickle():
+@pytest.mark.parametrize("fault", [lambda: 1 / 0, lambda: None])
+def test_an_error_keeps_what_other_workers_finish_and_begins_nothing(fault):
+    def simulator(x):
+        return time.sleep(0.3) or 1.0 if x.any() else fault()
+
+    starts = ["001", "000", "010", "011", "100", "101"]
+    with pytest.raises(ObjectiveError) as caught:
+        minimize(Processes(simulator, 3), Bits(3), ga(), start=starts)
+    assert caught.value.result.evaluations == 2
+
+
+def test_an_interrupt_in_the_objective_ends_the_run_with_its_best():
+    def simulator(x):
+        if x.all():
+            raise KeyboardInterrupt
+        return 1.0
+
+    result = minimize(Processes(simulator, 1), Bits(2), ga(), start=["00", "11"])
+    assert (result.stop_reason, result.evaluations) == ("interrupted", 1)
+
+
+def test_the_default_number_of_workers_keeps_to_a_quota(monkeypatch):
+    monkeypatch.setattr("joblib.cpu_count", lambda: 3)
+    assert (Processes(abs).capacity, Processes(abs, 5).capacity) == (3, 5)
+
+
+def test_a_worker_that_is_terminated_once_costs_nothing(tmp_path):
+    def simulator(x):
+        if not (tmp_path / "once").exists():
+            (tmp_path / "once").touch()
+            os.kill(os.getpid(), signal.SIGTERM)
+        return x
+
+    assert scores(Processes(simulator, 1), [7]) == [7]
+
+
+def test_an_exception_does_not_wait_for_ever_and_need_not_pickle(monkeypatch):
+    monkeypatch.setattr("panmix_parallel._session._LEAST_GRACE", 0.1)
+
     class Awkward(Exception):
         def __init__(self, a, b):
             super().__init__(a + b)
@@ -218,9 +256,10 @@ def test_an_objective_that_cannot_start_fails_at_once(load, message):
 
 
 def test_the_seconds_end_a_run_whose_workers_hang():
-    calls = iter([0] * 5 + [600])
+    calls = iter([0] * 6 + [600])
     hanging = Processes(lambda x: time.sleep(next(calls)) or 1.0, 1)
     with hanging:
+        minimize(hanging, Bits(8), ga(), evaluations=1)  # This starts the worker.
         result = minimize(hanging, Bits(8), ga(), seconds=1)
         assert (result.stop_reason, result.evaluations) == ("seconds", 5)
         assert minimize(hanging, Bits(8), ga(), evaluations=3).evaluations == 3
@@ -260,7 +299,7 @@ print(result.stop_reason, result.evaluations)
 """
 
 
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL, signal.SIGTERM])
 def test_nothing_outlives_a_script_without_a_main_guard(how, tmp_path):
     (script := tmp_path / "search.py").write_text(UNGUARDED)
     with subprocess.Popen(
@@ -271,7 +310,10 @@ def test_nothing_outlives_a_script_without_a_main_guard(how, tmp_path):
     ) as parent:
         assert [parent.stdout.readline() for _ in range(2)] == ["stuck\n"] * 2
         family = psutil.Process(parent.pid).children(recursive=True)
-        parent.send_signal(how)
+        family.sort(key=lambda process: process.name() == "sleep")
+        for process in [parent, *(family[:5] if how == signal.SIGTERM else [])]:
+            with suppress(psutil.NoSuchProcess):
+                process.send_signal(how)
         printed = parent.stdout.read()
     assert len(family) == 7
     assert eventually(lambda: not any(alive(process.pid) for process in family))

@@ -3,17 +3,23 @@
 from __future__ import annotations
 
 import pickle
-from concurrent.futures import BrokenExecutor, Executor, Future
+import uuid
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from contextlib import suppress
-from functools import lru_cache, partial
+from contextvars import copy_context
+from functools import partial
 from queue import Empty, SimpleQueue
+from threading import Lock
 from typing import Any, TypeVar
 
 from attrs import field, frozen
+from attrs.validators import optional
 
-from panmix.fields import component
-from panmix_parallel._remote import Crew, Outcomes, Remote
-from panmix_parallel._task import ADVICE, Task
+from panmix import Context
+from panmix.fields import component, whole
+from panmix_parallel._remote import Remote
+from panmix_parallel._session import WITHDRAWN, Backend, Outcomes
+from panmix_parallel._task import ADVICE, Task, read_outcome
 
 T = TypeVar("T")
 
@@ -30,69 +36,98 @@ def drain(queue: SimpleQueue[T], seconds: float) -> list[T]:
 
 @frozen(eq=False)
 class Futures(Remote):
-    """Calls a function through an executor: threads, a process pool or MPI.
+    """Parallel evaluation through a `concurrent.futures` executor: threads, processes or MPI.
 
     Threads suit an objective that waits for a program or a service. An executor cannot stop a
     call that has begun, so there is no timeout, and one that breaks stops the run. A future costs
     tens of microseconds, more in large batches, where threads contend for the interpreter,
     so this is for objectives that take far longer.
 
-    Attributes:
+    Args:
         function: Of one individual, or a `Batch`, which gets batches of one. Threads share it,
-            and other executors are sent it with every call.
+            and other executors get a copy of it and of your modules for each run.
         executor: Stays yours to shut down.
+        workers: How many calls it runs at once, for the default algorithm to plan by. None asks
+            the standard library's pools, and is 1 for others.
         tolerate: Exception classes that count as failures. Any other stops the run.
 
+    >>> import panmix
     >>> from concurrent.futures import ThreadPoolExecutor
-    >>> from panmix import Context
+    >>> from panmix_binary import Bits
     >>> with ThreadPoolExecutor(4) as threads:
-    ...     list(Futures(abs, threads).evaluate([-3], Context(None)))
-    [(slice(0, 1, None), [3])]
+    ...     panmix.maximize(Futures(sum, threads), Bits(12), target=12, seed=1).value
+    12.0
     """
 
     executor: Executor = field(validator=component("submit"))
+    workers: int | None = field(default=None, validator=optional(whole()), kw_only=True)
 
-    def _hire(self, task: Task) -> Crew:
-        return _Submissions(_Portable(task), self.executor)
+    @property
+    def capacity(self) -> int:
+        """How many evaluations can run at once."""
+        return self.workers or int(getattr(self.executor, "_max_workers", 1))
+
+    def _start(self, task: Task, ctx: Context, earlier: Backend | None) -> Backend:
+        return _Submissions(task, self.executor, self.capacity)
 
 
 class _Portable:
-    """A task that the standard pickle can send, even if its function is a lambda."""
+    """A task that threads share, and that the standard pickle sends as a key and a parcel."""
 
-    def __init__(self, task: Task) -> None:
-        self._task, self._pickled = task, b""
+    def __init__(self, task: Task, key: str, parcel: bytes | ValueError | None) -> None:
+        self._task, self._key, self._parcel, self._context = task, key, parcel, copy_context()
 
-    def __call__(self, job: bytes) -> bytes:
-        return self._task(job)
+    def __call__(self, job: bytes) -> bytes | None:
+        return self._context.copy().run(self._task, job)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        self._pickled = self._pickled or self._task.to_bytes()
-        return partial, (_call, self._pickled)
+        if isinstance(self._parcel, ValueError):
+            raise self._parcel
+        return partial, (_call, self._key, self._parcel)
 
 
-_load = lru_cache(maxsize=1)(Task.from_bytes)
+_loaded: dict[str, Task] = {}
+_loading = Lock()
 
 
-def _call(task: bytes, job: bytes) -> bytes:
-    return _load(task)(job)
+def _call(key: str, parcel: bytes | None, job: bytes) -> bytes | None:
+    """In a worker, give the outcome, or None if it needs the parcel."""
+    with _loading:
+        if key not in _loaded and parcel:
+            _loaded.clear()
+            _loaded[key] = Task.load(pickle.loads(parcel))
+        task = _loaded.get(key)
+    return task(job) if task else None
 
 
 class _Submissions:
-    def __init__(self, task: _Portable, executor: Executor) -> None:
-        self._task, self._executor = task, executor
-        self._tickets: dict[Future[bytes], int] = {}
-        self._finished: SimpleQueue[Future[bytes]] = SimpleQueue()
+    def __init__(self, task: Task, executor: Executor, workers: int) -> None:
+        parcel: bytes | ValueError = b""
+        if type(executor) is not ThreadPoolExecutor:
+            try:
+                parcel = pickle.dumps(task.parcel())
+            except ValueError as error:  # It matters only if this executor pickles.
+                parcel = error
+        key = uuid.uuid4().hex
+        self._whole, self._light = _Portable(task, key, parcel), _Portable(task, key, None)
+        self._executor, self._parcels_left, self._withdrawn = executor, 2 * workers, False
+        self._jobs: dict[Future[bytes | None], tuple[int, bytes]] = {}
+        self._finished: SimpleQueue[Future[bytes | None]] = SimpleQueue()
         self._broken: BaseException | None = None
 
     def submit(self, jobs: dict[int, bytes]) -> None:
         for ticket, job in jobs.items():
-            try:
-                future = self._executor.submit(self._task, job)
-            except BrokenExecutor as error:
-                self._broken = error
-                return
-            self._tickets[future] = ticket
-            future.add_done_callback(self._finished.put)
+            self._parcels_left -= 1
+            self._send(self._whole if self._parcels_left >= 0 else self._light, ticket, job)
+
+    def _send(self, task: _Portable, ticket: int, job: bytes) -> None:
+        try:
+            future = self._executor.submit(task, job)
+        except BrokenExecutor as error:
+            self._broken = error
+            return
+        self._jobs[future] = ticket, job
+        future.add_done_callback(self._finished.put)
 
     def collect(self, seconds: float) -> Outcomes:
         if self._broken:
@@ -101,13 +136,24 @@ class _Submissions:
                 "To go on after a crash, use Processes or Dask"
             ) from self._broken
         outcomes = []
-        for future in drain(self._finished, seconds):
+        for future in filter(self._jobs.__contains__, drain(self._finished, seconds)):
+            ticket, job = self._jobs.pop(future)
             try:
-                outcomes.append((self._tickets.pop(future), pickle.loads(future.result())))
+                answer = future.result()
             except Exception as error:  # Raised at the next call, once the others are kept.
                 self._broken = error
+                continue
+            if answer is not None:
+                outcomes.append((ticket, read_outcome(answer)))
+            elif self._withdrawn:
+                outcomes.append((ticket, WITHDRAWN))
+            else:
+                self._send(self._whole, ticket, job)
         return outcomes
 
+    def withdraw(self) -> list[int]:
+        self._withdrawn = True
+        return [self._jobs.pop(future)[0] for future in list(self._jobs) if future.cancel()]
+
     def close(self) -> None:
-        for future in self._tickets:
-            future.cancel()
+        self.withdraw()

@@ -8,7 +8,7 @@ from attrs import field, frozen
 from panmix import GA, Chain, Context, Fitness, Operator, Population, Steps
 from panmix.arrays import Floats, Indices
 from panmix.draws import below
-from panmix.fields import as_tuple, component, probability, whole
+from panmix.fields import as_fitnesses, as_operators, component, probability, whole
 
 
 def neighbours(rows: int, columns: int, radius: int, draws: Indices) -> Indices:
@@ -28,31 +28,35 @@ def neighbours(rows: int, columns: int, radius: int, draws: Indices) -> Indices:
 
 @frozen(kw_only=True)
 class Grid:
-    """Keeps each individual in a cell, where it mates with its neighbours (Goldberg, 1989).
+    """Cellular GA: each individual has a cell, and mates with its neighbours (Goldberg, 1989).
 
-    This is the pollination model, or cellular GA. A plant is fertilised by the fitter of two
-    neighbours, and its best seed takes its place unless it is worse. Good genes spread slowly, so
-    choose it for objectives with many peaks. Each cell has as many seeds as a family has members.
+    This is the book's pollination model. An individual mates with the fitter of two neighbours,
+    and its best child takes its place unless it is worse. Good genes spread slowly, so choose it
+    for objectives with many peaks. Each cell has as many children as a family has members.
 
-    Attributes:
+    Args:
         rows: Of the grid, whose edges wrap around.
-        columns: Likewise.
-        operators: Applied in turn to copies of the plant and its mates.
+        columns: Of the grid.
+        operators: Applied in turn to copies of an individual and its mates.
         fitness: Transforms, as for a `GA`.
         radius: How many cells away, diagonals included, a neighbour may be.
-        pollination: The probability that a mate's pollen arrives. Else the plant uses its own.
+        pollination: The probability of mating with the neighbour, and not with oneself.
 
-    >>> Grid(rows=4, columns=5, operators=[]).size
-    20
+    >>> import panmix
+    >>> from panmix_binary import BitFlip, Bits
+    >>> from panmix_operators import Uniform
+    >>> grid = Grid(rows=4, columns=5, operators=[Uniform(), BitFlip()])
+    >>> panmix.maximize(sum, Bits(30), grid, generations=80, seed=1).value
+    30.0
     """
 
     rows: int = field(default=10, validator=whole(1, 100_000))
     columns: int = field(default=10, validator=whole(1, 100_000))
     operators: tuple[Operator, ...] = field(
-        converter=as_tuple, validator=component("arity", "vary")
+        converter=as_operators, validator=component("arity", "vary")
     )
     fitness: tuple[Fitness, ...] = field(
-        default=(), converter=as_tuple, validator=component("transform")
+        default=(), converter=as_fitnesses, validator=component("transform")
     )
     radius: int = field(default=1, validator=whole(1, 100_000))
     pollination: float = field(default=1.0, validator=probability)
@@ -96,13 +100,13 @@ class _Cells:
     arity: int
 
     def select(self, fitness: Floats, n: int, ctx: Context) -> Indices:
-        plants = np.arange(len(fitness))
-        draws = below(ctx.rng, (2 * self.radius + 1) ** 2 - 1, (2, self.arity - 1, len(plants)))
+        cells = np.arange(len(fitness))
+        draws = below(ctx.rng, (2 * self.radius + 1) ** 2 - 1, (2, self.arity - 1, len(cells)))
         one, other = neighbours(self.rows, self.columns, self.radius, draws)
         mates = np.where(fitness[other] > fitness[one], other, one)
         if self.pollination < 1:
-            mates = np.where(ctx.rng.random(mates.shape) < self.pollination, mates, plants)
-        return np.vstack([plants, mates]).T.ravel()
+            mates = np.where(ctx.rng.random(mates.shape) < self.pollination, mates, cells)
+        return np.vstack([cells, mates]).T.ravel()
 
     def offspring(self, size: int) -> int:
         return size * self.arity
@@ -111,6 +115,6 @@ class _Cells:
         self, population: Population, children: Population, parents: Indices, ctx: Context
     ) -> Indices:
         fitness, size = ctx.fitness(population + children), len(population)
-        plants = np.arange(size)
-        seeds = size + plants * self.arity + fitness[size:].reshape(size, -1).argmax(axis=1)
-        return np.where(fitness[seeds] >= fitness[:size], seeds, plants)
+        cells = np.arange(size)
+        best = size + cells * self.arity + fitness[size:].reshape(size, -1).argmax(axis=1)
+        return np.where(fitness[best] >= fitness[:size], best, cells)

@@ -10,26 +10,26 @@ from typing import Any
 import numpy as np
 from attrs import field, frozen
 
-from panmix import Algorithm, Context, Population, Steps, together
+from panmix import Algorithm, Context, Nested, Population, Steps, together
 from panmix.arrays import Indices
-from panmix.fields import as_tuple, component, probability, whole
+from panmix.fields import as_algorithms, as_tuple, component, probability, whole
 
 Links = tuple[tuple[int, int], ...]
 
 
-def _as_links(links: str | Iterable[Any]) -> Any:
+def _as_links(links: str | Iterable[Iterable[int]]) -> str | Links:
     return links if isinstance(links, str) else tuple(map(as_tuple, as_tuple(links)))
 
 
 @frozen
 class Islands:
-    """Evolves several populations apart, and lets their best migrate (Grefenstette, 1981).
+    """Island model: several populations evolve apart, and their best migrate (Grefenstette, 1981).
 
     Isolation keeps diversity, so choose it where one population settles on a poor peak. The
     islands' candidates are evaluated as one batch, which keeps any number of workers busy.
     A generation costs as much as one of each island.
 
-    Attributes:
+    Args:
         algorithms: One for each island, such as `[ga] * 4`. They may differ.
         links: "ring", "full", or (from, to) pairs of islands counted from 0.
         rate: The share of an island, at least one individual, that is copied along each link.
@@ -37,13 +37,16 @@ class Islands:
             both are drawn at random.
         interval: Generations between migrations.
 
-    >>> from panmix_recipes import sga
-    >>> Islands([sga()] * 3).routes
-    ((0, 1), (1, 2), (2, 0))
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> islands = Islands([panmix.GA(size=10)] * 3, interval=5)
+    >>> result = panmix.maximize(sum, Bits(30), islands, generations=150, seed=1)
+    >>> result.value, len(result.population)
+    (30.0, 30)
     """
 
     algorithms: tuple[Algorithm, ...] = field(
-        converter=as_tuple, validator=component("start", "step")
+        converter=as_algorithms, validator=component("start", "step")
     )
     links: str | Links = field(default="ring", converter=_as_links)
     rate: float = field(default=0.05, validator=probability)
@@ -75,19 +78,17 @@ class Islands:
         return tuple((island, (island + 1) % count) for island in range(count))
 
     def start(self, ctx: Context) -> Steps:
-        count = len(self.algorithms)
-        for island in range(count):
-            ctx.child(island).starts = ctx.starts[island::count]
+        starts, count = ctx.starts.copy(), len(self.algorithms)
         ctx.starts.clear()
-        steps = [algorithm.start(ctx.child(i)) for i, algorithm in enumerate(self.algorithms)]
+        steps = []
+        for place, island in enumerate(self._islands(ctx)):
+            island.ctx.starts = starts[place::count]
+            steps.append(island.start())
         return _unite((yield from together(steps)), ctx)
 
     def step(self, population: Population, ctx: Context) -> Steps:
-        islands = population.split(ctx.state["sizes"])
-        steps = [
-            algorithm.step(islands[i], ctx.child(i)) for i, algorithm in enumerate(self.algorithms)
-        ]
-        islands = yield from together(steps)
+        pairs = zip(self._islands(ctx), population.split(ctx.state["sizes"]), strict=True)
+        islands = yield from together([island.step(people) for island, people in pairs])
         if self.rate and ctx.generation % self.interval == 0:
             orders = [
                 island.order() if ctx.objectives == 1 else ctx.rng.permutation(len(island))
@@ -95,6 +96,9 @@ class Islands:
             ]
             islands = migrate(islands, orders, self.routes, self.rate)
         return _unite(islands, ctx)
+
+    def _islands(self, ctx: Context) -> list[Nested]:
+        return [Nested(algorithm, ctx.child(i)) for i, algorithm in enumerate(self.algorithms)]
 
 
 def migrate(
@@ -109,8 +113,8 @@ def migrate(
     for source, target in routes:
         arriving.setdefault(target, []).append(leaving[source])
     settled = list(islands)
-    for target, parties in arriving.items():
-        migrants, size = Population.join(*parties), len(islands[target])
+    for target, groups in arriving.items():
+        migrants, size = Population.join(*groups), len(islands[target])
         admitted = migrants.order()[: size // 2]
         keep = np.arange(size)  # The others keep their places, which an algorithm may rely on.
         keep[orders[target][::-1][: len(admitted)]] = size + admitted

@@ -17,31 +17,28 @@ from time import perf_counter
 from attrs import define
 
 from panmix import Failure
-from panmix_parallel._remote import Outcomes
-from panmix_parallel._task import ADVICE, Task
+from panmix_parallel._parcel import Parcel
+from panmix_parallel._session import Outcomes
+from panmix_parallel._task import ADVICE, read_outcome
 from panmix_parallel._wire import receive, send
 
 _BOOT = (
     "import sys; sys.path[:] = sys.argv[2:]; "
-    "from panmix_parallel._nursery import main; main(int(sys.argv[1]))"
+    "from panmix_parallel._forkserver import main; main(int(sys.argv[1]))"
 )
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
 _LOADING = 120.0  # Seconds, beyond the timeout, in which a worker must load the objective.
 _GRACE = 2.0  # Seconds in which an idle worker may run its exit handlers.
 
 
-def cores() -> int:
-    """How many this process may use."""
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-
-
 @define(eq=False)
 class _Worker:
     line: socket.socket
-    lifeline: socket.socket  # To its guardian, which kills it when this closes.
+    lifeline: socket.socket  # To its supervisor, which kills it when this closes.
     due: float
     ready: bool = False
     ticket: int | None = None
+    job: bytes = b""
 
     def kill(self) -> str:
         """Wait until it has gone with all that it started, and say how it ended."""
@@ -58,28 +55,28 @@ class _Worker:
 
 
 class Pool:
-    """The crew of `Processes`."""
+    """The backend of `Processes`."""
 
-    def __init__(self, task: Task, size: int, timeout: float) -> None:
-        parcel = pickle.dumps((sys.argv, task.to_bytes()))
-        self._timeout = timeout
+    def __init__(self, parcel: Parcel, size: int, timeout: float, threads: int) -> None:
+        self.parcel, self._timeout = parcel, timeout
         self._queue: deque[tuple[int, bytes]] = deque()
         self._workers: dict[int, _Worker] = {}
         self._idle: list[_Worker] = []
+        self._terminated: set[bytes] = set()
         self._poll = select.poll()
         self._next_due = math.inf  # No worker is due before this.
         self._control, theirs = _pair()
         with theirs:
-            self._nursery = subprocess.Popen(
+            self._server = subprocess.Popen(
                 [sys.executable, "-u", "-c", _BOOT, str(theirs.fileno()), *map(str, sys.path)],
                 stdin=subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,  # Ctrl-C is for the run, which then ends the workers.
-                env=_environment(size),
+                env=_environment(threads),
             )
         try:
             with suppress(ConnectionError):
-                send(self._control, parcel)
+                send(self._control, pickle.dumps(parcel))
             receive(self._control)
             for _ in range(size):
                 self._add()
@@ -100,15 +97,20 @@ class Pool:
         # Work goes out only once earlier outcomes are in the run's hands, and so in its store.
         while self._idle and self._queue:
             worker = self._idle.pop()
-            worker.ticket, job = self._queue.popleft()
+            worker.ticket, worker.job = self._queue.popleft()
             worker.due = perf_counter() + self._timeout
             self._next_due = min(self._next_due, worker.due)
             try:
-                send(worker.line, job)
+                send(worker.line, worker.job)
             except ConnectionError:
-                self._queue.appendleft((worker.ticket, job))
+                self._queue.appendleft((worker.ticket, worker.job))
                 self._replace(worker)
         return self._listen(seconds)
+
+    def withdraw(self) -> list[int]:
+        tickets = [ticket for ticket, _ in self._queue]
+        self._queue.clear()
+        return tickets
 
     def close(self) -> None:
         until = perf_counter() + _GRACE
@@ -122,7 +124,7 @@ class Pool:
                 worker.kill()
             with self._control, suppress(OSError):
                 self._control.shutdown(socket.SHUT_RDWR)  # A fork may hold a copy of it.
-            self._nursery.wait()
+            self._server.wait()
 
     def _listen(self, seconds: float) -> Outcomes:
         outcomes: Outcomes = []
@@ -133,7 +135,7 @@ class Pool:
                 worker.let_go(now + _GRACE)
                 outcomes += self._lose(worker, None)
                 continue
-            outcome = pickle.loads(message)
+            outcome = read_outcome(message)
             if worker.ticket is not None:
                 outcomes.append((worker.ticket, outcome))
             elif outcome is not None:
@@ -150,7 +152,13 @@ class Pool:
         ending = f"the worker died ({self._replace(worker)})"
         if not worker.ready:
             raise _cannot_start("loading it takes too long" if reason else ending)
-        return [] if worker.ticket is None else [(worker.ticket, Failure(reason or ending))]
+        if worker.ticket is None:
+            return []
+        if f"signal {signal.SIGTERM:d}," in ending and worker.job not in self._terminated:
+            self._terminated.add(worker.job)  # That came from outside, unless it happens again.
+            self._queue.appendleft((worker.ticket, worker.job))
+            return []
+        return [(worker.ticket, Failure(reason or ending))]
 
     def _replace(self, worker: _Worker) -> str:
         self._poll.unregister(worker.line)
@@ -170,9 +178,11 @@ class Pool:
         try:
             with far_line, far_lifeline:
                 socket.send_fds(self._control, [b"+"], [far_line.fileno(), far_lifeline.fileno()])
+                if receive(self._control) is None:  # macOS loses descriptors closed on their way.
+                    raise ConnectionError
         except ConnectionError:
             raise RuntimeError(
-                f"the process that makes workers ended with exit code {self._nursery.wait()}"
+                f"the process that makes workers ended with exit code {self._server.wait()}"
             ) from None
 
 
@@ -183,10 +193,10 @@ def _pair() -> tuple[socket.socket, socket.socket]:
     return pair
 
 
-def _environment(workers: int) -> dict[str, str]:
+def _environment(threads: int) -> dict[str, str]:
     """Share the cores out among the threads of numeric libraries, unless the user has."""
     chosen = any(name in os.environ for name in _THREAD_LIMITS)
-    limits = dict.fromkeys(() if chosen else _THREAD_LIMITS, str(max(cores() // workers, 1)))
+    limits = dict.fromkeys(() if chosen else _THREAD_LIMITS, str(threads))
     return limits | dict(os.environ) | {"PANMIX_PROGRESS": "0"}  # No bars from nested runs.
 
 

@@ -11,19 +11,20 @@ from attrs.validators import optional
 
 from panmix import GA, Context, Fitness, Mating, Operator, Population, Selection, Steps
 from panmix.arrays import Genes, Indices
-from panmix.fields import as_tuple, component, whole
+from panmix.fields import as_fitnesses, as_operators, component, whole
 
 
 @frozen(kw_only=True)
 class SemiSynchronous:
-    """Breeds a new child whenever a worker finishes one (Grefenstette, 1981).
+    """Asynchronous steady-state GA: breeds a child whenever a worker is free (Grefenstette, 1981).
 
-    Each child joins as it arrives, and the least fit leaves. Choose it when evaluation times vary
-    widely. With workers, a seed does not fix the result, since timing decides who joins first.
+    This is the semi-synchronous master and workers. Each child joins as it arrives, and the least
+    fit leaves. Choose it when evaluation times vary widely. With workers, a seed does not fix the
+    result, since timing decides who joins first.
     Children are bred one at a time, which is far slower than a whole generation at once, and
     operators that adapt keep their first settings. A generation is `size` arrivals.
 
-    Attributes:
+    Args:
         workers: How many candidates are out at a time: the number of the evaluator's workers.
         size: The number of individuals.
         fitness: Transforms, as for a `GA`.
@@ -31,27 +32,36 @@ class SemiSynchronous:
         mating: As for a `GA`.
         operators: Applied in turn to copies of the parents.
 
+    >>> import panmix
+    >>> from panmix_binary import BitFlip, Bits
     >>> from panmix_operators import Tournament, Uniform
-    >>> SemiSynchronous(workers=8, selection=Tournament(), operators=Uniform()).size
-    50
+    >>> ga = SemiSynchronous(workers=8, selection=Tournament(), operators=[Uniform(), BitFlip()])
+    >>> panmix.maximize(sum, Bits(24), ga, target=24, evaluations=3000, seed=1).value
+    24.0
     """
 
     eager: ClassVar = True
     workers: int = field(validator=whole(1, 100_000))
     size: int = field(default=50, validator=whole(1, 10_000_000))
     fitness: tuple[Fitness, ...] = field(
-        default=(), converter=as_tuple, validator=component("transform")
+        default=(), converter=as_fitnesses, validator=component("transform")
     )
     selection: Selection = field(validator=component("select"))
     mating: Mating | None = field(default=None, validator=optional(component("pair")))
     operators: tuple[Operator, ...] = field(
-        converter=as_tuple, validator=component("arity", "vary")
+        converter=as_operators, validator=component("arity", "vary")
     )
     _ga: GA = field(init=False, repr=False, eq=False)
 
     def __attrs_post_init__(self) -> None:
-        parts = {name: getattr(self, name) for name in ("fitness", "selection", "mating")}
-        ga = GA(size=self.size, operators=self.operators, replacement=_Survivors(), **parts)
+        ga = GA(
+            size=self.size,
+            fitness=self.fitness,
+            selection=self.selection,
+            mating=self.mating,
+            operators=self.operators,
+            replacement=_Survivors(),
+        )
         object.__setattr__(self, "_ga", ga)
 
     def check(self, ctx: Context) -> None:

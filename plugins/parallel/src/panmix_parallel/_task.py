@@ -3,22 +3,22 @@
 from __future__ import annotations
 
 import gc
-import io
 import os
 import pickle
 import platform
-import reprlib
 import traceback
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from contextvars import ContextVar
 from typing import Any
 
 import cloudpickle
-import numpy as np
-from attrs import Factory, evolve, frozen
+from attrs import frozen
 
-from panmix import Batch, Each, Failure, ObjectiveError, Score, individuals
-from panmix_parallel._noise import Seeder, seeders, with_modules
+from panmix import Batch, Each, Failure, ObjectiveError, individuals
+from panmix_parallel._candidates import Packer, batches_of_one, only_score, pack_score
+from panmix_parallel._noise import Noise, with_modules
+from panmix_parallel._parcel import Parcel
 
 ADVICE = (
     "Open files, locks and connections inside the function, not around it, "
@@ -26,8 +26,12 @@ ADVICE = (
 )
 SEED_BYTES = 8
 
+loading = ContextVar("loading", default=False)
+"""True while this process, as a worker, imports the objective's modules."""
 
-def _process() -> tuple[str, int]:
+
+def this_process() -> tuple[str, int]:
+    """Its machine and its id."""
     return platform.node(), os.getpid()
 
 
@@ -55,6 +59,14 @@ class Raised:
         return error
 
 
+def read_outcome(packed: bytes) -> Any:
+    """A score, a Failure or a Raised."""
+    try:
+        return pickle.loads(packed)
+    except Exception as error:
+        return Raised.of(ValueError(f"its answer cannot be read outside the worker: {error!r}"))
+
+
 @frozen
 class Task:
     """An objective that is called on jobs, and gives a packed outcome for each.
@@ -65,92 +77,66 @@ class Task:
     function: Callable[[Any], Any]
     tolerate: tuple[type[Exception], ...]
     batched: bool
-    home: tuple[str, int] = Factory(_process)
-    seeders: Sequence[Seeder] = ()
+    packer: Packer
+    noise: Noise | None = None
 
     @classmethod
-    def of(cls, objective: Any, tolerate: tuple[type[Exception], ...]) -> Task:
-        if isinstance(objective, Batch):
-            return cls(objective.function, tolerate, True)
+    def of(
+        cls, objective: Any, tolerate: tuple[type[Exception], ...], options: Sequence[Any]
+    ) -> Task:
         if isinstance(objective, Each):
-            return cls(objective.function, tolerate + objective.tolerate, False)
-        return cls(objective, tolerate, False)
+            objective, tolerate = objective.function, tolerate + objective.tolerate
+        batched = isinstance(objective, Batch)
+        return cls(objective.function if batched else objective, tolerate, batched, Packer(options))
 
-    def to_bytes(self) -> bytes:
+    def parcel(self, *, private: bool = True) -> Parcel:
+        """Pack it for other processes. The way is `private` if it stays on this machine."""
+        objective = self.function, self.tolerate, self.batched
         try:
-            pickled: bytes = cloudpickle.dumps(self)
+            return Parcel.of(objective, self.packer.options, private=private)
         except Exception as error:
             raise ValueError(
                 f"the objective cannot be sent to workers: {error}. {ADVICE}"
             ) from None
-        return pickled
 
-    @staticmethod
-    def from_bytes(pickled: bytes, *, alone: bool = False) -> Task:
+    @classmethod
+    def load(cls, parcel: Parcel, *, alone: bool = False) -> Task:
         """Load it in a worker. Unless it is `alone` there, others' generators are left be."""
-        reader = pickle.Unpickler(io.BytesIO(pickled))
-        task: Task = reader.load()
-        objects: Iterable[Any] = reader.memo.copy().values()  # All that the pickle held.
-        if away := task.home != _process():
-            objects = gc.get_objects() if alone else with_modules(objects)
-        return evolve(task, seeders=seeders(objects, global_too=away))
+        loading.set(True)
+        try:
+            (function, tolerate, batched), options, objects = parcel.open()
+        finally:
+            loading.set(False)
+        noise = Noise(gc.get_objects() if alone else with_modules(objects), parcel.words)
+        return cls(function, tolerate, batched, Packer(options), noise)
 
     def pack(self, x: Any) -> list[bytes]:
         """Each candidate of a decoded batch as bytes, by which it can also be recognised."""
-        candidates = individuals(x)
-        if self.batched:  # Always a batch of one, lest the last bit depend on the worker count.
-            candidates = [_batch_of_one(x, row) for row in range(len(candidates))]
-        return [_pack(candidate) for candidate in candidates]
+        # A Batch always gets a batch of one, lest the last bit depend on the worker count.
+        return list(map(self.packer.pack, batches_of_one(x) if self.batched else individuals(x)))
 
     def __call__(self, job: bytes) -> bytes:
+        seed, packed = int.from_bytes(job[:SEED_BYTES]), job[SEED_BYTES:]
+        if self.noise is None:
+            return self._evaluate(packed)
+        return self.noise.call(lambda: self._evaluate(packed), seed)
+
+    def _evaluate(self, packed: bytes) -> bytes:
         try:
-            for seeder in self.seeders:
-                seeder(int.from_bytes(job[:SEED_BYTES]))
+            candidate = self.packer.unpack(packed)
             try:
-                answer = self.function(_unpack(job[SEED_BYTES:]))
+                answer = self.function(candidate)
             except self.tolerate as error:
                 return pickle.dumps(Failure(f"{type(error).__name__}: {error}"))
-            return _pack_score(_only(answer) if self.batched else answer)
-        except Exception as error:
+            return pack_score(only_score(answer) if self.batched else answer)
+        except (Exception, KeyboardInterrupt) as error:
             return pickle.dumps(Raised.of(error))
 
-    def blame(self, packed: bytes, raised: Raised) -> ObjectiveError:
+    def blame(self, packed: bytes, raised: Raised) -> BaseException:
         """The error that stops a run."""
-        x = _unpack(packed)
-        error = ObjectiveError.at(individuals(x)[0] if self.batched else x, cause := raised.error())
+        if isinstance(cause := raised.error(), KeyboardInterrupt):
+            return cause
+        x = self.packer.unpack(packed)
+        error = ObjectiveError.at(individuals(x)[0] if self.batched else x, cause)
         error.__cause__ = cause
         return error
-
-
-def _pack(candidate: Any) -> bytes:
-    # Plain arrays go as their bytes, which takes a quarter of the time of numpy's own pickle.
-    if type(candidate) is np.ndarray and candidate.dtype.kind in "biuf":
-        return pickle.dumps((candidate.tobytes(), candidate.dtype.str, candidate.shape))
-    packed: bytes = cloudpickle.dumps((candidate,))
-    return packed
-
-
-def _unpack(packed: bytes) -> Any:
-    content, *layout = pickle.loads(packed)
-    return np.ndarray(layout[1], layout[0], bytearray(content)) if layout else content
-
-
-def _pack_score(answer: Any) -> bytes:
-    if isinstance(answer, np.generic):
-        answer = answer.item()
-    return pickle.dumps(answer) if type(answer) in (float, int) else cloudpickle.dumps(answer)
-
-
-def _batch_of_one(x: Any, row: int) -> Any:
-    if isinstance(x, Mapping):
-        return {name: column[row : row + 1] for name, column in x.items()}
-    return x[row : row + 1]
-
-
-def _only(answers: Any) -> Any:
-    """The score of the one individual in a batch."""
-    if isinstance(answers, Score):
-        return Score(_only(answers.objectives), np.ravel(answers.constraints))
-    if np.shape(answers)[:1] != (1,):
-        raise ValueError(f"a Batch must give one score for each row, got {reprlib.repr(answers)}")
-    return next(iter(answers))

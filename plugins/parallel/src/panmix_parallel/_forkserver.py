@@ -1,7 +1,7 @@
 """The processes behind `Processes`.
 
-The nursery is a fresh interpreter that holds the objective as bytes and has run none of the
-user's code, so it is safe to fork. For each worker it forks a guardian, which forks the worker
+The fork server is a fresh interpreter that holds the objective as bytes and has run none of the
+user's code, so it is safe to fork. For each worker it forks a supervisor, which forks the worker
 and, once that or the run has gone, kills whatever the objective started. A thread in the worker
 could not do this while the objective holds the GIL.
 """
@@ -24,22 +24,24 @@ from panmix_parallel._task import Raised, Task
 from panmix_parallel._wire import receive, send
 
 _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
+_STOPPING = signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGQUIT
 
 
 def main(descriptor: int) -> None:
     """Make a worker for each pair of sockets that arrives, until the run has gone."""
+    # A scheduler signals every process of a job. The supervisors must live to clean up after it.
+    signal.pthread_sigmask(signal.SIG_BLOCK, _STOPPING)
     control = socket(fileno=descriptor)
-    if (parcel := receive(control)) is None:
+    if (objective := receive(control)) is None:
         return
-    sys.argv, objective = pickle.loads(parcel)
     with suppress(ConnectionError):
         send(control, b"")
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # The system reaps the guardians.
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # The system reaps the supervisors.
     while descriptors := _request(control):
         line, lifeline = (socket(fileno=descriptor) for descriptor in descriptors)
         if not os.fork():
             control.close()
-            _raise_worker(objective, line, lifeline)
+            _fork_worker(objective, line, lifeline)
             return
         line.close()
         lifeline.close()
@@ -50,21 +52,24 @@ def main(descriptor: int) -> None:
 
 def _request(control: socket) -> list[int]:
     try:
-        return recv_fds(control, 1, 2)[1]
+        descriptors = recv_fds(control, 1, 2)[1]
+        send(control, b"")
     except ConnectionError:
         return []
+    return descriptors
 
 
-def _raise_worker(objective: bytes, line: socket, lifeline: socket) -> None:
+def _fork_worker(objective: bytes, line: socket, lifeline: socket) -> None:
     """Only the worker returns, so that it ends as any Python program does."""
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     _prctl(_PR_SET_CHILD_SUBREAPER, 1)  # Orphans, even those that left the group, come here.
     if worker := os.fork():
         line.close()
-        _guard(worker, lifeline)
+        _supervise(worker, lifeline)
         os._exit(0)
     lifeline.close()
     os.setpgid(0, 0)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOPPING)
     _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     line.set_inheritable(False)
     with line, suppress(ConnectionError):
@@ -79,7 +84,7 @@ def _prctl(option: int, value: int) -> None:
 def _work(objective: bytes, line: socket) -> None:
     np.random.seed()  # noqa: NPY002 (as in a new process, for what is drawn on import)
     try:
-        task = Task.from_bytes(objective, alone=True)
+        task = Task.load(pickle.loads(objective), alone=True)
     except BaseException as error:
         send(line, pickle.dumps(Raised.of(error)))
         return
@@ -88,7 +93,7 @@ def _work(objective: bytes, line: socket) -> None:
         send(line, task(job))
 
 
-def _guard(worker: int, lifeline: socket) -> None:
+def _supervise(worker: int, lifeline: socket) -> None:
     """Outlive the worker and all its descendants, and report its exit code."""
 
     def watch() -> None:
