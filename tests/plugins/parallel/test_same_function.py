@@ -236,3 +236,12 @@ def test_a_batch_of_nested_columns_with_named_scores():
         for f in (Batch(beam), Processes(Batch(beam), 1))
     )
     assert (away.x, away.extras, away.constraints) == (here.x, here.extras, here.constraints)
+
+
+def test_an_option_that_cannot_be_pickled_comes_from_its_module_or_is_refused(plant):
+    model = plant.model
+    space = Space(library=Choice([model.LIBC, None]))
+    x = space.decode(space.encode([{"library": model.LIBC}]))
+    assert answers(Processes(lambda p: p["library"] is model.LIBC, 1), x, space) == [True]
+    with pytest.raises(ValueError, match="cannot be sent to workers"):
+        minimize(Processes(len, 1), Space(steps=Choice([(n for n in "ab"), None])))

@@ -94,6 +94,8 @@ class _Reader(pickle.Unpickler):
     options: Sequence[Any]
 
     def persistent_load(self, number: int) -> Any:
+        if self.options[number] is None:
+            raise pickle.UnpicklingError("an option of this candidate cannot be sent to workers")
         return self.options[number]
 
 

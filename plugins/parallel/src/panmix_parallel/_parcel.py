@@ -13,6 +13,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from enum import Enum
 from importlib import import_module
+from types import FunctionType
 from typing import Any
 
 from attrs import frozen
@@ -35,12 +36,13 @@ class Parcel:
 
     @classmethod
     def of(cls, objective: Any, options: Sequence[Any], *, private: bool) -> Parcel:
-        """Pack an objective. Options that cannot be pickled are left out."""
+        """Pack an objective. A genome's parts and functions that cannot be pickled become None."""
         reach = _Reach()
         reach.follow(objective)
-        if not reach.follow(options).sendable:
-            options = [each if reach.follow(each).sendable else None for each in options]
+        sendable = reach.follow(options).sendable
         reach.finish()
+        if not sendable:
+            options = [None if reach.can_do_without(each) else each for each in options]
         modules = {name: reach.own[name] for name in reach.own if name in reach.modules}
         file = io.BytesIO()
         Pickler(file, modules, reach.own, reach.recipes).dump((reach.states, objective, options))
@@ -110,6 +112,11 @@ class _Reach:
                     unsent[name] = fingerprint(value)
                     self.recipes[id(value)] = _as_imported, (owner, name, unsent[name])
             self.states.append((owner, values, unsent))
+
+    def can_do_without(self, option: Any) -> bool:
+        """Whether it cannot be sent, and may only serve the genome and reach no individual."""
+        serves = isinstance(option, FunctionType) or hasattr(type(option), "decode")
+        return serves and id(option) not in self.recipes and not self.follow(option).sendable
 
     def _add_module(self, name: str) -> None:
         while name in self.own and name not in self.modules:
