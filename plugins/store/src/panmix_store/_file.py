@@ -117,7 +117,9 @@ class Writer:
     def __init__(self, path: Path) -> None:
         self._path, self._checkpoints = path, Pace()
         with self._writing():
-            self._file = sqlite3.connect(path, _WAIT, isolation_level=None, check_same_thread=False)
+            self._file = sqlite3.connect(
+                path, timeout=_WAIT, isolation_level=None, check_same_thread=False
+            )
 
     def begin(self, facts: dict[str, Any], archives: dict[str, bytes], network: bool) -> None:
         """Make the tables or bring them to today's format, and write a session's first facts.
