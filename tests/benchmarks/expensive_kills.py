@@ -41,7 +41,9 @@ def search(kind, seed=None, folder=None):
         waves = np.sin(np.arange(1, len(x) + 1) * x)
         return [((waves - k / 2) ** 2).sum() for k in range(objectives)]
 
-    plugins = [Cache()] * cached + ([Store(Path(folder, "run.db"))] if folder else [])
+    plugins = [Cache()] * cached
+    if folder:  # Without the check, every call beyond the stored ones was in flight at a kill.
+        plugins.append(Store(Path(folder, "run.db"), check=False))
     evaluator = Processes(objective, workers) if workers and folder else objective
     options = {"evaluations": BUDGET, "objectives": objectives, "seed": seed, "plugins": plugins}
     result = panmix.minimize(evaluator, genome, algorithm, **options)
