@@ -2,6 +2,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
+import panmix
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -91,7 +92,7 @@ def test_a_bad_start_is_refused(items, start, cause):
         minimize(len, Permutation(items), ga(Swap()), start=start)
 
 
-@pytest.mark.parametrize("items", [0, [], 2.5, True, 10**9, range(10**12), "abca", {1, 2}])
+@pytest.mark.parametrize("items", [0, [], 2.5, True, 10**9, range(10**12), {1, 2}])
 def test_bad_items_are_refused(items):
     with pytest.raises(ValueError, match="items"):
         Permutation(items)
@@ -121,3 +122,26 @@ def test_an_operator_of_ones_own_cannot_give_the_objective_a_false_order(genome,
 def test_huge_integers_stay_themselves():
     items = [2**63 + 1, -1, 2**63 + 2]
     assert Permutation(items).decode(np.array([[0, 1, 2]])).tolist() == [items]
+
+
+@pytest.mark.parametrize("coding", [Permutation, Ordinal])
+def test_repeated_items_are_one_point_in_any_coding(coding):
+    genome = coding("abab")
+    assert "".join(genome.decode(genome.encode(["bbaa"]))[0]) == "bbaa"
+    genes = genome.sample(200, np.random.default_rng(1))
+    assert len(np.unique(genes, axis=0)) == 24
+    assert len(np.unique(genome.canonical(genes), axis=0)) == 6
+    with pytest.raises(ValueError, match="holds 'b' too often"):
+        genome.encode(["bbba"])
+
+
+def test_the_default_evaluates_each_order_of_repeated_items_once():
+    seen = []
+
+    def f(x):
+        seen.append(tuple(x))
+        return x @ np.arange(6)
+
+    result = panmix.maximize(f, Permutation([0, 0, 1, 1, 2, 2]), seed=1)
+    assert (result.x.tolist(), result.stop_reason) == ([0, 0, 1, 1, 2, 2], "exhausted")
+    assert len(set(seen)) == 90 >= len(seen) - 3  # The check for noise.

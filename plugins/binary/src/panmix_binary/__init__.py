@@ -1,10 +1,12 @@
-"""Strings of bits and letters, numbers coded in bits, and their mutations."""
+"""Strings of bits and letters, subsets, numbers coded in bits, and their operators."""
 
 from panmix_binary._mutations import BalancedFlip, BitFlip, LetterMutation, PartialComplement
 from panmix_binary._numbers import FixedPoint, Gray, Unsigned
 from panmix_binary._strings import Bits, Letters
+from panmix_binary._subset_operators import SubsetCrossover, SubsetMutation
+from panmix_binary._subsets import Subset, SubsetGenes
 
 __all__ = [
     "BalancedFlip", "BitFlip", "Bits", "FixedPoint", "Gray", "LetterMutation", "Letters",
-    "PartialComplement", "Unsigned",
+    "PartialComplement", "Subset", "SubsetCrossover", "SubsetGenes", "SubsetMutation", "Unsigned",
 ]  # fmt: skip

@@ -34,7 +34,7 @@ class BitFlip:
     8.0
     """
 
-    arity: ClassVar = 1
+    arity = 1
     needs: ClassVar = "bits"
     rate: float | None = field(default=None, validator=optional(probability))
 
@@ -60,7 +60,7 @@ class LetterMutation:
     8.0
     """
 
-    arity: ClassVar = 1
+    arity = 1
     needs: ClassVar = ("letters", "bits")
     rate: float | None = field(default=None, validator=optional(probability))
 
@@ -95,7 +95,7 @@ class PartialComplement:
     8.0
     """
 
-    arity: ClassVar = 1
+    arity = 1
     needs: ClassVar = "bits"
     rate: float = field(default=0.05, validator=probability)
     share: float = field(default=1 / 3, validator=probability)
@@ -124,7 +124,7 @@ class BalancedFlip:
     array([0, 0, 0, 0, 1])
     """
 
-    arity: ClassVar = 1
+    arity = 1
     needs: ClassVar = "bits"
     swaps: float = field(default=0.6, validator=probability)
 

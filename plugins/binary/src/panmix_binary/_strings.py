@@ -53,6 +53,17 @@ class Bits:
         return values.astype(bool)
 
 
+def symbols(alphabet: int | tuple[Hashable, ...]) -> Genes:
+    """An array of the symbols, of a plain type where that keeps them as they are."""
+    if not isinstance(alphabet, tuple):
+        return np.arange(alphabet, dtype=np.intp)
+    if {type(symbol) for symbol in alphabet} in ({int}, {float}, {str}):
+        plain = np.array(alphabet)
+        if tuple(plain.tolist()) == alphabet:  # Huge integers would turn into floats.
+            return plain
+    return np.fromiter(alphabet, object)
+
+
 def _alphabet(alphabet: int | Iterable[Hashable]) -> int | tuple[Hashable, ...]:
     if isinstance(alphabet, set | frozenset):
         raise ValueError("an alphabet needs an order for runs to repeat: sort the set")
@@ -88,10 +99,7 @@ class Letters:
 
     @cached_property
     def _symbols(self) -> Genes:
-        if not isinstance(self.alphabet, tuple):
-            return np.arange(self.alphabet, dtype=np.intp)
-        plain = {type(symbol) for symbol in self.alphabet} in ({int}, {float}, {str})
-        return np.array(self.alphabet) if plain else np.fromiter(self.alphabet, object)
+        return symbols(self.alphabet)
 
     @property
     def letters(self) -> int:

@@ -99,7 +99,7 @@ class MarkMutation:
     [0, 1, 2, 3, 4, 5, 6, 7]
     """
 
-    arity: ClassVar = 1
+    arity = 1
     needs: ClassVar = "tagged"
     rate: float = field(default=0.01, validator=probability)
 

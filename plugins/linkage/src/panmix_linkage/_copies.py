@@ -34,7 +34,7 @@ class Duplication:
     array([7])
     """
 
-    arity: ClassVar = 1
+    arity = 1
     needs: ClassVar = "redundant"
     rate: float = field(default=0.1, validator=probability)
 
@@ -63,7 +63,7 @@ class Deletion:
     array([6])
     """
 
-    arity: ClassVar = 1
+    arity = 1
     needs: ClassVar = "redundant"
     rate: float = field(default=0.1, validator=probability)
 

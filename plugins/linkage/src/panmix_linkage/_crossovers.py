@@ -57,7 +57,7 @@ class TaggedCrossover:
     4.0
     """
 
-    arity: ClassVar = 2
+    arity = 2
     needs: ClassVar = "reorderable"
     rate: float = field(default=0.9, validator=probability)
     rule: str = field(
@@ -152,7 +152,7 @@ class TaggedPMX:
     4.0
     """
 
-    arity: ClassVar = 2
+    arity = 2
     needs: ClassVar = "reorderable"
     rate: float = field(default=0.9, validator=probability)
 

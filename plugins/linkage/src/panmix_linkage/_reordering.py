@@ -58,7 +58,7 @@ class Inversion:
     (False, array([1, 1, 1, 1, 0, 0, 0, 0]))
     """
 
-    arity: ClassVar = 1
+    arity = 1
     needs: ClassVar = "reorderable"
     rate: float = field(default=0.1, validator=probability)
     ends: float = field(default=0.0, validator=probability, kw_only=True)
@@ -108,7 +108,7 @@ class Translocation:
     [1, 0]
     """
 
-    arity: ClassVar = 1
+    arity = 1
     needs: ClassVar = "reorderable"
     rate: float = field(default=0.1, validator=probability)
 

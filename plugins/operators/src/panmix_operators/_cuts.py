@@ -80,7 +80,7 @@ def _windows(shape: tuple[int, ...], itemsize: int) -> tuple[Any, ...]:
 
 @frozen
 class _Exchange:
-    arity: ClassVar = 2
+    arity = 2
     needs: ClassVar = "string"
     rate: float = field(default=0.9, validator=probability)
     aligned: bool = field(default=False, validator=flag, kw_only=True)

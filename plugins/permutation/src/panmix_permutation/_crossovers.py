@@ -93,7 +93,7 @@ def _cuts(draws: Floats, n: int, rate: float) -> Indices:
 
 @frozen
 class Crossing:
-    arity: ClassVar = 2
+    arity = 2
     needs: ClassVar = "ordering"
     rate: float = field(default=0.9, validator=probability)
 

@@ -88,22 +88,27 @@ class Coding:
         converter=_items, validator=rule(_are_items, f"1 to {_MOST_ITEMS:,} items, or their number")
     )
 
-    def __attrs_post_init__(self) -> None:
-        if isinstance(self.items, tuple) and len(self._places) < self.length:
-            twice = next(x for i, x in enumerate(self.items) if self._places[_key(x)] != i)
-            raise ValueError(
-                f"{type(self).__name__}'s items must differ, got {twice!r:.200} twice: "
-                "order their indices instead"
-            )
-
     @property
     def length(self) -> int:
         """The number of items."""
         return len(self.items) if isinstance(self.items, tuple) else int(self.items)
 
+    @property
+    def repeats(self) -> bool:
+        """Whether some items are equal."""
+        return isinstance(self.items, tuple) and len(self._places) < self.length
+
     @cached_property
-    def _places(self) -> dict[Hashable, int]:
-        return {_key(item): place for place, item in enumerate(self._table.tolist())}
+    def _places(self) -> dict[Hashable, list[int]]:
+        places: dict[Hashable, list[int]] = {}
+        for place, item in enumerate(self._table.tolist()):
+            places.setdefault(_key(item), []).append(place)
+        return places
+
+    @cached_property
+    def _firsts(self) -> Genes:
+        """For each item, the place of the first that equals it."""
+        return np.array([self._places[_key(item)][0] for item in self._table.tolist()], self._dtype)
 
     @cached_property
     def _table(self) -> Genes:
@@ -149,23 +154,27 @@ class Coding:
             )
         return self._table.take(orders) if isinstance(self.items, tuple) else orders
 
+    def canonical(self, genes: Genes) -> Genes:
+        return self._firsts.take(self.to_orders(genes)) if self.repeats else genes
+
     def encode(self, x: Any) -> Genes:
-        if isinstance(self.items, tuple):
-            x = [[self._place(item) for item in row] for row in x]
-        orders = np.array(x)
+        orders = np.array([self._order(row) for row in x] if isinstance(self.items, tuple) else x)
         if orders.ndim != 2 or orders.shape[1] != self.length:
             got = orders.shape[1:]
             raise ValueError(f"an ordering needs {self.length} items, got the shape {got}")
-        if isinstance(self.items, tuple):
-            ranked = np.sort(orders)
-            for place in ranked[:, 1:][ranked[:, 1:] == ranked[:, :-1]][:1]:
-                raise ValueError(f"an ordering holds {self.items[place]!r:.200} twice")
         return self.from_orders(as_orders(orders).astype(self._dtype))
 
-    def _place(self, item: Any) -> int:
-        if (place := self._places.get(_key(item))) is None:
-            raise ValueError(f"{item!r:.200} is not among the items")
-        return place
+    def _order(self, items: Iterable[Any]) -> list[int]:
+        """The places of these items. Equal ones take theirs in turn."""
+        left, order = {key: iter(places) for key, places in self._places.items()}, []
+        for item in items:
+            if (key := _key(item)) not in left:
+                raise ValueError(f"{item!r:.200} is not among the items")
+            if (place := next(left[key], None)) is None:
+                times = "too often" if len(self._places[key]) > 1 else "twice"
+                raise ValueError(f"an ordering holds {item!r:.200} {times}")
+            order.append(place)
+        return order
 
 
 @frozen
@@ -174,12 +183,15 @@ class Permutation(Coding):
 
     Args:
         items: The items, or a number n for the integers below it. The objective gets an array.
+            Items may repeat, and orders that differ only among equal items are one point.
 
     >>> import panmix
     >>> north = {"Oslo": 60, "Rome": 42, "Bern": 47}
     >>> f = lambda route: north[route[0]] - north[route[-1]]
     >>> panmix.maximize(f, Permutation(north), evaluations=100, seed=1).x.tolist()
     ['Oslo', 'Bern', 'Rome']
+    >>> panmix.minimize(lambda x: x @ [4, 1, 3, 2], Permutation([0, 0, 1, 1]), seed=1).x
+    array([0, 1, 0, 1])
     """
 
     traits: ClassVar[tuple[str, ...]] = ("ordering",)

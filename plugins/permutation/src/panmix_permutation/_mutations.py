@@ -33,7 +33,7 @@ def _places(draws: Floats, n: int, rate: float, near: bool) -> Indices:
 
 @frozen
 class _Move:
-    arity: ClassVar = 1
+    arity = 1
     needs: ClassVar = "ordering"
     rate: float = field(default=0.2, validator=probability)
     near: bool = field(default=False, validator=flag, kw_only=True)
