@@ -30,7 +30,9 @@ def test_each_coding_finds_the_ring(coding, plain):
 def test_the_default_learns_which_move_suits(objective, favoured):
     weights = 0
     for seed in range(10):
-        run = Run(Permutation(N), default(Permutation(N), evaluations=600), evaluations=600, seed=seed)
+        run = Run(
+            Permutation(N), default(Permutation(N), evaluations=600), evaluations=600, seed=seed
+        )
         while not run.done:
             ids, x = run.ask()
             run.tell(ids, objective(x))

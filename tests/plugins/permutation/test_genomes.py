@@ -2,10 +2,10 @@ from collections import Counter
 
 import numpy as np
 import pytest
-import panmix
 from hypothesis import given
 from hypothesis import strategies as st
 
+import panmix
 from panmix import GA, Mutation, minimize
 from panmix_operators import Tournament, Truncation, cross_at
 from panmix_permutation import Adjacency, Ordinal, Permutation, Swap
