@@ -242,7 +242,35 @@ def tables(first):
         )
 
 
-SECTIONS = {f.__name__: f for f in (book, paths, multiplexers, race, sets, tables, seventy)}
+def numeric(first):
+    from sklearn import datasets
+    from sklearn.model_selection import StratifiedKFold, cross_validate
+    from sklearn.tree import DecisionTreeClassifier
+
+    from panmix_sklearn import RuleClassifier
+
+    row("Table", "Accuracy", "Rules", "Conditions", "Tree's accuracy", "Leaves")
+    for name in ("iris", "wine", "breast_cancer", "digits"):
+        X, y = getattr(datasets, f"load_{name}")(return_X_y=True)
+        runs = []
+        for seed in range(first, first + 5):
+            folds = StratifiedKFold(5, shuffle=True, random_state=seed)
+            ours, tree = (
+                cross_validate(kind(random_state=seed), X, y, cv=folds, return_estimator=True)
+                for kind in (RuleClassifier, DecisionTreeClassifier)
+            )
+            lists = [model.rules_ for model in ours["estimator"]]
+            sizes = [*map(len, lists)], [sum(len(r.conditions) for r in rules) for rules in lists]
+            leaves = [model.get_n_leaves() for model in tree["estimator"]]
+            runs.append(np.mean([ours["test_score"], *sizes, tree["test_score"], leaves], axis=1))
+        scores, (mean, rules, conditions, theirs, leaves) = np.array(runs)[:, 0], np.mean(runs, 0)
+        accuracy = f"{mean:.3f} ({scores.min():.3f}–{scores.max():.3f})"
+        row(name, accuracy, f"{rules:.1f}", f"{conditions:.1f}", f"{theirs:.3f}", f"{leaves:.1f}")
+
+
+SECTIONS = {
+    f.__name__: f for f in (book, paths, multiplexers, race, sets, tables, numeric, seventy)
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

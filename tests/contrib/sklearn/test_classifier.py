@@ -220,3 +220,20 @@ def test_polars_columns_keep_their_types(loans):
     assert fitted(keys, [0, 1, 0] * 9, categorical=["key"]).score(keys, [0, 1, 0] * 9) == 1
     with pytest.raises(ValueError, match="day holds dates"):
         fitted(frame.with_columns(day=pl.date(2020, 1, 1)), y)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_thresholds_fall_between_the_very_rows_where_the_class_changes(monkeypatch, seed):
+    monkeypatch.setattr("panmix_sklearn._classifier_columns._MOST_CUTS", 4)
+    X = np.random.default_rng(seed).random((1500, 2))
+    y = (X[:, 0] * 6).astype(int) + 6 * (X[:, 1] > 0.37)
+    X[::50, 0], y[::50] = np.nan, 12
+    assert RuleClassifier(generations=5, random_state=seed).fit(X, y).score(X, y) == 1
+
+
+def test_noise_in_many_rows_does_not_blur_a_threshold():
+    rng = np.random.default_rng(1)
+    x = rng.random(20_000)
+    model = fitted(x[:, None], (x > 0.3141) ^ (rng.random(len(x)) < 0.1), generations=2)
+    [[condition], []] = [rule.conditions for rule in model.rules_]
+    assert condition.value == pytest.approx(0.3141, abs=5e-4)

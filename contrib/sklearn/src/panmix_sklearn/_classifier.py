@@ -22,7 +22,9 @@ from panmix.fields import number, whole
 from panmix.text import printable
 from panmix_sklearn._categories import spell
 from panmix_sklearn._classifier_columns import Condition, conditions, read, split_columns
-from panmix_sklearn._classifier_search import Coverage, Search
+from panmix_sklearn._classifier_search import Search
+from panmix_sklearn._coverage import Coverage
+from panmix_sklearn._thresholds import Thresholds
 
 _MOST_RULES, _MOST_SHOWN = 1000, 12
 _LIMITS = {
@@ -53,9 +55,10 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     every `!=` and no `=` or `in`. A GA finds each rule, and the list is pruned.
 
     Args:
-        max_rules: The most rules before the default. With None, 20 or three for each class.
+        max_rules: The most rules before the default. With None, 20 or five for each class.
         max_conditions: The most conditions in a rule.
-        penalty: A condition must save penalty × √rows errors to stay, and more in a wide table.
+        penalty: A condition must save penalty × √rows errors to stay: more in a wide table, and
+            fewer among many classes.
         class_weight: A weight for each label, or "balanced" to give rare classes an equal say.
         categorical: Names or indices of numeric columns to take as categories. Columns of text,
             of bool and of pandas' type category always are.
@@ -70,7 +73,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     >>> X = [["red", 1], ["red", 2], ["red", 8], ["blue", 1], ["red", 9], ["blue", 3]]
     >>> print(RuleClassifier(random_state=0).fit(X, [1, 1, 0, 0, 0, 0]).report(["colour", "size"]))
-    if colour = red and size <= 2 then 1  (2 of 2)
+    if colour = red and size <= 5 then 1  (2 of 2)
     else 0  (4 of 4)
     """
 
@@ -114,13 +117,12 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         classes, labels = np.unique(y, return_inverse=True)
         weights = self._weights(classes, labels)
         tried = [c for at, column in enumerate(columns) for c in conditions(at, column, labels)]
-        coverage = Coverage((condition.holds(columns) for condition in tried), labels, weights)
-        spread = math.sqrt(np.square(weights[labels]).sum())
-        # Among thousands of conditions, some fit well by chance alone.
-        price = self.penalty * spread * math.log10(max(len(tried) / 300, 10))
-        price += 2 * (weights.max() - 1)  # One or two heavy rows must not buy a condition.
-        most = self.max_rules or min(max(20, 3 * len(classes)), _MOST_RULES)
-        search = Search(coverage, price, most, self.max_conditions, self.generations)
+        coverage = Coverage(columns, tried, labels, weights)
+        price = _price(self.penalty, labels, weights, len(tried))
+        most = self.max_rules or min(max(20, 5 * len(classes)), _MOST_RULES)
+        search = Search(
+            coverage, Thresholds(coverage), price, most, self.max_conditions, self.generations
+        )
         rules = search.best(
             self.restarts, int(check_random_state(self.random_state).randint(2**31 - 1))
         )
@@ -131,7 +133,9 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self._categories = {at: column.distinct for at, column in enumerate(columns)}
         self.rules_ = [
             Decision(
-                tuple(tried[at - 1] for at in sorted(set(rule) - {0})),
+                tuple(
+                    sorted({coverage.conditions[at - 1] for at in rule if at}, key=_reading_order)
+                ),
                 classes.tolist()[counts.argmax()],
                 tuple(map(round, counts / weights)),
             )
@@ -232,6 +236,21 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.categorical = True
         return tags
+
+
+def _price(penalty: float, labels: Indices, weights: Floats, conditions: int) -> float:
+    """The errors that a condition must save: about as many as it could by chance."""
+    spread = math.sqrt(np.square(weights[labels]).sum())
+    # Among thousands of conditions some fit by chance alone, and among many classes fewer do.
+    width = math.log10(max(conditions / 300, 10))
+    agreement = min(np.square(np.bincount(labels) * weights / len(labels)).sum(), 0.5)
+    heavy = 2 * (weights.max() - 1)  # One or two heavy rows must not buy a condition.
+    return float(penalty * spread * width * math.sqrt(2 * agreement) + heavy)
+
+
+def _reading_order(condition: Condition) -> tuple[int, bool, str, str]:
+    """By column, and a lower bound before an upper."""
+    return condition.column, condition.relation != ">", condition.relation, str(condition.value)
 
 
 def _phrases(tests: Sequence[Condition], names: Sequence[str]) -> Iterator[str]:

@@ -166,12 +166,13 @@ def _cuts(levels: Floats, level: Indices, labels: Indices) -> Iterator[float]:
     np.minimum.at(lowest, level, labels.astype(float))
     np.maximum.at(highest, level, labels.astype(float))
     gaps = np.flatnonzero((lowest[:-1] != highest[1:]) | (highest[:-1] != lowest[1:]))
-    chosen = np.linspace(0, len(gaps) - 1, min(len(gaps), _MOST_CUTS)).round().astype(np.intp)
+    most = max(_MOST_CUTS, 2 * labels.max(initial=0))  # So that classes seldom share an interval.
+    chosen = np.linspace(0, len(gaps) - 1, min(len(gaps), most)).round().astype(np.intp)
     for gap in gaps[chosen]:
-        yield _between(float(levels[gap]), float(levels[gap + 1]))
+        yield between(float(levels[gap]), float(levels[gap + 1]))
 
 
-def _between(low: float, high: float) -> float:
+def between(low: float, high: float) -> float:
     """A short number in the middle half of a gap; between adjacent whole numbers, the lower."""
     if low % 1 == 0 and high == low + 1:
         return low
