@@ -80,6 +80,16 @@ def test_mistakes_get_one_clear_line(run, arguments, message):
     assert message in err
 
 
+def test_names_of_objectives_and_constraints_are_printed(run):
+    answer = json.loads(run("truss", "--evaluations", "200", "--json")[1])
+    assert answer["objectives"] == ["weight"]
+    assert answer["constraints"]["stress_10"] == pytest.approx(
+        abs(answer["stresses"][9]) / 25e3 - 1
+    )
+    text = run("timetable", "--evaluations", "20")[1]
+    assert "faults" in text and "clashes=" in text
+
+
 def test_a_named_front_lists_the_constraints_of_each_point():
     def beam(x):
         return Score(

@@ -24,6 +24,7 @@ MOST_RATIOS = np.array([1.6, 1.5, 1.5, 1.4, 1.6, 1.5, 1.6, 1.4, 1.5, 1.6])
 # A station takes flow × (A × ratio^C - B) horsepower.
 A = np.array([215.0, 228, 209, 241, 218, 233, 206, 237, 212, 224])
 B, C = A - 2, 0.217
+_LIMITS = [f"{kind}_{at}" for kind in ("outlet", "discharge", "ratio") for at in range(1, 11)]
 
 
 def pressures(boosts: Floats) -> tuple[Floats, Floats]:
@@ -56,6 +57,11 @@ def power(boosts: Floats) -> Score:
     return Score((FLOWS[:-1] * (A * ratios**C - B)).sum(axis=1), np.hstack(excesses))
 
 
+def _named(boosts: Floats) -> Score:
+    score = power(boosts)
+    return Score({"power": score.objectives}, dict(zip(_LIMITS, score.constraints.T, strict=True)))
+
+
 def pipeline(bits: int = 4) -> Problem:
     """The least power that moves gas through ten compressor stations within pressure limits.
 
@@ -68,4 +74,4 @@ def pipeline(bits: int = 4) -> Problem:
         return {"suction": suction[0], "discharge": discharge[0]}
 
     genome = Gray([(0, MOST_BOOST)] * 10, bits=bits)
-    return Problem(objective=Batch(power), genome=genome, details=details)
+    return Problem(objective=Batch(_named), genome=genome, details=details)

@@ -138,8 +138,12 @@ def timetable(events: int = 20, instance: int = 0) -> Problem:
         slots, rooms, _ = school.build(x[None])
         return {"days": slots[0] // PERIODS, "periods": slots[0] % PERIODS, "rooms": rooms[0]}
 
+    def score(rules: Indices) -> Score:
+        built = school.build(rules)[2]
+        return Score({"faults": built.objectives}, {"clashes": built.constraints})
+
     return Problem(
-        objective=Batch(lambda rules: school.build(rules)[2]),
+        objective=Batch(score),
         genome=Letters(3 * events, RULES),
         evaluations=20_000,
         details=details,

@@ -44,10 +44,16 @@ def weigh(areas: Floats) -> Score:
     return Score(weight, np.abs(stresses(areas)) / _STRESS_LIMIT - 1)
 
 
+def _named(areas: Floats) -> Score:
+    score = weigh(areas)
+    stress = {f"stress_{bar}": excess for bar, excess in enumerate(score.constraints.T, 1)}
+    return Score({"weight": score.objectives}, stress)
+
+
 def truss() -> Problem:
     """The lightest ten-bar truss whose stresses are within limits, 1593.18 lb."""
     return Problem(
-        objective=Batch(weigh),
+        objective=Batch(_named),
         genome=Gray(AREAS, bits=14),
         details=lambda x: {"stresses": stresses(x[None])[0]},
     )
