@@ -106,7 +106,7 @@ def test_ctrl_c_keeps_the_optima_so_far():
 
 
 def test_what_it_cannot_search_is_refused():
-    with pytest.raises(ValueError, match=r"need numbers within bounds.*got Unsigned"):
+    with pytest.raises(ValueError, match=r"in Unsigned, neighbouring numbers"):
         find_optima(sum, Unsigned(8))
     with pytest.raises(ValueError, match="at most 300 variables"):
         find_optima(sum, Real([(0, 1)] * 301))
@@ -162,7 +162,7 @@ def test_strings_give_each_optimum_once(f, genome, count):
 def test_the_optima_of_a_rugged_table_are_exactly_its_local_ones():
     table, weights = np.random.default_rng(1).random(128), 1 << np.arange(7)
     local = np.flatnonzero(table < table[np.arange(128)[:, None] ^ weights].min(axis=1))
-    found = find(lambda x: table[x @ weights], Bits(7), 8000)
+    found = find(lambda x: table[x @ weights], Bits(7), 20_000)
     assert (found.x @ weights).tolist() == sorted(local, key=table.__getitem__)
 
 

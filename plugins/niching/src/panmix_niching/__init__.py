@@ -8,12 +8,12 @@ from panmix_niching._crowding import (
 )
 from panmix_niching._hill_valley import HillValley
 from panmix_niching._mating import Assortative, Inbreeding, LineBreeding, NearMating
-from panmix_niching._optima import find_optima
+from panmix_niching._optima import Optima, find_optima
 from panmix_niching._sharing import Clearing, Sharing
-from panmix_niching._templates import Templated, TemplateMating
+from panmix_niching._templates import HasTemplates, Templated, TemplateMating
 
 __all__ = [
-    "Assortative", "Clearing", "Crowding", "DeterministicCrowding", "HillValley", "Inbreeding",
-    "LineBreeding", "NearMating", "Preselection", "RestrictedTournament", "Sharing",
-    "TemplateMating", "Templated", "find_optima",
+    "Assortative", "Clearing", "Crowding", "DeterministicCrowding", "HasTemplates", "HillValley",
+    "Inbreeding", "LineBreeding", "NearMating", "Optima", "Preselection", "RestrictedTournament",
+    "Sharing", "TemplateMating", "Templated", "find_optima",
 ]  # fmt: skip

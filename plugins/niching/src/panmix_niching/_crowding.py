@@ -13,13 +13,13 @@ from panmix_niching._distance import Distance, is_distance, locate
 from panmix_operators import GenerationGap
 
 
-def least(options: Indices, costs: Floats) -> Indices:
+def _cheapest(options: Indices, costs: Floats) -> Indices:
     """Of each row of options, the first with the least cost."""
     chosen: Indices = options[np.arange(len(options)), costs.argmin(axis=1)]
     return chosen
 
 
-def _challenge(rivals: Indices, fitness: Floats) -> Indices:
+def _compete(rivals: Indices, fitness: Floats) -> Indices:
     """Each child takes its rival's place unless it is worse. Of several, the fittest does.
 
     The fitness is that of the population and then of the children.
@@ -35,17 +35,26 @@ def _challenge(rivals: Indices, fitness: Floats) -> Indices:
 
 @frozen
 class Crowding:
-    """Puts each child in the place of the most similar of `factor` individuals (De Jong, 1975).
+    """Crowding: each child replaces the most similar of a few individuals (De Jong, 1975).
 
-    A share, `gap`, is replaced in each generation. Each of the `factor` is the least fit of
-    `worst_of` drawn at random, as in the simple classifier system (Goldberg, 1989). It slows the
-    loss of niches; `RestrictedTournament` stops it. Survivors keep their rows.
-    Broods are small and genes are compared, so a child costs ten times what it does in other
-    replacements.
+    It slows the loss of niches; choose `RestrictedTournament` to stop it. Survivors keep their
+    rows. There are few offspring at a time and their genes are compared, so a child costs ten
+    times what it does in other replacements.
 
-    >>> two = Population(np.array([[0, 0, 0], [1, 1, 1]]), np.zeros((2, 1)), np.zeros(2))
-    >>> Crowding(factor=20).replace(two, two.take([1]), None, Context(None, seed=1))
-    array([0, 2])
+    Args:
+        factor: The crowding factor: with how many individuals a child is compared.
+        gap: The generation gap: the share of the population that each generation replaces.
+        worst_of: Each of those compared is the least fit of so many drawn at random, as in the
+            simple classifier system (Goldberg, 1989).
+        distance: "phenotype", "genotype", "objectives", or a function of two decoded individuals.
+
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> ga = panmix.GA(size=20, operators=[], replacement=Crowding(factor=200))
+    >>> start = ["1111"] * 10 + ["0000"] * 10
+    >>> result = panmix.maximize(sum, Bits(4), ga, start=start, generations=100, seed=1)
+    >>> int((result.population.values == 0).sum())  # Copies replace only their own kind.
+    10
     """
 
     factor: int = field(default=2, validator=whole(1, 10_000))
@@ -65,8 +74,8 @@ class Crowding:
         while len(waiting):  # Of children that pick the same place, all but one draw again.
             adults = np.flatnonzero(survivors < size)
             drawn = adults[below(ctx.rng, len(adults), (len(waiting) * self.factor, self.worst_of))]
-            rivals = least(drawn, fitness[drawn]).reshape(-1, self.factor)
-            places = least(rivals, points.between(waiting, rivals))
+            rivals = _cheapest(drawn, fitness[drawn]).reshape(-1, self.factor)
+            places = _cheapest(rivals, points.between(waiting, rivals))
             survivors[places] = waiting
             waiting = waiting[survivors[places] != waiting]
         return survivors
@@ -74,33 +83,46 @@ class Crowding:
 
 @frozen
 class Preselection:
-    """Lets a child replace its worse parent, unless it is worse still (Cavicchio, 1970).
+    """Preselection: a child replaces its worse parent, unless it is worse still (Cavicchio, 1970).
 
-    It needs no distance. Use it with the selection `Everyone`.
+    Choose it to keep diversity where no distance makes sense. Use it with the selection `Everyone`.
 
-    >>> two = Population(np.eye(2), np.array([[1.0], [9.0]]), np.zeros(2))
-    >>> Preselection().replace(two, two.take([1]), np.array([[1, 0]]), Context(None))
-    array([2, 1])
+    >>> import panmix
+    >>> from panmix_operators import Everyone
+    >>> from panmix_real import Gaussian, Real
+    >>> nudge = Gaussian(sigma=0.02)
+    >>> ga = panmix.GA(selection=Everyone(), operators=nudge, replacement=Preselection())
+    >>> waves = lambda x: x[0] / 50 - np.sin(np.pi * x[0] / 2) ** 2  # Five minima, lowest at 1.
+    >>> x = panmix.minimize(waves, Real([(0, 10)]), ga, generations=40, seed=1).population.x
+    >>> [peak for peak in (1, 3, 5, 7, 9) if (abs(x - peak) < 0.2).sum() > 5]
+    [1, 3, 5, 7, 9]
     """
 
     def replace(
         self, population: Population, children: Population, parents: Indices, ctx: Context
     ) -> Indices:
         fitness = ctx.fitness(population + children)
-        return _challenge(least(parents, fitness[parents]), fitness)
+        return _compete(_cheapest(parents, fitness[parents]), fitness)
 
 
 @frozen
 class DeterministicCrowding:
-    """Lets each child challenge the parent that it resembles (Mahfoud, 1992).
+    """Deterministic crowding: each child competes with the parent most like it (Mahfoud, 1992).
 
-    Two children are matched to their two parents so that the distances have the least sum.
-    It has nothing to tune. Use it with the selection `Everyone`.
+    Two children are matched to their two parents so that the distances have the least sum. Choose
+    it to keep most peaks with nothing to tune. Use it with the selection `Everyone`.
 
-    >>> two = Population(np.array([[0, 0], [1, 1]]), np.array([[1.0], [9.0]]), np.zeros(2))
-    >>> crowding = DeterministicCrowding(distance="genotype")
-    >>> crowding.replace(two, two.take([1]), np.array([[0, 1]]), Context(None))
-    array([0, 2])
+    Args:
+        distance: "phenotype", "genotype", "objectives", or a function of two decoded individuals.
+
+    >>> import panmix
+    >>> from panmix_operators import Everyone
+    >>> from panmix_real import Real
+    >>> ga = panmix.GA(size=60, selection=Everyone(), replacement=DeterministicCrowding())
+    >>> waves = lambda x: x[0] / 50 - np.sin(np.pi * x[0] / 2) ** 2  # Five minima, lowest at 1.
+    >>> x = panmix.minimize(waves, Real([(0, 10)]), ga, generations=40, seed=1).population.x
+    >>> sum(bool(abs(x - peak).min() < 0.2) for peak in (1, 3, 5, 7, 9)) >= 4
+    True
     """
 
     distance: Distance = field(default="phenotype", validator=is_distance)
@@ -114,22 +136,30 @@ class DeterministicCrowding:
         if parents.shape[1] == 2:  # Siblings are adjacent, and both keep sides or both swap.
             siblings = distances[: len(young) // 2 * 2].reshape(-1, 2, 2)
             siblings[:] = siblings.sum(axis=1, keepdims=True)
-        return _challenge(least(parents, distances), ctx.fitness(everyone))
+        return _compete(_cheapest(parents, distances), ctx.fitness(everyone))
 
 
 @frozen
 class RestrictedTournament:
-    """Lets each child challenge the most similar of a `window` drawn at random (Harik, 1995).
+    """Restricted tournament selection: each child competes with a similar individual (Harik, 1995).
 
-    It holds about a quarter as many peaks as the window is wide, whatever their heights, and
-    needs no radius. Use it with the selection `Everyone`.
-    Comparing each child with the whole window makes it several times dearer than other
+    Try it first: it keeps peaks of any height, and needs no radius. Use it with the selection
+    `Everyone`. Comparing each child with the whole window makes it several times slower than other
     replacements.
 
-    >>> two = Population(np.array([[0, 0], [1, 1]]), np.array([[1.0], [9.0]]), np.zeros(2))
-    >>> tournament = RestrictedTournament(distance="genotype")
-    >>> tournament.replace(two, two.take([1]), None, Context(None, seed=1))
-    array([0, 2])
+    Args:
+        window: The window size: a child meets the most similar of so many drawn at random. About a
+            quarter as many peaks are kept.
+        distance: "phenotype", "genotype", "objectives", or a function of two decoded individuals.
+
+    >>> import panmix
+    >>> from panmix_operators import Everyone
+    >>> from panmix_real import Real
+    >>> ga = panmix.GA(size=60, selection=Everyone(), replacement=RestrictedTournament())
+    >>> waves = lambda x: x[0] / 50 - np.sin(np.pi * x[0] / 2) ** 2  # Five minima, lowest at 1.
+    >>> x = panmix.minimize(waves, Real([(0, 10)]), ga, generations=40, seed=1).population.x
+    >>> [peak for peak in (1, 3, 5, 7, 9) if abs(x - peak).min() < 0.2]
+    [1, 3, 5, 7, 9]
     """
 
     window: int = field(default=20, validator=whole(1, 10_000))
@@ -142,4 +172,4 @@ class RestrictedTournament:
         young = np.arange(len(population), len(everyone))
         drawn = below(ctx.rng, len(population), (len(young), self.window))
         distances = locate(everyone, self.distance, ctx).between(young, drawn)
-        return _challenge(least(drawn, distances), ctx.fitness(everyone))
+        return _compete(_cheapest(drawn, distances), ctx.fitness(everyone))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import ClassVar, TypeAlias
+from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 from attrs import field, frozen
@@ -14,8 +14,8 @@ from panmix.draws import below
 from panmix.fields import flag, positive, whole
 from panmix_niching._distance import Distance, is_distance, locate
 
-Dislike: TypeAlias = Callable[[Indices, Indices], Floats]
-"""How ill each of some individuals (n,) goes with each of its own mates (n, k)."""
+MatingCost: TypeAlias = Callable[[Indices, Indices], Floats]
+"""How badly each of some individuals (n,) is matched with each of its own mates (n, k)."""
 
 
 def _families(pool: Indices, arity: int) -> Indices:
@@ -23,8 +23,8 @@ def _families(pool: Indices, arity: int) -> Indices:
 
 
 @frozen
-class Courtship:
-    """Families meet two by two, for some `rounds`, and exchange a member if that suits them better.
+class PairwiseExchange:
+    """Base of matings: families meet in pairs, and exchange a member if that lowers their cost.
 
     Everyone keeps the matings that selection gave it. Drawing mates afresh would add drift,
     which loses small niches.
@@ -32,15 +32,15 @@ class Courtship:
 
     rounds: int = field(default=30, validator=whole(1, 10_000), kw_only=True)
 
-    def _dislike(self, population: Population, ctx: Context) -> Dislike:
+    def _cost(self, population: Population, ctx: Context[Any]) -> MatingCost:
         raise NotImplementedError
 
     def pair(self, pool: Indices, population: Population, arity: int, ctx: Context) -> Indices:
         families = _families(pool, arity)
         if arity == 1 or len(families) < 2:
             return families
-        dislike, half = self._dislike(population, ctx), len(families) // 2
-        costs = dislike(families[:, 0], families[:, 1:]).sum(axis=1)
+        cost, half = self._cost(population, ctx), len(families) // 2
+        costs = cost(families[:, 0], families[:, 1:]).sum(axis=1)
         for turn in range(self.rounds):
             if not costs.any():
                 break
@@ -48,7 +48,7 @@ class Courtship:
             left, right = trial = families[meeting]
             left[:, -1], right[:, turn % arity] = right[:, turn % arity].copy(), left[:, -1].copy()
             rows = trial.reshape(-1, arity)
-            new = dislike(rows[:, 0], rows[:, 1:]).sum(axis=1).reshape(2, half)
+            new = cost(rows[:, 0], rows[:, 1:]).sum(axis=1).reshape(2, half)
             better = new.sum(axis=0) < costs[meeting].sum(axis=0)
             changed = meeting[:, better]
             families[changed], costs[changed] = trial[:, better], new[:, better]
@@ -56,64 +56,91 @@ class Courtship:
 
 
 @frozen
-class NearMating(Courtship):
-    """Mates individuals that are within `radius` of each other (Deb and Goldberg, 1989).
+class NearMating(PairwiseExchange):
+    """Mating restriction: mates individuals that are near each other (Deb and Goldberg, 1989).
 
     Parents from two peaks mostly have children in the valley, which this prevents. Use it with
-    `Sharing` of the same radius. Whoever finds no such mate in `rounds` meetings takes another.
+    `Sharing` of the same radius. An individual that finds no such mate takes another.
 
-    >>> four = Population(np.array([[0, 0], [1, 1], [0, 0], [1, 1]]), None, np.zeros(4))
-    >>> NearMating(distance="genotype").pair(np.arange(4), four, 2, Context(None, 1)) % 2
-    array([[0, 0],
-           [1, 1]])
+    Args:
+        radius: The mating radius, σ_mating.
+        distance: "phenotype", "genotype", "objectives", or a function of two decoded individuals.
+            The named distances run from 0 to 1.
+        rounds: How many times each family meets another to exchange a member.
+
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> from panmix_operators import Everyone, Generational, Uniform
+    >>> parts = {"selection": Everyone(), "replacement": Generational(elites=0)}
+    >>> ga = panmix.GA(size=20, mating=NearMating(), operators=Uniform(rate=1), **parts)
+    >>> start = ["0" * 30, "1" * 30] * 10
+    >>> result = panmix.maximize(sum, Bits(30), ga, start=start, generations=1, seed=1)
+    >>> np.unique(result.population.values).tolist()  # There are no hybrids.
+    [0.0, 30.0]
     """
 
     radius: float = field(default=0.1, validator=positive)
     distance: Distance = field(default="phenotype", validator=is_distance)
 
-    def _dislike(self, population: Population, ctx: Context) -> Dislike:
+    def _cost(self, population: Population, ctx: Context) -> MatingCost:
         points = locate(population, self.distance, ctx)
-        return lambda heads, mates: (points.between(heads, mates) >= self.radius).astype(float)
+        return lambda firsts, mates: (points.between(firsts, mates) >= self.radius).astype(float)
 
 
 @frozen
-class Assortative(Courtship):
-    """Mates like with like, or if `negative` with unlike (Hollstien, 1971).
+class Assortative(PairwiseExchange):
+    """Assortative mating: mates like with like, or with unlike (Hollstien, 1971).
 
-    The first keeps species apart without a radius; the second puts off convergence. More `rounds`
-    of meetings make the choice stricter.
+    Choose the positive kind to keep species apart without a radius, and the negative kind to put
+    off convergence.
 
-    >>> four = Population(np.array([[0, 0], [1, 1], [0, 0], [1, 1]]), None, np.zeros(4))
-    >>> unlike = Assortative(negative=True, distance="genotype")
-    >>> (unlike.pair(np.array([0, 2, 1, 3]), four, 2, Context(None)) % 2).sum(axis=1)
-    array([1, 1])
+    Args:
+        negative: Whether unlike individuals are mated.
+        distance: "phenotype", "genotype", "objectives", or a function of two decoded individuals.
+        rounds: How many times each family meets another to exchange a member.
+            More make the choice stricter.
+
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> from panmix_operators import Everyone, Generational, Uniform
+    >>> parts = {"selection": Everyone(), "replacement": Generational(elites=0)}
+    >>> ga = panmix.GA(size=20, mating=Assortative(True), operators=Uniform(rate=1), **parts)
+    >>> start = ["0" * 30, "1" * 30] * 10
+    >>> result = panmix.maximize(sum, Bits(30), ga, start=start, generations=1, seed=1)
+    >>> bool(np.isin(result.population.values, [0, 30]).sum() <= 4)  # Nearly all are hybrids.
+    True
     """
 
     negative: bool = field(default=False, validator=flag)
     distance: Distance = field(default="phenotype", validator=is_distance)
     rounds: int = field(default=10, validator=whole(1, 10_000), kw_only=True)
 
-    def _dislike(self, population: Population, ctx: Context) -> Dislike:
+    def _cost(self, population: Population, ctx: Context) -> MatingCost:
         points = locate(population, self.distance, ctx)
 
-        def dislike(heads: Indices, mates: Indices) -> Floats:
-            distances = points.between(heads, mates)
+        def cost(firsts: Indices, mates: Indices) -> Floats:
+            distances = points.between(firsts, mates)
             costs = 1 / (1 + distances) if self.negative else distances
-            return np.where(mates == heads[:, None], np.inf, costs)  # Nothing comes of selfing.
+            return np.where(mates == firsts[:, None], np.inf, costs)  # Nothing comes of selfing.
 
-        return dislike
+        return cost
 
 
 @frozen
 class LineBreeding:
-    """Makes the champion a parent in every family (Hollstien, 1971).
+    """Line breeding: the fittest individual is a parent in every family (Hollstien, 1971).
 
-    It is quick on one peak, and loses all others.
+    Choose it for quick progress on one peak. It loses all others.
 
-    >>> three = Population(np.eye(3), np.array([[1.0], [9.0], [5.0]]), np.zeros(3))
-    >>> LineBreeding().pair(np.array([0, 2, 2, 0]), three, 2, Context(None))
-    array([[0, 1],
-           [2, 1]])
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> from panmix_operators import Everyone, Generational, Uniform
+    >>> parts = {"selection": Everyone(), "replacement": Generational(elites=0)}
+    >>> ga = panmix.GA(size=20, mating=LineBreeding(), operators=Uniform(rate=1), **parts)
+    >>> start = ["0" * 30] * 19 + ["1" * 30]
+    >>> result = panmix.maximize(sum, Bits(30), ga, start=start, generations=1, seed=1)
+    >>> bool(result.population.values.min() > 0)  # Every child has some of the best one's genes.
+    True
     """
 
     def pair(self, pool: Indices, population: Population, arity: int, ctx: Context) -> Indices:
@@ -125,31 +152,42 @@ class LineBreeding:
 
 
 @frozen
-class Inbreeding(Courtship):
-    """Breeds within each clan while it improves, and across clans when not (Hollstien, 1971).
+class Inbreeding(PairwiseExchange):
+    """Inbreeding with intermittent crossbreeding (Hollstien, 1971).
 
-    This is inbreeding with intermittent crossbreeding. A clan is those nearest to its chief, and
-    its best member is the next chief. It improves if its mean score has risen in a generation.
-    One that dies out is founded anew by a random individual.
+    Individuals breed within their clan while its mean score rises, and across clans when it does
+    not. Choose it to climb several peaks apart before they are combined. A clan is those nearest to
+    its leader, and its best member is the next leader. One that dies out gets a random leader.
 
-    >>> four = Population(np.array([[0, 0], [1, 1], [0, 0], [1, 1]]), np.ones((4, 1)), np.zeros(4))
-    >>> mating, ctx = Inbreeding(clans=2, distance="genotype"), Context(None, seed=2)
-    >>> [np.ptp(mating.pair(np.arange(4), four, 2, ctx) % 2, axis=1).tolist() for _ in range(2)]
-    [[0, 0], [1, 1]]
+    Args:
+        clans: How many there are.
+        distance: "phenotype", "genotype", "objectives", or a function of two decoded individuals.
+        rounds: How many times each family meets another to exchange a member.
+
+    >>> import panmix
+    >>> from panmix_binary import Bits
+    >>> from panmix_operators import Everyone, Generational, Uniform
+    >>> parts = {"selection": Everyone(), "replacement": Generational(elites=0)}
+    >>> ga = panmix.GA(size=20, mating=Inbreeding(12), operators=Uniform(rate=1), **parts)
+    >>> start = ["0" * 30, "1" * 30] * 10
+    >>> result = panmix.maximize(sum, Bits(30), ga, start=start, generations=1, seed=1)
+    >>> np.unique(result.population.values).tolist()  # At first, the clans keep to themselves.
+    [0.0, 30.0]
     """
 
     multiobjective: ClassVar = False
+    revision: ClassVar = 1
     clans: int = field(default=5, validator=whole(1, 10_000))
     distance: Distance = field(default="phenotype", validator=is_distance)
 
-    def _dislike(self, population: Population, ctx: Context) -> Dislike:
+    def _cost(self, population: Population, ctx: Context) -> MatingCost:
         n, count, state = len(population), self.clans, ctx.state
-        if "chiefs" not in state:
-            state["chiefs"] = population.take(np.resize(ctx.rng.permutation(n), count))
+        if "leaders" not in state:
+            state["leaders"] = population.take(np.resize(ctx.rng.permutation(n), count))
             state["means"] = np.full(count, -np.inf)
-        chiefs = np.broadcast_to(n + np.arange(count), (n, count))
-        points = locate(population + state["chiefs"], self.distance, ctx)
-        clan = points.between(np.arange(n), chiefs).argmin(axis=1)
+        leaders = np.broadcast_to(n + np.arange(count), (n, count))
+        points = locate(population + state["leaders"], self.distance, ctx)
+        clan = points.between(np.arange(n), leaders).argmin(axis=1)
 
         sizes = np.bincount(clan, minlength=count)
         means = np.bincount(clan, population.fitness() / sizes[clan], count)
@@ -158,15 +196,15 @@ class Inbreeding(Courtship):
         present, first = np.unique(clan[order], return_index=True)
         successors = below(ctx.rng, n, count)
         successors[present] = order[first]
-        state["chiefs"], state["means"] = (
+        state["leaders"], state["means"] = (
             population.take(successors),
             np.where(sizes, means, -np.inf),
         )
 
-        def dislike(heads: Indices, mates: Indices) -> Floats:
-            own, other = clan[heads, None], clan[mates]
+        def cost(firsts: Indices, mates: Indices) -> Floats:
+            own, other = clan[firsts, None], clan[mates]
             kin = own == other
             unwilling: Floats = np.add(kin != rising[own], kin != rising[other], dtype=float)
             return unwilling
 
-        return dislike
+        return cost

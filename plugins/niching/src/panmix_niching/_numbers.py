@@ -1,89 +1,162 @@
-"""Hills and valleys among numbers: where to start climbing, and when to stop."""
+"""One generation of the search for optima among numbers."""
 
 from __future__ import annotations
 
 import math
+from typing import Any
 
 import numpy as np
 
-from panmix import Context, Population
+from panmix import Asking, Context, Population, Steps, together
 from panmix.arrays import Floats
-from panmix.draws import below
-from panmix_niching._climbers import Asking, Climbers, left, parents, team_for
-from panmix_niching._cube import Cube
-from panmix_niching._noise import REPEATS, repeated
-from panmix_niching._valleys import PROBES, Terrain, nearest
+from panmix.cube import UnitCube
+from panmix_niching._funnels import Bottoms, is_isolated, nearest_better, ties
+from panmix_niching._grid import climb_grid, grid_error
+from panmix_niching._local import Ends, Searches
+from panmix_niching._resampling import REPEATS, SIGNIFICANT, resample
+from panmix_niching._schedule import MOST_SEARCHES, evaluations_left, parallel_searches
+from panmix_niching._starts import choose_starts, sample
+from panmix_niching._valleys import PROBES, on_own_hills, places
 
-SCOUTS = 16  # For each climber and variable.
-_CLIMB = 150  # About what a climb costs for each variable.
-_FINE = 1e-8  # The stride, in the cube, at which a climb ends.
-
-
-def explore(known: Population, scouts: Population | None, ctx: Context) -> Asking[Population]:
-    """The distinct summits, known and new."""
-    terrain = Terrain(cube := Cube(ctx.genome), ctx.state["scale"], ctx.state["noise"])
-    team = team_for(_CLIMB * cube.axes, ctx)
-    if scouts is None:
-        count = int(min(SCOUTS * cube.axes * team, left(ctx) / 10 + 1))
-        scouts = yield cube.genes(_scouts(cube.points(known.genes), count, ctx.rng))
-    starts, lengths = yield from _starts(known, scouts, team, terrain, ctx.rng)
-    found = yield from _climb(known, Climbers(starts, lengths, cube), terrain, ctx)
-    if terrain.noise:
-        found, _ = yield from repeated(found)
-    pool = known + found
-    apart = yield from terrain.summits(pool, len(known), partners=3, probes=len(PROBES))
-    return pool.take(np.flatnonzero(apart))
+SAMPLES = 16  # For each search and variable, of up to 8.
+_SEARCH_COST = 150  # About what a search costs for each variable.
+_REMEMBERED = 1000  # The most ends, and places of restarts, by which new searches are steered.
+_RUGGED = 8  # With so many ends below the best, funnels are searched again.
+_CREDIT = 1.5  # Polishing and restarts get so much for each evaluation that found no top optimum.
+_FREE_POLISH, _POLISH_SHARE = 10_000, 0.1  # Polishing takes at most these, and this share of all.
+_REMOTE = {True: 0.15, False: 0.7}  # The share of remote starts, by the last generation's success.
 
 
-def _scouts(optima: Floats, count: int, rng: np.random.Generator) -> Floats:
-    """Half go anywhere. The rest are an optimum's mutants, or bred from two or three optima."""
-    scouts = rng.random((count, optima.shape[1]))
-    if len(optima) > 1:
-        share = count // 6
-        a, b, c = parents(len(optima), share, rng)
-        spacing = nearest(optima, 2)[0][:, 1:]
-        spread = spacing[c] * 2 ** rng.uniform(-2, 1, (share, 1)) / math.sqrt(optima.shape[1])
-        near = optima[c] + spread * rng.standard_normal(optima[c].shape)
-        crossed = np.where(rng.random(near.shape) < 0.5, optima[a], optima[b])
-        scouts[: 3 * share] = np.concatenate([near, crossed, optima[c] + optima[a] - optima[b]])
-    return scouts
+def explore(optima: Population, samples: Population | None, ctx: Context[Any]) -> Steps:
+    """The distinct optima, known and new. The first generation brings its `samples`."""
+    generation = _Generation(optima, ctx)
+    if not generation.cube.size:
+        return (yield optima.genes) if samples is None else samples.best()
+    if samples is not None:
+        ctx.state |= {
+            "paused": samples.take([]), "steps": np.zeros(0), "polishing": 0, "credit": 0.0,
+            "restarts": np.zeros((0, generation.cube.size)), "success": True,
+            "typical": samples.scores.item(samples.order()[len(samples) // 4]),
+        }  # fmt: skip
+    yield from generation.search_new_hills(samples)
+    yield from generation.polish()
+    yield from generation.restart_in_funnels()
+    yield from generation.polish()
+    return generation.optima
 
 
-def _starts(
-    known: Population, scouts: Population, team: int, terrain: Terrain, rng: np.random.Generator
-) -> Asking[tuple[Population, Floats]]:
-    """The best scouts that seem to be on hills of their own, and a first stride for each."""
-    old, cube = len(known), terrain.cube
-    pool = known + scouts
-    apart = yield from terrain.summits(pool, old, partners=1, probes=1)
-    order = old + scouts.order()
-    hopeful = order[apart[order]][: 8 * team]
-    shortlist = known + pool.take(hopeful)
-    apart = yield from terrain.summits(shortlist, old, partners=min(cube.axes + 1, 4), probes=3)
-    chosen = hopeful[apart[old:]][:team]
-    # A few climb whatever the tests say, for a low hill may lean on a higher one.
-    anyone = old + below(rng, len(scouts), max(math.ceil(team / 8) - len(chosen), 0))
-    chosen = np.concatenate([chosen, anyone])
-    room = nearest(cube.points(pool.genes), 3)[0][chosen, -1] / math.sqrt(cube.axes)
-    return pool.take(chosen), np.clip(room / 4, 1e-5, 0.1)
+class _Generation:
+    """The state holds the ends of paused searches, best first, each with a step size to go on."""
 
+    def __init__(self, optima: Population, ctx: Context[Any]) -> None:
+        self.optima, self.ctx, self.state = optima, ctx, ctx.state
+        self.cube = UnitCube.of(ctx, categories=True)
+        self.size = 4 + int(3 * math.log(self.cube.size or 1))
+        self.cost = _SEARCH_COST * self.cube.size
 
-def _climb(
-    known: Population, climbers: Climbers, terrain: Terrain, ctx: Context
-) -> Asking[Population]:
-    """Climb part of the way, drop those who are on another's hill, and take the rest to the top.
+    @property
+    def ends(self) -> Population:
+        ends: Population = self.optima + self.state["paused"]
+        return ends.best(_REMEMBERED)
 
-    Once there is an optimum, a climb gives up in time to test the others' within the budget.
-    """
-    rows, steps = np.arange(len(climbers.best)), terrain.cube.steps
-    tests = 3 * len(PROBES) + 4 * len(steps.nonzero()[0]) + 3 * REPEATS * bool(terrain.noise)
-    spare = tests * (len(rows) + 1) if len(known) else -math.inf
-    fine = np.tile(np.maximum(_FINE, steps / 10), (len(rows), 1))
-    yield from climbers.climb(rows, np.maximum(climbers.strides(rows) / 10, fine), spare, ctx)
-    apart = yield from terrain.summits(known + climbers.best, len(known), partners=1, probes=4)
-    moving = rows = rows[apart[len(known) :]]
-    while len(moving):
-        late = yield from climbers.climb(moving, fine, spare, ctx)
-        rows = np.setdiff1d(rows, late)
-        moving = yield from climbers.hop(np.setdiff1d(moving, late))
-    return climbers.best.take(rows)
+    def search_new_hills(self, samples: Population | None) -> Asking[None]:
+        """While this adds to the best optima, it keeps the whole budget."""
+        ctx, state, ends, known = self.ctx, self.state, self.ends, self.optima
+        count, spent = parallel_searches(self.cost, ctx), ctx.evaluations
+        if samples is None:
+            wanted = min(SAMPLES * min(self.cube.size, 8) * count, evaluations_left(ctx) / 10 + 1)
+            parents = Bottoms.among(ends, state["typical"], ctx).points
+            samples = yield sample(parents, int(wanted), ctx)
+        starts, steps = yield from choose_starts(
+            ends, samples, count, _REMOTE[state["success"]], ctx
+        )
+        yield from self._enter((yield from self._search(starts, steps, self.size)))
+        if len(known):
+            now, before = (ties(o, known.best(), state["typical"]) for o in (self.optima, known))
+            state["success"] = bool(now.sum() > before.sum())
+        state["credit"] += 0 if state["success"] else _CREDIT * (ctx.evaluations - spent)
+
+    def restart_in_funnels(self) -> Asking[None]:
+        """Larger populations see through the ripples around a funnel's bottom."""
+        ctx, state, ends, spent = self.ctx, self.state, self.ends, self.ctx.evaluations
+        allowance = min(state["credit"], evaluations_left(ctx) / 2)
+        if allowance <= 0 or ctx.noise or len(ends) <= _RUGGED:
+            return
+        bottoms = Bottoms.among(ends, state["typical"], ctx)
+        rows, factors = bottoms.to_restart(state["restarts"], ctx)
+        if not len(rows) or len(ends) - bottoms.tied.sum() < _RUGGED:
+            return
+        count = np.cumsum(factors * self.cost / 2).searchsorted(allowance).clip(1, MOST_SEARCHES)
+        starts, factors = bottoms.points.take(rows[:count]), factors[:count]
+        steps = bottoms.radii[rows[:count]] * 2 ** ctx.rng.uniform(-4, -1, len(starts))
+        searches = [
+            self._search(
+                starts.take(own := np.flatnonzero(factors == f)), steps[own], f * self.size
+            )
+            for f in np.unique(factors).tolist()
+        ]
+        found = Ends.join(*(yield from together(searches)))
+        state["credit"] -= ctx.evaluations - spent
+        state["restarts"] = np.vstack([state["restarts"], places(starts.genes, ctx)])[-_REMEMBERED:]
+        unmoved = (found.points.genes[:, None] == starts.genes).all(axis=2).any(axis=1)
+        yield from self._enter(found.where(~unmoved))
+
+    def polish(self) -> Asking[None]:
+        """Finish paused searches: the best always, and then the isolated, within an allowance."""
+        ctx, state = self.ctx, self.state
+        while len(paused := state["paused"]):
+            allowance = _FREE_POLISH + _POLISH_SHARE * ctx.evaluations - state["polishing"]
+            allowance = min(allowance, state["credit"])
+            count = min(math.ceil(allowance / self.cost), parallel_searches(self.cost, ctx))
+            if not len(self.optima) or paused.best().beats(self.optima.best()).item():
+                count = max(count, 1)
+            if count < 1 or evaluations_left(ctx) < self._reserve(count, self.size):
+                return
+            distances = nearest_better(paused + self.optima.best(_REMEMBERED), ctx)[: len(paused)]
+            order = np.argsort(~is_isolated(distances), kind="stable")
+            now, later, steps = order[:count], np.sort(order[count:]), state["steps"]
+            state["paused"], state["steps"], spent = (
+                paused.take(later),
+                steps[later],
+                ctx.evaluations,
+            )
+            ends = yield from self._search(paused.take(now), steps[now], self.size, pause=False)
+            state["polishing"] += ctx.evaluations - spent
+            state["credit"] -= ctx.evaluations - spent
+            yield from self._enter(ends)
+
+    def _reserve(self, count: int, size: int) -> float:
+        """What it takes to stop so many searches and tell their ends apart.
+
+        Until there is an optimum, they may use the whole budget.
+        """
+        tests = 3 * len(PROBES) + 4 * np.count_nonzero(self.cube.steps)
+        each = 4 * size + tests + REPEATS * bool(self.ctx.noise)
+        return float(each * (count + 1)) if len(self.optima) else -math.inf
+
+    def _search(
+        self, starts: Population, steps: Floats, size: int, pause: bool = True
+    ) -> Asking[Ends]:
+        searches = Searches(starts, steps, self.ends if pause else self.optima, self.ctx)
+        reserve = self._reserve(len(starts), size)
+        ends = yield from searches.run(size, pause and not self.ctx.noise, reserve)
+        return (yield from climb_grid(ends, self.cube))
+
+    def _enter(self, ends: Ends) -> Asking[None]:
+        """Keep the unfinished ends for later. Of optima on one hill, only the best stays."""
+        state, unfinished = self.state, ends.where(ends.steps > 0)
+        paused, steps = state["paused"] + unfinished.points, np.r_[state["steps"], unfinished.steps]
+        order = paused.order()[:_REMEMBERED]
+        state["paused"], state["steps"] = paused.take(order), steps[order]
+        found, _, errors = ends.where(ends.steps == 0)
+        if not len(found):
+            return
+        margins = errors + (yield from grid_error(found, self.cube))
+        if self.ctx.noise:  # It may differ from hill to hill.
+            found, deviations = yield from resample(found)
+            margins += SIGNIFICANT * deviations
+        if not len(self.optima) or found.best().beats(self.optima.best()).item():
+            state["margin"] = margins.item(found.order()[0])
+        pool, old = self.optima + found, len(self.optima)
+        apart = yield from on_own_hills(pool, old, margins, self.ctx, 3, len(PROBES))
+        self.optima = pool.take(np.flatnonzero(apart))

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from attrs import frozen
 
-from panmix.arrays import Floats, Genes, Indices
+from panmix.arrays import Floats, Genes, Indices, Mask
 from panmix.draws import blocks
 
 if TYPE_CHECKING:
@@ -127,6 +127,17 @@ class Hamming(Points):
         return distances.astype(float, copy=False)
 
 
+class Sets(Points):
+    """The share of the larger set's items that the other lacks. Negative entries are no items."""
+
+    def _apart(self, a: Genes, b: Genes) -> Floats:
+        both = np.sort(np.concatenate(np.broadcast_arrays(a, b), axis=2))
+        shared = ((both[..., 1:] == both[..., :-1]) & (both[..., 1:] >= 0)).sum(axis=2)
+        larger = np.maximum((a >= 0).sum(axis=2), (b >= 0).sum(axis=2))
+        distances: Floats = (larger - shared) / np.maximum(larger, 1)
+        return distances
+
+
 @frozen(slots=False, eq=False)
 class Measured(Points):
     """Distances by a function of two decoded individuals. The rows are their indices."""
@@ -141,3 +152,38 @@ class Measured(Points):
         if distances.shape != b.shape or not (distances >= 0).all():
             raise ValueError(f"distance must give one number of 0 or more, got {given!r:.200}")
         return distances
+
+
+class Slots(NamedTuple):
+    """One part of a composite genome, or all the items of a list.
+
+    Attributes:
+        points: A row for each slot of each individual.
+        used: (individuals, slots). Which reach the objective.
+        weight: How much each slot counts.
+    """
+
+    points: Points
+    used: Mask
+    weight: float
+
+
+@frozen(slots=False, eq=False)
+class Combined(Points):
+    """The root mean square of the distances in the parts. The rows are the individuals' indices.
+
+    A slot that only one of two individuals uses is at distance 1. One that neither uses
+    is left out.
+    """
+
+    parts: list[Slots]
+
+    def _apart(self, a: Genes, b: Genes) -> Floats:
+        squares, weights = np.zeros((2, *b.shape))
+        for points, used, weight in self.parts:
+            for slot in np.flatnonzero(used.any(axis=0)):
+                own, other, count = used[a, slot], used[b, slot], used.shape[1]
+                distances = points.between(a[:, 0] * count + slot, b * count + slot)
+                squares += weight * np.where(own & other, distances * distances, own != other)
+                weights += weight * (own | other)
+        return np.asarray(np.sqrt(squares / np.maximum(weights, 1)))

@@ -1,4 +1,4 @@
-"""Fitness transforms that make neighbours compete for what their niche is worth."""
+"""Fitness sharing and clearing."""
 
 from __future__ import annotations
 
@@ -19,17 +19,27 @@ _MOST_PAIRS = 1 << 16
 
 @frozen
 class Sharing:
-    """Divides fitness by the crowd within `radius` (Goldberg and Richardson, 1987).
+    """Fitness sharing: divides fitness by the niche count (Goldberg and Richardson, 1987).
 
-    A neighbour at the distance d counts 1 - (d / radius) ** power: a triangle for the power 1.
-    Under proportional selection each peak then holds individuals in proportion to its height.
-    Negative fitness is first measured from the lowest. Every pair of neighbours counts, so for a
-    fixed radius time grows quadratically, and memory linearly.
+    Choose it, with proportional selection, for a population that spreads over the peaks in
+    proportion to their heights. Negative fitness is first measured from the lowest. Every pair of
+    neighbours counts, so for a fixed radius time grows quadratically, and memory linearly.
 
-    >>> from panmix_binary import Bits
-    >>> three = Population(np.array([[1, 1], [1, 1], [0, 0]], bool), np.zeros((3, 1)), np.zeros(3))
-    >>> Sharing(radius=0.5).transform(np.array([6.0, 6.0, 4.0]), three, Context(Bits(2)))
-    array([3., 3., 4.])
+    Args:
+        radius: The niche radius, σ_share. Individuals that are further apart share nothing.
+        power: The exponent α. A neighbour at the distance d counts 1 - (d / radius) ** power.
+        distance: "phenotype", "genotype", "objectives", or a function of two decoded individuals.
+            The named distances run from 0 to 1.
+
+    >>> import panmix
+    >>> from panmix_operators import Generational, StochasticUniversal
+    >>> from panmix_real import Real
+    >>> parts = {"selection": StochasticUniversal(), "replacement": Generational(elites=0)}
+    >>> ga = panmix.GA(fitness=Sharing(radius=0.5), operators=[], **parts)
+    >>> two_levels = lambda x: 3.0 if x[0] < 0.5 else 2.0
+    >>> x = panmix.maximize(two_levels, Real([(0, 1)]), ga, generations=30, seed=1).population.x
+    >>> bool(20 < (x > 0.5).sum() < 50)  # Without sharing, the lower half is deserted.
+    True
     """
 
     radius: float = field(default=0.1, validator=positive)
@@ -37,29 +47,37 @@ class Sharing:
     distance: Distance = field(default="phenotype", validator=is_distance)
 
     def transform(self, fitness: Floats, population: Population, ctx: Context) -> Floats:
-        crowd = np.empty(len(fitness))
+        counts = np.empty(len(fitness))
         for rows, distances in locate(population, self.distance, ctx).around(self.radius):
             np.minimum(distances, self.radius, out=distances)
             distances /= self.radius
             if self.power != 1:
                 distances **= self.power
-            crowd[rows] = distances.shape[1] - distances.sum(axis=1)
-        return nonnegative(fitness) / np.maximum(crowd, 1)
+            counts[rows] = distances.shape[1] - distances.sum(axis=1)
+        return nonnegative(fitness) / np.maximum(counts, 1)
 
 
 @frozen
 class Clearing:
-    """Leaves fitness to the best `winners` within each `radius` (Pétrowski, 1996).
+    """Clearing: only the best individuals of each niche keep their fitness (Pétrowski, 1996).
 
-    The others rank below every winner. With `Truncation` as the replacement, a peak that has been
-    found is kept, however low, as long as the population has room. Niches are found one after
-    another. On strings or many variables, where an index is no help, time grows with the
-    individuals times the niches: quadratically at worst.
+    The others rank below every winner. Choose it, with `Truncation` as the replacement, to keep
+    each peak that has been found, however low, as long as the population has room. On strings or
+    many variables, time grows with the individuals times the niches: quadratically at worst.
 
-    >>> from panmix_binary import Bits
-    >>> three = Population(np.array([[1, 1], [1, 1], [0, 0]], bool), np.zeros((3, 1)), np.zeros(3))
-    >>> Clearing(radius=0.5).transform(np.array([6.0, 5.0, 4.0]), three, Context(Bits(2)))
-    array([6., 0., 4.])
+    Args:
+        radius: The niche radius, around the best individual of each niche.
+        winners: The capacity of a niche: how many in it keep their fitness.
+        distance: "phenotype", "genotype", "objectives", or a function of two decoded individuals.
+            The named distances run from 0 to 1.
+
+    >>> import panmix
+    >>> from panmix_real import Real
+    >>> ga = panmix.GA(size=40, fitness=Clearing(radius=0.1))
+    >>> waves = lambda x: x[0] / 50 - np.sin(np.pi * x[0] / 2) ** 2  # Five minima, lowest at 1.
+    >>> x = panmix.minimize(waves, Real([(0, 10)]), ga, generations=40, seed=1).population.x
+    >>> [peak for peak in (1, 3, 5, 7, 9) if abs(x - peak).min() < 0.2]
+    [1, 3, 5, 7, 9]
     """
 
     radius: float = field(default=0.1, validator=positive)
@@ -78,19 +96,19 @@ class Clearing:
 
 
 def _shared_niches(points: Points, radius: float) -> Iterator[Indices]:
-    """In turn, the first free row claims the free ones around it. Loners' niches are left out.
+    """In turn, the first free row takes the free ones near it. Niches of one are left out.
 
-    Several rows look around at once: twice as many as last time were still free at their turn.
+    Several leaders are looked up at once: twice as many as were still free in the last block.
     """
     free, count = np.ones(n := len(points.rows), bool), 1
-    while len(heads := free.nonzero()[0][:count]):
-        places, rows = points.near(heads, radius)
-        edges, used = places.searchsorted(np.arange(len(heads) + 1)), len(heads)
+    while len(leaders := free.nonzero()[0][:count]):
+        places, rows = points.near(leaders, radius)
+        edges, used = places.searchsorted(np.arange(len(leaders) + 1)), len(leaders)
         for place in np.flatnonzero(np.diff(edges) > 1).tolist():
-            if not free[heads[place]]:
+            if not free[leaders[place]]:
                 used -= 1
                 continue
             niche = rows[edges[place] : edges[place + 1]]
             yield (niche := niche[free[niche]])
             free[niche] = False
-        free[heads], count = False, min(2 * used, _MOST_PAIRS // n + 16)
+        free[leaders], count = False, min(2 * used, _MOST_PAIRS // n + 16)

@@ -1,23 +1,37 @@
-"""Telling peaks apart: two points are on one hill if no valley lies between (Ursem, 1999)."""
+"""The hill-valley test: two points are on one hill if no valley lies between (Ursem, 1999)."""
 
 from __future__ import annotations
 
-import numpy as np
-from attrs import frozen
+from typing import Any
 
-from panmix import Population
-from panmix.arrays import Floats, Indices, Mask
-from panmix_niching._climbers import Asking, clears
-from panmix_niching._cube import Cube
-from panmix_niching._noise import DEEP, repeated
+import numpy as np
+
+from panmix import Asking, Context, Population
+from panmix.arrays import Floats, Genes, Indices, Mask
+from panmix.cube import UnitCube
+from panmix.protocols import provides
+from panmix.traits import traits_of
+from panmix_niching._resampling import clearly_beats
+from panmix_real import Conditional
 
 PROBES = (0.47, 0.13, 0.71, 0.02, 0.29, 0.89)
 """Shares of the way from the worse point to the better, uneven so as not to match a ripple."""
 
-_SCAN = 32  # How many neighbours are searched for better ones.
-_SAME = 1e-6  # Points this close in the cube are one.
-ROUNDING = 1e-11  # A dip of this share of the values is no valley.
-_FINE_GRID = 2e-3  # A variable with steps below this stands for a real one.
+SAME = 1e-6  # Points this close in the unit cube are one.
+_NEIGHBOURS = 32  # How many are searched for better ones.
+
+
+def active_axes(genes: Genes, ctx: Context[Any]) -> Mask:
+    """For each individual, which coordinates of the unit cube reach the objective."""
+    axes = UnitCube.of(ctx, categories=True).axes
+    if "conditional" in traits_of(ctx.genome) and provides(ctx.genome, Conditional):
+        return ctx.genome.active(genes)[:, axes]
+    return np.ones((len(genes), len(axes)), bool)
+
+
+def places(genes: Genes, ctx: Context[Any]) -> Floats:
+    """Points of the unit cube. Inactive variables are in the middle, so that codings coincide."""
+    return np.where(active_axes(genes, ctx), UnitCube.of(ctx, categories=True).points(genes), 0.5)
 
 
 def nearest(points: Floats, count: int) -> tuple[Floats, Indices]:
@@ -28,62 +42,40 @@ def nearest(points: Floats, count: int) -> tuple[Floats, Indices]:
     return np.asarray(distances), np.asarray(rows)
 
 
-@frozen
-class Terrain:
-    """A space, with the objective's usual size and noise, which tell valleys from chance dips."""
+def on_own_hills(
+    pool: Population, known: int, margins: Floats, ctx: Context[Any], partners: int, probes: int
+) -> Asking[Mask]:
+    """Which individuals a valley parts from each of their nearest better `partners`.
 
-    cube: Cube
-    scale: float
-    noise: float
+    The first `known` are already apart from one another. The others have `margins`, by which a
+    valley must be deeper than the worse of two points. Each pair gets up to `probes` probes.
+    """
+    cube = UnitCube.of(ctx, categories=True)
+    points, own = places(pool.genes, ctx), np.arange(len(pool))
+    ranks = np.argsort(pool.order())
+    _, others = nearest(points, _NEIGHBOURS)
+    better = ranks[others] < ranks[:, None]
+    turns = better.cumsum(axis=1) * (better & (np.maximum(others, own[:, None]) >= known))
+    margins = np.concatenate([np.zeros(known), margins])
+    apart = np.ones(len(pool), bool)
+    for turn in range(1, partners + 1):
+        rows, columns = np.nonzero((turns == turn) & apart[:, None])
+        ways = points[goals := others[rows, columns]] - points[rows]
+        depths = np.maximum(margins[rows], margins[goals])
+        joined = np.ones(len(rows), bool)
+        distinct = np.abs(ways).max(axis=1) > SAME
+        for probe in range(probes):
+            if len(open_ := np.flatnonzero(joined & distinct)):
+                moves = _shares(ways[open_], probe, cube) * ways[open_]
+                between = yield cube.genes(points[rows[open_]] + moves)
+                joined[open_] = ~clearly_beats(pool.take(rows[open_]), between, depths[open_])
+        apart[rows[joined]] = False
+    return apart
 
-    def summits(self, pool: Population, known: int, partners: int, probes: int) -> Asking[Mask]:
-        """Which individuals a valley parts from each of their nearest better `partners`.
 
-        The first `known` are already apart from one another. Each way gets up to `probes` probes.
-        """
-        points, own = self.cube.points(pool.genes), np.arange(len(pool))
-        places = np.argsort(pool.order())
-        _, others = nearest(points, _SCAN)
-        better = places[others] < places[:, None]
-        turns = better.cumsum(axis=1) * (better & (np.maximum(others, own[:, None]) >= known))
-        margins = ROUNDING * np.maximum(np.abs(np.nan_to_num(pool.scores[:, 0])), self.scale)
-        if probes < len(PROBES):
-            margins += 2 * self.noise
-        elif len(rows := np.flatnonzero(turns.any(axis=1))):
-            margins[rows] += yield from self._grain(pool.take(rows))
-            if self.noise:  # It may differ from hill to hill.
-                margins[rows] += DEEP * (yield from repeated(pool.take(rows)))[1]
-        apart = np.ones(len(pool), bool)
-        for turn in range(1, partners + 1):
-            rows, columns = np.nonzero((turns == turn) & apart[:, None])
-            ways = points[others[rows, columns]] - points[rows]
-            same = np.abs(ways).max(axis=1) <= _SAME
-            apart[rows[same]] = False
-            rows, ways = rows[~same], ways[~same]
-            for probe in range(probes):
-                if len(rows):
-                    between = yield self.cube.genes(points[rows] + self._shares(ways, probe) * ways)
-                    level = ~clears(pool.take(rows), between, margins[rows])
-                    rows, ways = rows[level], ways[level]
-            apart[rows] = False
-        return apart
-
-    def _shares(self, ways: Floats, probe: int) -> Floats:
-        """Categories go out of step, or all would switch at once and leap the valley."""
-        differing = self.cube.unordered & (ways != 0)
-        turns = probe + differing * (differing.cumsum(axis=1) - 1)
-        shares: Floats = np.take(PROBES, turns, mode="wrap")
-        return shares
-
-    def _grain(self, summits: Population) -> Asking[Floats]:
-        """What one step of a fine grid can cost. Such steps make a slanting ridge bumpy."""
-        steps = self.cube.steps
-        moves = np.diag(steps)[(steps > 0) & (steps < _FINE_GRID)]
-        if not len(moves):
-            return np.zeros(len(summits))
-        points = self.cube.points(summits.genes)[:, None] + np.concatenate([moves, -moves])
-        beside = yield self.cube.genes(points.reshape(-1, len(steps)))
-        with np.errstate(invalid="ignore", over="ignore"):
-            drops = summits.scores - beside.scores.reshape(len(summits), -1)
-        grain: Floats = np.where(np.isfinite(drops), drops, 0).max(axis=1, initial=0)
-        return grain
+def _shares(ways: Floats, probe: int, cube: UnitCube) -> Floats:
+    """Categories go out of step, or all would switch at once and leap the valley."""
+    differing = cube.box.unordered[cube.axes] & (ways != 0)
+    turns = probe + differing * (differing.cumsum(axis=1) - 1)
+    shares: Floats = np.take(PROBES, turns, mode="wrap")
+    return shares
