@@ -168,3 +168,60 @@ def test_the_optima_of_a_rugged_table_are_exactly_its_local_ones():
 
 def test_strings_conform():
     check_component(HillValley(), Letters(5, 3))
+
+
+def test_an_ill_conditioned_bowl_has_one_optimum_at_its_bottom():
+    weights = 10.0 ** np.arange(6)
+    found = find(lambda x: np.cumsum(x - 1, axis=1) ** 2 @ weights, Real([(-5, 5)] * 6), 5000)
+    assert found.converged.tolist() == [True] and found.x[0] == pytest.approx(1, abs=1e-5)
+
+
+@pytest.mark.parametrize("penalty", [1e10, 1e20, 1e300])
+def test_a_large_penalty_merges_no_optima(penalty):
+    def f(x):
+        return np.where(abs(x).max(axis=1) < 5, himmelblau(x), penalty)
+
+    found = find(f, Real([(-12, 12)] * 2), 6000)
+    assert np.array(sorted(found.x.tolist())) == pytest.approx(np.array(MINIMA), abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    "f",
+    [
+        pytest.param(lambda x: np.where((x**2).sum(axis=1) < 1, 1e20, x**2 @ [1, 3]), id="wall"),
+        pytest.param(lambda x: Score(x**2 @ [1, 3], equalities=(x**2).sum(1) - 1), id="equality"),
+    ],
+)
+def test_a_search_that_stalls_on_a_circle_is_no_optimum(f):
+    found = find(f, SQUARE, 10_000)
+    assert np.sort(found.x[found.converged, 0]) == pytest.approx([-1, 1], abs=1e-3)
+
+
+def test_very_wide_bounds_cost_no_precision():
+    found = find(himmelblau, Real([(-1e7, 1e7)] * 2), 3000)
+    assert found.converged.all() and found.values.max() < 1e-9
+
+
+@pytest.mark.parametrize("budget", [30, 200, 600, 1500])
+def test_a_point_that_is_no_optimum_says_so(budget, caplog):
+    found = find(rosenbrock, SQUARE, budget)
+    assert (found.values[found.converged] < 1e-9).all()
+    assert ("may be no optimum" in caplog.text) == (not found.converged[0])
+    assert [row["converged"] for row in found[:1].rows()] == [found.converged[0]]
+
+
+def test_restarts_reach_the_bottom_of_a_rugged_funnel():
+    def rastrigin(x):
+        return ((x - 1) ** 2 + 20 * np.sin(np.pi * x) ** 2).sum(axis=1)
+
+    bests = [find(rastrigin, Real([(-5, 5)] * 4), 40_000, seed).values[0] for seed in range(3)]
+    assert np.median(bests) < 1e-9
+
+
+def test_names_and_extras_reach_the_answer():
+    def f(x):
+        return Score({"cost": (x[0] ** 2 - 1) ** 2}, {"cap": x[0] - 3}, extras={"twice": 2 * x[0]})
+
+    rows = find_optima(f, Real([(-2, 2)]), evaluations=1500, seed=1).rows()
+    assert len(rows) == 2 and all(row["cost"] < 1e-9 for row in rows)
+    assert all(row["twice"] == 2 * row["x_0"] and row["cap"] == row["x_0"] - 3 for row in rows)

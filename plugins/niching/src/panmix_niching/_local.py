@@ -9,9 +9,9 @@ import numpy as np
 from panmix import Asking, Context, Population, Steps
 from panmix.arrays import Floats, Indices, Mask
 from panmix.cube import UnitCube
-from panmix_hybrid import SearchDistribution
+from panmix_hybrid import QuasiNewton, SearchDistribution
 from panmix_niching._schedule import evaluations_left
-from panmix_niching._valleys import active_axes, places
+from panmix_niching._valleys import active_axes, places, yardsticks
 
 COARSE, _FINE = 1e-3, 1e-7  # Step sizes in the unit cube.
 _RESTART = 1e-6  # The step size with which a doubtful optimum is checked.
@@ -21,6 +21,7 @@ _HOPELESS = 0.01  # It pauses when its spread is this share of its gap to the be
 _ERROR = 1000  # An optimum's score is good to so many times its least lead over the second best.
 _BLURRED = 6  # A search ends after so many checks at which noise explains the spread.
 _WINDOW = 4  # So many iterations pass between two checks of these rules.
+_SQP = QuasiNewton(reach=0.01)
 
 
 class Ends(NamedTuple):
@@ -65,7 +66,7 @@ class Searches:
         self._starts, self._steps, self._known, self._ctx = starts, steps, known, ctx
         self._cube = cube = UnitCube.of(ctx, categories=True)
         self._axes = np.flatnonzero(~cube.box.unordered[cube.axes])
-        self._fine = np.maximum(_FINE, np.maximum(cube.steps / 10, cube.resolution))[self._axes]
+        self._finest = np.maximum(cube.steps / 10, cube.resolution)[self._axes]
         self._origins = places((starts + known).genes, ctx)
         self._active = active_axes(starts.genes, ctx)[:, self._axes]
         self._places = self._origins.copy()
@@ -123,11 +124,15 @@ class Searches:
         CMA-ES can also stall, or shrink too early at a constraint: then it is not sure.
         """
         deviations, least = normal.deviations * self._active[rows], spreads.min(axis=0)
-        first = np.isnan(self._tolerances[rows]) & (deviations.max(axis=1) < COARSE)
+        lengths = yardsticks(self._places[rows], self._cube)[:, self._axes]
+        coarse = (deviations < COARSE * lengths).all(axis=1)
+        first = np.isnan(self._tolerances[rows]) & coarse
         self._tolerances[rows[first]] = _SETTLED * least[first]
-        fine = np.asarray((deviations < self._fine).all(axis=1))
+        fine = np.asarray((deviations < np.maximum(_FINE * lengths, self._finest)).all(axis=1))
         self._sure[rows] = fine & ~blocked
         ended = normal.converged | (fine & (least <= self._tolerances[rows]))
+        if self._last.constraints is not None and not self._ctx.noise:  # Gradients do better now.
+            ended |= coarse & blocked & (self._steps[rows] > _RESTART)
         if noise := self._ctx.noise:
             self._blurred[rows] += spreads.mean(axis=0) < 2 * noise
             ended |= self._blurred[rows] >= _BLURRED
@@ -152,6 +157,12 @@ class Searches:
         hopeless: Mask = spreads.max(axis=0) < _HOPELESS * gaps
         return hopeless
 
+    def _follow_constraints(self, last: Population) -> Steps:
+        """CMA-ES stalls along a constraint, above all an equality, where SQP goes on."""
+        rows = np.flatnonzero(~(self._sure | self._paused | self._dropped))
+        improved = yield from _SQP.improve(last.take(rows), self._ctx.child("gradients"))
+        return replaced(last, rows, improved, np.arange(len(rows)))
+
     def _ends(self) -> Asking[Ends]:
         """A search that passed a better point than it converged to has both as its ends."""
         best, last, paused = self._best, self._last, self._paused
@@ -163,11 +174,14 @@ class Searches:
             )
             return ends.where(~self._dropped)
         here, there = places(last.genes, self._ctx), places(best.genes, self._ctx)
-        passed = best.beats(last) & (np.abs(here - there).max(axis=1) > 10 * _RESTART)
+        restart = _RESTART * yardsticks(here, self._cube).min(axis=1)
+        passed = best.beats(last) & (np.abs(here - there).max(axis=1) > 10 * restart)
         last = replaced(last, same := np.flatnonzero(~passed), best, same)
-        moved = np.abs(here - self._origins[: len(best)]).max(axis=1)
-        confirmed = self._sure | ((self._steps <= _RESTART) & (moved < 100 * _RESTART))
-        converged = Ends(last, np.where(confirmed, 0.0, _RESTART), self._errors)
+        if last.constraints is not None:
+            last = yield from self._follow_constraints(last)
+        moved = np.abs(places(last.genes, self._ctx) - self._origins[: len(best)]).max(axis=1)
+        confirmed = self._sure | ((self._steps <= _RESTART) & (moved < 100 * restart))
+        converged = Ends(last, np.where(confirmed, 0.0, restart), self._errors)
         steps = np.where(paused, self._best_steps, np.minimum(self._best_steps, self._steps) / 10)
         unfinished = Ends(best, steps, self._errors).where((passed | paused) & ~self._dropped)
         return Ends.join(converged.where(~paused & ~self._dropped), unfinished)

@@ -34,6 +34,16 @@ def places(genes: Genes, ctx: Context[Any]) -> Floats:
     return np.where(active_axes(genes, ctx), UnitCube.of(ctx, categories=True).points(genes), 0.5)
 
 
+def yardsticks(points: Floats, cube: UnitCube) -> Floats:
+    """The lengths that tolerances refer to: the cube's side, unless the bounds are far wider.
+
+    Within very wide bounds it is ten times a variable's own size, or 10 near zero.
+    """
+    low, width = cube.box.low[cube.axes], cube.box.width[cube.axes]
+    lengths: Floats = np.minimum(np.maximum(np.abs(low + points * width), 1), width / 10)
+    return 10 * (lengths / width)
+
+
 def nearest(points: Floats, count: int) -> tuple[Floats, Indices]:
     """The distances and rows of each point's `count` nearest, itself among them."""
     from scipy.spatial import KDTree
@@ -63,7 +73,7 @@ def on_own_hills(
         ways = points[goals := others[rows, columns]] - points[rows]
         depths = np.maximum(margins[rows], margins[goals])
         joined = np.ones(len(rows), bool)
-        distinct = np.abs(ways).max(axis=1) > SAME
+        distinct = (np.abs(ways) > SAME * yardsticks(points[rows], cube)).any(axis=1)
         for probe in range(probes):
             if len(open_ := np.flatnonzero(joined & distinct)):
                 moves = _shares(ways[open_], probe, cube) * ways[open_]
