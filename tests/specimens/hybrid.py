@@ -17,6 +17,9 @@ def polish():
 
 SPECIMENS = {
     "algorithms/cma": reals(hybrid.CMA()),
+    "algorithms/interleaved": reals(
+        hybrid.Interleaved(hybrid.CMA(), hybrid.QuasiNewton(30), workers=4, stride=20)
+    ),
     "algorithms/magnified": lambda n: Specimen(
         hybrid.Magnified(hybrid.CMA()), Real([(-1e6, 2e6)] * n)
     ),
@@ -24,6 +27,7 @@ SPECIMENS = {
     "algorithms/relay": reals(hybrid.Relay([hybrid.CMA(), polish()], weights=[2, 1])),
     "algorithms/restarts": reals(hybrid.Restarts([polish(), hybrid.CMA()], growth=2, stride=30)),
     "algorithms/sample": reals(hybrid.Sample(20)),
+    "algorithms/surrogate-cma": lambda n: reals(hybrid.SurrogateCMA())(min(n, 100)),
     "genomes/rated": lambda n: Specimen(hybrid.Rated(Bits(n))),
     "improvers/axis-scan": reals(hybrid.AxisScan(evaluations=20)),
     "improvers/g-bit": lambda n: Specimen(hybrid.GBit(evaluations=2, batch=2), Bits(n)),
@@ -33,6 +37,7 @@ SPECIMENS = {
     "improvers/switch": lambda n: Specimen(
         hybrid.Switch(hybrid.PatternSearch(5), evaluations=20), space(n)
     ),
+    "improvers/variable-depth": lambda n: Specimen(hybrid.VariableDepth(20), space(n)),
     "operators/parent-screened": reals(hybrid.ParentScreened([SBX(), Polynomial()], tries=4)),
     "operators/screened": reals(hybrid.Screened([SBX(), Polynomial()], tries=4)),
     "operators/self-adaptive": lambda n: Specimen(

@@ -2,17 +2,26 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, Protocol
 
 import numpy as np
 
 from panmix._context import Context
 from panmix.arrays import Floats, Genes, Indices, Mask
 from panmix.protocols import provides
-from panmix.traits import Bounded, CodedReals, Confining, Mixed, traits_of
+from panmix.traits import Bounded, CodedReals, Confining, traits_of
 
 NUMBERS = ("reals", "mixed", "fixed-point")
 """The traits of the genomes that have a box and a unit cube."""
+
+
+class _HasIntegers(Protocol):
+    integers: Sequence[int]
+
+
+class _HasCategories(Protocol):
+    categories: Sequence[int]
 
 
 class Box:
@@ -39,9 +48,10 @@ class Box:
         self.width: Floats = self.high - self.low
         self.whole: Mask = np.zeros(len(self.low), bool)
         self.unordered: Mask = self.whole.copy()
-        if provides(genome, Mixed):
-            self.unordered[list(genome.categories)] = True
-            self.whole[[*genome.integers, *genome.categories]] = True
+        if provides(genome, _HasIntegers):
+            self.whole[list(genome.integers)] = True
+        if provides(genome, _HasCategories):
+            self.whole[list(genome.categories)] = self.unordered[list(genome.categories)] = True
         self.step: Floats = self.whole.astype(float)
         if "fixed-point" in traits_of(genome) and provides(genome, CodedReals):
             self.step = self.width / (2.0**genome.widths - 1)
@@ -70,7 +80,8 @@ class Box:
         """
         if self._rounds:
             # Adding zero turns -0.0 into 0.0, so that equal individuals have equal bytes.
-            x[..., self.whole] = np.rint(x[..., self.whole]) + 0.0
+            np.rint(x, out=x, where=self.whole)
+            x += 0.0
         return x.clip(*self._limits, out=x)
 
 

@@ -48,7 +48,7 @@ def test_g_bit_does_not_combine_flips_that_clash():
 def test_quasi_newton_follows_a_curved_valley_with_gradients_in_batches():
     top, batches = climb(QuasiNewton(), rosenbrock, BOX, [np.zeros(6)])
     assert top.genes[0] == pytest.approx(1, abs=1e-6)
-    assert set(batches) == {1, 6, 12}
+    assert set(batches) == {1, 3, 6, 12}
     assert sum(batches) < 900
 
 
@@ -99,7 +99,7 @@ def test_quasi_newton_leaves_a_noisy_or_flat_objective_alone(kind):
     rng = np.random.default_rng(1)
     f = {"noisy": lambda x: x @ x * rng.normal(1, 0.01), "flat": lambda x: np.floor(x).sum()}[kind]
     assert climb(QuasiNewton(), f, BOX, [np.full(6, 1.5)])[1] == (
-        [1] if kind == "noisy" else [1, 6]
+        [3] if kind == "noisy" else [3, 6]
     )
 
 
@@ -108,7 +108,7 @@ def test_climbs_share_their_batches_and_keep_their_order():
         QuasiNewton(reach=0.01), lambda x: np.cos(x[0]), Real([(-5, 5)]), [[2.0], [-2.0], [4.0]]
     )
     assert top.genes[:, 0] == pytest.approx([np.pi, -np.pi, np.pi], abs=1e-5)
-    assert batches[:2] == [3, 3]
+    assert batches[:2] == [9, 3]
 
 
 def test_a_climb_ends_at_its_allowance():
@@ -161,7 +161,7 @@ def test_switch_refits_the_numbers_to_each_option():
 
     top, batches = climb(Switch(QuasiNewton(20)), f, space, [np.zeros(4)])
     assert top.genes[0] == pytest.approx([3, 2, 1, 0], abs=1e-4)
-    assert batches[:2] == [5, 4]
+    assert batches[:2] == [5, 4 * 3]
 
 
 def test_switch_tries_each_other_option_once_or_else_a_sample():

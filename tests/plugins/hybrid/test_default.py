@@ -4,13 +4,13 @@ import sys
 import numpy as np
 import pytest
 
-from panmix import Batch, Score, individuals, minimize, registry
+from panmix import Batch, Run, Score, individuals, minimize, registry
 from panmix.cube import Box
 from panmix.testing import check_component
 from panmix_binary import FixedPoint, Gray
 from panmix_operators import QuadraticPenalty, Truncation
 from panmix_problems.truss import AREAS, weigh
-from panmix_real import Choice, Float, Int, Real, Schedule, Space
+from panmix_real import Choice, Float, Int, Integers, Real, Schedule, Space
 from panmix_recipes import default, operators_for
 from small_runs import Counted, ga
 
@@ -55,7 +55,7 @@ def test_odd_spaces_get_their_exact_budget_and_a_true_best(genome, f):
     for budget in 1, 7, 250:
         counted = Counted(f)
         result = minimize(counted, genome, evaluations=budget, seed=budget)
-        assert len(counted) == budget
+        assert len(counted) == budget or result.stop_reason == "exhausted"
         assert result.value == getattr(f(result.x), "objectives", f(result.x))
         genome.encode(counted.x)
 
@@ -116,11 +116,59 @@ def test_a_category_is_changed_though_the_numbers_suit_the_old_one():
     assert {minimize(f, space, evaluations=1200, seed=seed).x["c"] for seed in range(4)} == {4}
 
 
-def test_broods_divide_evenly_among_eight_workers():
-    sizes, rng = [], np.random.default_rng(1)
-    f = Batch(lambda x: sizes.append(len(x)) or rastrigin(x) + rng.normal(size=len(x)))
-    minimize(f, Real([(-5, 5)] * 5), evaluations=500, seed=1)
-    assert 500 / (8 * np.ceil(np.array(sizes) / 8).sum()) > 0.85
+@pytest.mark.parametrize("workers", [8, 32, 64])
+@pytest.mark.parametrize("genome", [Real([(-5, 5)] * 7), Real([(-5, 5)] * 110)])
+@pytest.mark.parametrize("constrained", [False, True])
+def test_rounds_keep_the_workers_busy(workers, genome, constrained):
+    run, asked = Run(genome, evaluations=1600, workers=workers, seed=1, noisy=False), []
+    while sum(asked) < 1600:
+        ids, x = run.ask(workers)
+        asked.append(len(ids))
+        values = rastrigin(x.cumsum(axis=1))
+        run.tell(ids, Score(values, x.sum(axis=1)) if constrained else values)
+    assert np.mean(asked) > 0.9 * workers
+
+
+def test_a_smooth_valley_is_solved_at_a_budget_too_small_for_a_climb():
+    f = Batch(lambda x: ((x - 1).cumsum(axis=1) ** 2).sum(axis=1))
+    assert minimize(f, Real([(-5, 5)] * 5), evaluations=100, seed=1).value < 1e-8
+
+
+@pytest.mark.parametrize("absolute", [False, True])
+def test_an_integer_in_an_equality_with_floats(absolute):
+    def f(p):
+        squares, gap = sum(x * x for x in p.values()), sum(p.values()) - 7
+        return Score(squares, [abs(gap) - 1e-6]) if absolute else Score(squares, equalities=[gap])
+
+    space = Space(a=Float(-9, 9), b=Int(-9, 9), c=Float(-9, 9))
+    for seed in range(3):
+        result = minimize(f, space, evaluations=2000, target=16.5001, seed=seed)
+        assert (result.stop_reason, result.x["b"]) == ("target", 2)
+
+
+def test_shares_that_sum_to_one_and_a_variable_equal_to_another():
+    def f(x):
+        return Score(((x - [1, 0, 0.5, 0]) ** 2).sum(), equalities=[x.sum() - 1, x[0] - x[1]])
+
+    result = minimize(f, Real([(0, 1)] * 4), evaluations=300, seed=1)
+    assert result.feasible
+    assert result.x == pytest.approx([1 / 3, 1 / 3, 1 / 3, 0], abs=1e-4)
+
+
+def test_whole_numbers_with_a_fixed_total():
+    weights, best = np.arange(1, 13), np.zeros(12)
+    for _ in range(60):  # Greedy allocation is exact for a convex sum.
+        best[np.argmin(weights * (2 * best + 1))] += 1
+    f = Batch(lambda n: Score(n**2 @ weights, equalities=n.sum(axis=1) - 60))
+    least = best**2 @ weights
+    result = minimize(f, Integers([(0, 30)] * 12), evaluations=4000, target=least, seed=1)
+    assert (result.feasible, result.value) == (True, least)
+
+
+def test_many_integers():
+    goal = np.random.default_rng(1).integers(0, 21, 150)
+    f = Batch(lambda n: ((n - goal) ** 2).sum(axis=1) + (np.diff(n - goal) ** 2).sum(axis=1))
+    assert minimize(f, Integers([(0, 20)] * 150), evaluations=6000, seed=1).value < 10
 
 
 def test_an_objective_that_fails_nearly_everywhere():

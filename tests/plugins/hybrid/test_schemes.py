@@ -53,7 +53,7 @@ def test_polish_takes_over_for_the_last_share_of_the_budget():
     plain, genome = ga(operators=[SBX(), Polynomial()]), Real([(-5, 5)] * 8)
     polished = Polish(plain, QuasiNewton(), share=0.2)
     sizes = batch_sizes(polished, SPHERE.function, genome, evaluations=500)
-    assert sizes[:21] == [20] * 20 + [1]
+    assert sizes[:21] == [20] * 20 + [3]
     assert minimize(SPHERE, genome, polished, evaluations=500, seed=1).value < 1e-12
 
 

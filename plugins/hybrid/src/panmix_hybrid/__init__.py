@@ -3,8 +3,10 @@
 from panmix_hybrid._climber import Climber
 from panmix_hybrid._cma import CMA
 from panmix_hybrid._covariance import SearchDistribution
+from panmix_hybrid._depth import VariableDepth
 from panmix_hybrid._direct import PatternSearch
 from panmix_hybrid._folding import fold
+from panmix_hybrid._interleaved import Interleaved
 from panmix_hybrid._magnified import Magnified
 from panmix_hybrid._newton import QuasiNewton
 from panmix_hybrid._rates import CarriesRates, Rated, SelfAdaptive
@@ -14,10 +16,12 @@ from panmix_hybrid._scan import AxisScan
 from panmix_hybrid._schemes import LocalSearch, Polish, Sample
 from panmix_hybrid._screening import RBF, ParentScreened, Screened
 from panmix_hybrid._strings import GBit, try_changes
+from panmix_hybrid._surrogate_cma import SurrogateCMA
 from panmix_hybrid._switch import Switch
 
 __all__ = [
-    "CMA", "RBF", "AxisScan", "CarriesRates", "Climber", "GBit", "LocalSearch", "Magnified",
-    "ParentScreened", "PatternSearch", "Polish", "QuasiNewton", "Rated", "Relay", "Restarts",
-    "Sample", "Screened", "SearchDistribution", "SelfAdaptive", "Switch", "fold", "try_changes",
+    "CMA", "RBF", "AxisScan", "CarriesRates", "Climber", "GBit", "Interleaved", "LocalSearch",
+    "Magnified", "ParentScreened", "PatternSearch", "Polish", "QuasiNewton", "Rated", "Relay",
+    "Restarts", "Sample", "Screened", "SearchDistribution", "SelfAdaptive", "SurrogateCMA",
+    "Switch", "VariableDepth", "fold", "try_changes",
 ]  # fmt: skip

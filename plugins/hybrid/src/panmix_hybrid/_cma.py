@@ -12,6 +12,7 @@ from panmix import Context, Population, Steps, populate
 from panmix.cube import NUMBERS, UnitCube
 from panmix.fields import number, whole
 from panmix_hybrid._covariance import SearchDistribution
+from panmix_hybrid._rounds import filled
 
 
 @frozen
@@ -42,7 +43,7 @@ class CMA:
     def start(self, ctx: Context) -> Steps:
         cube, started = UnitCube.of(ctx), bool(ctx.starts)
         size = self.size or 4 + int(3 * math.log(cube.size or 1))
-        population = yield from populate(len(ctx.starts) or size, ctx)
+        population = yield from populate(len(ctx.starts) or filled(size, ctx), ctx)
         leaders = population.genes[population.order()[: 1 if started else size // 2]]
         ctx.state["base"] = leaders[:1]
         if cube.size:
@@ -55,7 +56,7 @@ class CMA:
         if not cube.size:
             return (yield base)
         normal = SearchDistribution(ctx.state["normal"])
-        children = yield cube.genes(normal.ask(ctx.rng), base)
+        children = yield cube.genes(normal.ask(ctx.rng, filled(normal.size, ctx)), base)
         normal.tell(children)
         return children
 

@@ -14,7 +14,7 @@ from panmix import Population
 from panmix.arrays import Floats, Indices, Mask
 from panmix_hybrid._folding import fold, unfold
 
-_MOST_CORRELATED = 100
+MOST_CORRELATED = 100
 
 
 class _Rates(NamedTuple):
@@ -34,7 +34,7 @@ def _rates(n: int, size: int) -> _Rates:
     weights = math.log((size + 1) / 2) - np.log(np.arange(1, size + 1))
     good, bad = weights[: size // 2], weights[size // 2 :]
     parents = good.sum() ** 2 / (good @ good)
-    haste = (n + 2) / 3 if n > _MOST_CORRELATED else 1
+    haste = (n + 2) / 3 if n > MOST_CORRELATED else 1
     one = haste * 2 / ((n + 1.3) ** 2 + parents)
     many = min(1 - one, haste * 2 * (parents - 1.75 + 1 / parents) / ((n + 2) ** 2 + parents))
     rivals = bad.sum() ** 2 / (bad @ bad)
@@ -47,6 +47,13 @@ def _rates(n: int, size: int) -> _Rates:
     damping = 1 + sigma_path + 2 * max(0, math.sqrt((parents - 1) / (n + 1)) - 1)
     path = (4 + parents / n) / (n + 4 + 2 * parents / n)
     return _Rates(weights, *map(float, (parents, sigma_path, damping, path, one, many)))
+
+
+def costs_of(scored: Population) -> NDArray[np.complex128]:
+    """Keys that sort by violation and then by cost, as complex numbers do by their two parts."""
+    costs = np.empty(len(scored), complex)
+    costs.real, costs.imag = scored.violation, -scored.scores[:, 0]
+    return costs
 
 
 class SearchDistribution:
@@ -81,7 +88,7 @@ class SearchDistribution:
         """
         stack, n, root = mean.shape[:-1], mean.shape[-1], np.ones(mean.shape) * sigma
         widest = root.max(axis=-1, keepdims=True)
-        root = (root / widest)[..., None, :] * (1 if n > _MOST_CORRELATED else np.eye(n))
+        root = (root / widest)[..., None, :] * (1 if n > MOST_CORRELATED else np.eye(n))
         return SearchDistribution({
             "size": size or 4 + int(3 * math.log(n)), "age": 0, "mean": unfold(mean),
             "sigma": widest, "covariance": root * root, "root": root,
@@ -122,14 +129,15 @@ class SearchDistribution:
         parts = self.state.items()
         return SearchDistribution({k: v[rows] if np.ndim(v) else v for k, v in parts})
 
-    def ask(self, rng: np.random.Generator) -> Floats:
+    def ask(self, rng: np.random.Generator, size: int | None = None) -> Floats:
         """Draw points of the unit cube: (size, coordinates) for each distribution.
 
         Args:
             rng: The source of randomness.
+            size: Another number of points, for this generation only.
         """
         state, (*stack, n) = self.state, self.state["mean"].shape
-        normals = state["normals"] = rng.standard_normal((*stack, state["size"], n))
+        normals = state["normals"] = rng.standard_normal((*stack, size or self.size, n))
         return fold(state["mean"][..., None, :] + state["sigma"][..., None] * self._moves(normals))
 
     def tell(self, scored: Population) -> None:
@@ -139,19 +147,17 @@ class SearchDistribution:
             scored: A row for each point of the last `ask`, in its order. The genes are not read.
         """
         normals = self.state.pop("normals")
-        # Complex numbers sort by their real part first: by violation, and then by cost.
-        costs = np.empty(len(scored), complex)
-        costs.real, costs.imag = scored.violation, -scored.scores[:, 0]
+        costs = costs_of(scored)
         order = costs.reshape(normals.shape[:-1]).argsort(axis=-1, kind="stable")
         if order.ndim > 1:
-            order += self.size * np.arange(len(order))[:, None]
+            order += order.shape[1] * np.arange(len(order))[:, None]
         self._adapt(normals.reshape(len(costs), -1)[order])
         self._watch(costs[order])
 
     @property
     def _diagonal(self) -> bool:
         """Whether the covariance and its root are each kept as one row."""
-        return bool(self.state["mean"].shape[-1] > _MOST_CORRELATED)
+        return bool(self.state["mean"].shape[-1] > MOST_CORRELATED)
 
     def _moves(self, normals: Floats) -> Floats:
         root = self.state["root"]
@@ -213,6 +219,6 @@ class SearchDistribution:
         over = (state["level"] > 4) | (state["sigma"][..., 0] < 1e-15)
         medians = np.concatenate([state["medians"], median[..., None]], axis=-1)
         if medians.shape[-1] >= 2 * (window := 20 + 60 * n // size):
-            earlier, medians = medians[..., :window], medians[..., window:]
+            earlier, medians = medians[..., -2 * window : -window], medians[..., -window:]
             over |= np.sort(medians)[..., window // 2] >= np.sort(earlier)[..., window // 2]
         state["medians"], state["converged"] = medians, state["converged"] | over

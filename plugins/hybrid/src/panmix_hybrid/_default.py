@@ -3,133 +3,130 @@
 from __future__ import annotations
 
 import math
-from typing import Any
+from typing import NamedTuple
 
-from attrs import evolve
-
-from panmix import GA, Algorithm, Operator
+from panmix import GA, Algorithm, Operator, altered
 from panmix.cube import Box
 from panmix.defaults import Plan
+from panmix.traits import Bounded, traits_of
 from panmix_binary import BitFlip
 from panmix_hybrid import (
     CMA,
     AxisScan,
     Climber,
+    Interleaved,
     Magnified,
     PatternSearch,
-    Polish,
     QuasiNewton,
+    Relay,
     Restarts,
-    Sample,
     Screened,
+    SurrogateCMA,
     Switch,
+    VariableDepth,
 )
-from panmix_operators import Annealing, Everyone, Tournament, Truncation, Uniform
-from panmix_real import SBX, Differential, MultiScale, Polynomial
+from panmix_hybrid._covariance import MOST_CORRELATED
+from panmix_hybrid._model import terms
+from panmix_hybrid._newton import MOST_VARIABLES
+from panmix_operators import Annealing, Everyone, Uniform
+from panmix_real import Differential, MultiScale
 
-_MOST_FOR_GRADIENTS = 2000  # Variables.
+_MODEL_WORK = 5e10  # For all the fits of a run, each counted as the cube of its points.
 _MOST_SCREENED = 3000  # Evaluations. A smaller budget suggests that they are dear.
 _MOST_SCREENED_OPTIONS = 500  # Each is a column for the surrogate.
+_SMALL, _AMPLE = 50, 1500  # Evaluations for each variable.
 
 
-def operators(genome: Any) -> list[Operator]:
-    """The usual operators for this kind of genome."""
-    return [Uniform(), BitFlip()] if "bits" in genome.traits else [SBX(), Polynomial()]
+class _Problem(NamedTuple):
+    box: Box
+    n: int  # The variables that are not constants.
+    budget: int
+    workers: int
+    coded: bool  # In bits.
+    gradients: bool  # Whether there are floats, and a few gradients can be afforded.
 
 
-def algorithm(genome: Any, plan: Plan) -> Algorithm:
-    """The default for this kind of genome."""
-    evaluations = plan.evaluations
-    n = max(sum(low < high for low, high in genome.bounds), 1)
-    budget = evaluations or 1000 * max(n, 5)
-    stride = min(max(20 * n, 100), 2000, max(budget // 50, 1) if evaluations else 2000)
-    mixed = Box(genome).whole.any()
-    return (_mixed if mixed else _continuous)(genome, n, budget, stride)
+def operators(genome: Bounded) -> list[Operator]:
+    """The usual operators for reals that are coded in bits."""
+    return [Uniform(), BitFlip()]
 
 
-def _affords_gradients(n: int, budget: int) -> bool:
-    return n <= _MOST_FOR_GRADIENTS and budget >= 4 * n
+def algorithm(genome: Bounded, plan: Plan) -> Algorithm:
+    """CMA-ES with restarts, or a GA where there are categories, interleaved with climbs."""
+    box, coded = Box(genome), "bits" in traits_of(genome)
+    n = max(int((box.width > 0).sum()), 1)
+    budget = plan.evaluations or 1000 * max(n, 5)
+    stride = min(max(20 * n, 100), 2000, max(budget // 50, 1) if plan.evaluations else 2000)
+    gradients = 0 < (box.width[~box.whole] > 0).sum() <= min(MOST_VARIABLES, budget / 4)
+    make = _mixed if box.whole.any() else _continuous
+    hybrid = make(_Problem(box, n, budget, plan.workers, coded, bool(gradients)))
+    hybrid = altered(hybrid, workers=plan.workers, stride=stride)
+    if not coded and Magnified.wide(genome).any():
+        return Relay([Magnified(hybrid), hybrid])
+    return hybrid
 
 
-def _climbers(
-    genome: Any, n: int, budget: int, reach: float, most: int | None = None
-) -> list[Climber]:
-    """Gradients where a few can be afforded, and single steps where the numbers lie on a grid.
-
-    Each climber may spend `most` evaluations, by default enough to reach the top.
-    """
-    climbers: list[Climber] = []
-    if _affords_gradients(n, budget):
-        climbers.append(QuasiNewton(most or n * (600 + 10 * n), reach))
-    if "reals" not in genome.traits:
-        climbers.append(PatternSearch(most or 50 * n, reach=0.01))
-    return climbers
-
-
-def _differential(size: int, operators: list[Operator]) -> GA:
-    return GA(size=size, selection=Everyone(), operators=operators, replacement=Annealing(heat=0))
-
-
-def _brood(size: float) -> int:
-    """The nearest size that 2, 4 or 8 workers can share evenly."""
-    return 8 * max(round(size / 8), 1)
+def _continuous(problem: _Problem) -> Interleaved:
+    n, budget = problem.n, problem.budget
+    search = Restarts(_cma(problem), growth=2)
+    if budget >= _AMPLE * n and not problem.coded:  # For variables that are nearly separable.
+        search = Restarts([_cma(problem), _differential(problem)], shares=[4, 1], growth=2)
+    first: list[Climber] = [AxisScan()] * (budget >= _SMALL * n)
+    later: list[Climber] = []
+    if problem.gradients:
+        first.append(_quasi_newton(problem, reach=1000, ripples=False))
+        later.append(_quasi_newton(problem, reach=0.2))
+    if problem.coded:
+        first.append(PatternSearch(50 * n, reach=0.01))
+        later.append(first[-1])
+    # At a small budget a model, where there is one, makes more of each evaluation than a climb.
+    opens = budget >= _SMALL * n or n > MOST_CORRELATED
+    return Interleaved(search, later, first, shares=(9 * opens, 1, 0.025, 0.025))
 
 
-def _is_wide(genome: Any) -> bool:
-    return "bits" not in genome.traits and bool(Magnified.wide(genome).any())
+def _mixed(problem: _Problem) -> Interleaved:
+    box, n = problem.box, problem.n
+    categories = bool((box.width[box.unordered] > 0).any())
+    integers = bool((box.width[box.whole & ~box.unordered] > 0).any())
+    brief = 6 * (int((~box.whole).sum()) + 2)
+    refit: list[Climber] = [QuasiNewton(brief, reach=0.2)] * problem.gradients
+    climbers = refit + [PatternSearch(50 * n, 0.1, 1e-3), VariableDepth()] * integers
+    if categories:
+        refit = refit + [PatternSearch(4 * n)] * (integers or not refit)
+    if refit:
+        climbers.append(Switch(refit, integers=problem.gradients))
+    if problem.gradients:
+        climbers.append(_quasi_newton(problem, reach=0.2))
+    if categories:
+        return Interleaved(Restarts(_differential(problem)), climbers, shares=(0, 1, 0.1, 0.3))
+    search = Restarts([_cma(problem), _differential(problem)], growth=2)
+    return Interleaved(search, climbers, shares=(2, 1, 0.1, 0.3))
 
 
-def _continuous(genome: Any, n: int, budget: int, stride: int) -> Algorithm:
-    """One quick climb; then, by turns, CMA-ES, climbs from anywhere, and a GA."""
-    brood = _brood(min(max(math.sqrt(budget / n), 4 + 3 * math.log(n)), 10 * n + 10))
-    cma = CMA(brood, sigma=min(0.2, 2 / math.sqrt(n)))
-    if not _affords_gradients(n, budget):
-        return Restarts(Magnified(cma) if _is_wide(genome) else cma, stride=stride)
-    scan = [AxisScan()] if budget >= 20 * n else []
-    sample = Sample(max(min(2 * n + 4, budget // 10, 100), 1))
-    opening = Polish(sample, scan + _climbers(genome, n, budget, reach=1000), share=0)
-    climb = Polish(Sample(1), _climbers(genome, n, budget, reach=0.2), share=0)
-    size = min(20 + 2 * n, 100)
-    if "bits" in genome.traits:
-        crossing = operators(genome)
-        ga = GA(size=size, selection=Tournament(), operators=crossing, replacement=Truncation())
-    else:
-        ga = _differential(_brood(size), [Differential()])
-    turns: list[tuple[Algorithm, float]] = [(opening, 0), (cma, 6), (climb, 1.5), (ga, 1)]
-    if _is_wide(genome):
-        # The answer may be of any size, so the first climb leaves time for the magnified ones.
-        first = scan + _climbers(genome, n, budget, reach=1000, most=budget // 2)
-        turns[:1] = [
-            (Polish(Magnified(sample), first, share=0), 0),
-            (Magnified(evolve(climb, algorithm=sample)), 2),
-            (Magnified(cma), 3),
-        ]
-    members, shares = zip(*turns, strict=True)
-    search = Restarts(members, shares, growth=2, stride=stride)
-    if budget < 500 * n:
-        return search
-    return Polish(search, _climbers(genome, n, budget, reach=0.01), share=30 * n / budget)
+def _cma(problem: _Problem) -> Algorithm:
+    """With a model as large as the budget can pay for, if that is large enough to be of use."""
+    n, budget = problem.n, problem.budget
+    size = min(max(round(math.sqrt(budget / n)), 4), 10 * n + 10)
+    memory = min(round((_MODEL_WORK * size / budget) ** (1 / 3)), 400)
+    if n <= MOST_CORRELATED and memory >= min(3 * terms(n), 100 + 3 * n):
+        return SurrogateCMA(size, memory=memory)
+    return CMA(max(size, 4 + int(3 * math.log(n))), sigma=min(0.2, 2 / math.sqrt(n)))
 
 
-def _mixed(genome: Any, n: int, budget: int, stride: int) -> Algorithm:
-    """A GA, screened if the budget is small, whose results are polished."""
-    switches = sum(int(genome.bounds[i][1]) for i in genome.categories)
-    numbers = n - sum(genome.bounds[i][1] > 0 for i in genome.categories)
-    breeding: list[Operator] = [Differential(), MultiScale(rate=min(0.5 / n, 0.2), least=1e-3)]
-    if budget <= _MOST_SCREENED and n <= 100 and switches <= _MOST_SCREENED_OPTIONS:
-        breeding = [Screened(breeding, memory=100)]
-    ga = _differential(_brood(min(0.7 * math.sqrt(budget), 30 + 3 * n, 150)), breeding)
-    climbers, share = _climbers(genome, n, budget, reach=0.2), 0.1
-    if switches:
-        brief = _climbers(genome, n, budget, reach=0.2, most=4 * numbers + 4)
-        climbers = [*brief, Switch(brief), *climbers]
-        # Time for a few rounds of switches, as far as the GA can spare it.
-        share = min(max(40 * numbers * switches / budget, 0.1), math.sqrt(budget) / 60, 0.6)
-    polished = Polish(ga, climbers, share=share)
-    turns: list[tuple[Algorithm, float]] = [(polished, 2)]
-    if not genome.categories:
-        turns.append((CMA(), 1))
-    if _is_wide(genome):
-        turns.insert(0, (Magnified(polished), 2))
-    members, shares = zip(*turns, strict=True)
-    return Restarts(members, shares, growth=1 if switches else 2, stride=stride)
+def _differential(problem: _Problem) -> Algorithm:
+    """Differential evolution, screened by a surrogate if the budget is small."""
+    box, n, budget = problem.box, problem.n, problem.budget
+    breeding: list[Operator] = [Differential()]
+    if box.whole.any():
+        breeding.append(MultiScale(rate=min(0.5 / n, 0.2), least=1e-3))
+        options = box.width[box.unordered].sum()
+        if budget <= _MOST_SCREENED and n <= 100 and options <= _MOST_SCREENED_OPTIONS:
+            breeding = [Screened(breeding, memory=100)]
+    size = max(round(min(0.7 * math.sqrt(budget), 30 + 3 * n, 150)), 8)
+    size += -size % problem.workers
+    return GA(size=size, selection=Everyone(), operators=breeding, replacement=Annealing(heat=0))
+
+
+def _quasi_newton(problem: _Problem, reach: float, ripples: bool = True) -> Climber:
+    abreast = min(max(problem.workers // 5, 1), 8)
+    return QuasiNewton(reach=reach, abreast=abreast, ripples=ripples)

@@ -37,7 +37,8 @@ def derivatives(
         # The next spacing is that at which the curvature just stands out from the rounding.
         cost = -here.scores.item()
         ratios = np.sqrt(3e-15 * abs(cost) / np.abs(front[:, 0] + back[:, 0] - 2 * cost))
-        memory["factors"] = (factors * np.fmax(np.fmin(ratios, 10), 0.1)).clip(0.02, 2000)
+        if here.constraints is None:  # A wider one could span a constraint's kink.
+            memory["factors"] = (factors * np.fmax(np.fmin(ratios, 10), 0.1)).clip(0.02, 2000)
     else:
         front = values_of((yield cube.genes(point + np.diag(ahead), here.genes)))
         slopes = (front - values_of(here)) / ahead[:, None]

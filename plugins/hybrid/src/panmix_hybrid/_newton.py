@@ -11,14 +11,15 @@ from attrs import field, frozen
 from panmix import Asking, Context, Population, measure_noise
 from panmix.arrays import Floats
 from panmix.cube import NUMBERS, UnitCube
-from panmix.fields import number, whole
+from panmix.fields import flag, number, whole
 from panmix_hybrid._climber import Climber, Memory
 from panmix_hybrid._differences import derivatives, values_of
 from panmix_hybrid._quadratic import bfgs, boxed_step
-from panmix_hybrid._sqp import constrained_move
+from panmix_hybrid._sqp import constrained_move, restored
 
-_MOST_VARIABLES = 2000
+MOST_VARIABLES = 2000
 _MOST_TRIES = 12
+_FAR = 0.1
 
 
 @frozen
@@ -35,6 +36,8 @@ class QuasiNewton(Climber):
             nearest hill. A large one suits narrow valleys, since BFGS shrinks a model faster than
             it widens one.
         abreast: How many lengths of a step to try at once. Raise it for many workers.
+        ripples: Whether to climb a small ripple on a larger hill. False ends the climb there, at
+            the cost of one trial in each move, so that a global search can have the budget.
 
     >>> from panmix import minimize
     >>> from panmix_hybrid import Polish, Sample
@@ -48,11 +51,12 @@ class QuasiNewton(Climber):
     revision: ClassVar = 1
     reach: float = field(default=1.0, validator=number(1e-12, 1e6))
     abreast: int = field(default=1, validator=whole(1, 1000))
+    ripples: bool = field(default=True, validator=flag)
 
     def check(self, ctx: Context[Any]) -> None:
-        if (size := UnitCube(ctx.genome, integers=False).size) > _MOST_VARIABLES:
+        if (size := UnitCube(ctx.genome, integers=False).size) > MOST_VARIABLES:
             raise ValueError(
-                f"QuasiNewton takes up to {_MOST_VARIABLES:,} variables, got {size:,}: "
+                f"QuasiNewton takes up to {MOST_VARIABLES:,} variables, got {size:,}: "
                 "use PatternSearch"
             )
 
@@ -81,12 +85,18 @@ class QuasiNewton(Climber):
             there = None
         if there is not None:
             memory |= {"here": there, "last": (point, slopes)}
-            return True
+            memory["ripples in a row"] = (memory.get("ripples in a row", 0) + 1) * memory.get(
+                "rippled", False
+            )
+            return bool(memory["ripples in a row"] < 2)
         # Central differences follow the first failure, and a fresh model the second.
         memory["failures"] += 1
         memory.pop("last", None)
+        if here.constraints is not None:
+            memory["here"] = yield from restored(memory, slopes, cube, ctx.deadline)
         if memory["failures"] > 1:
-            memory["slopes"] = slopes
+            if memory["here"] is here:
+                memory["slopes"] = slopes
             del memory["inverse"]
         return bool(memory["failures"] < 3)
 
@@ -124,4 +134,24 @@ class QuasiNewton(Climber):
                 break
             else:
                 length *= min(factor, 4)
-        return found if start - lowest > 1e-15 * abs(start) else None
+        if found is None or not start - lowest > 1e-15 * abs(start):
+            return None
+        if not self.ripples:
+            memory["rippled"] = yield from _is_ripple(here, found, gradient, cube)
+        return found
+
+
+def _is_ripple(
+    here: Population, there: Population, gradient: Floats, cube: UnitCube
+) -> Asking[bool]:
+    """Whether the cost, far along a short step's line, rises much less than its curvature says."""
+    point = cube.points(here.genes)[0]
+    step = cube.points(there.genes)[0] - point
+    far = _FAR / np.abs(step).max()
+    inside = [times for times in (far, -far) if np.abs(point + times * step - 0.5).max() <= 0.5]
+    if far < 3 or not inside:
+        return False
+    probe = yield cube.genes((point + inside[0] * step)[None], here.genes)
+    start, slope = here.scores.item(), step @ gradient
+    near = start - there.scores.item() - slope
+    return bool(abs(start - probe.scores.item() - slope * inside[0]) < 0.2 * abs(near) * far**2)

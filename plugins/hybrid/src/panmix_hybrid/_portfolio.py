@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -14,13 +14,14 @@ from panmix_hybrid._climber import fittest
 class Portfolio:
     """The accounts of algorithms that take turns: what each has spent, and who found the best.
 
-    It keeps them in `ctx.state`, so make one wherever you need it.
+    It keeps them in `ctx.state`, so make one wherever you need it. None in place of an algorithm
+    is an account for work that the owner does itself.
     """
 
-    def __init__(self, algorithms: Sequence[Algorithm], ctx: Context) -> None:
+    def __init__(self, algorithms: Iterable[Algorithm | None], ctx: Context) -> None:
         self.algorithms, self.ctx = list(algorithms), ctx
         if "spent" not in ctx.state:
-            ctx.state |= {"spent": np.zeros(len(algorithms), int), "leader": None}
+            ctx.state |= {"spent": np.zeros(len(self.algorithms), int), "leader": None}
 
     @property
     def best(self) -> Population | None:
@@ -41,7 +42,9 @@ class Portfolio:
 
     def member(self, index: int) -> Nested:
         """One of the algorithms, in its slot."""
-        return Nested(self.algorithms[index], self.ctx.child(index))
+        algorithm = self.algorithms[index]
+        assert algorithm is not None
+        return Nested(algorithm, self.ctx.child(index))
 
     def run(self, index: int, population: Population | None = None) -> Steps:
         """One step of a member, or without a population a fresh start."""

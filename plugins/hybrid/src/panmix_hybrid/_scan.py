@@ -114,5 +114,16 @@ def _next_points(points: Floats, rises: Floats, cube: UnitCube) -> Floats:
     )
     lowest = np.where(dips, feet, np.inf).argmin(axis=0)
     vertices = points[lowest + 1, axes] + shifts[lowest, axes]
-    chosen: Floats = np.where(dips[lowest, axes] & (len(points) % 4 > 0), vertices, middles)
-    return chosen[None]
+    turn = len(points) % 4
+    chosen: Floats = np.where(dips[lowest, axes] & (turn > 0), vertices, middles)
+    if turn % 2:
+        return chosen[None]
+    # Every other move refines the best point: by its parabola, and by a step into its wider gap.
+    best = rises.argmin(axis=0).clip(1, len(points) - 2)
+    left, right = gaps[best - 1, axes], gaps[best, axes]
+    shift = np.where(right > left, 1, -1) * np.minimum(np.sqrt(left * right), (left + right) / 4)
+    shift = shift if turn else np.fmin(np.fmax(shifts[best - 1, axes], -left / 2), right / 2)
+    coarse = np.maximum(heights[best - 1, axes], heights[best + 1, axes]) > 1e-8 * worthwhile
+    refines = coarse & (abs(shift) > cube.steps / 2 + cube.resolution) & (heights[best, axes] == 0)
+    refined: Floats = np.where(refines, points[best, axes] + shift, middles)[None]
+    return refined

@@ -24,8 +24,7 @@ def constrained_move(
     here, normals = memory["here"], slopes[:, 1:].T
     values = values_of(here)[0]
     _update(memory, point, slopes)
-    # Aim a little inside the boundary, so that rounding leaves the point feasible.
-    margin = np.abs(normals) @ np.maximum(cube.steps / 2, 1e-11)
+    margin = _margin(slopes, cube)
     if (planned := _plan(memory, point, slopes, values[1:], margin, deadline)) is None:
         return None
     step, memory["multipliers"] = planned
@@ -63,6 +62,33 @@ def constrained_move(
         if length * reach < 1e-16:
             break
     return None
+
+
+def restored(memory: Memory, slopes: Floats, cube: UnitCube, deadline: float) -> Asking[Population]:
+    """A point near the current one that violates less, found without regard to the cost."""
+    here, level = memory["here"], slopes * (np.arange(slopes.shape[1]) > 0)
+    plain = memory | {"inverse": np.eye(cube.size)}
+    for _ in range(_MOST_TRIES):
+        if not here.violation.item():
+            break
+        point = cube.points(here.genes)[0]
+        planned = _plan(
+            plain, point, level, here.constraints[0], 2 * _margin(slopes, cube), deadline
+        )
+        if planned is None:
+            break
+        trial = yield cube.genes((point + planned[0])[None], here.genes)
+        if not trial.violation.item() < here.violation.item() / 2:
+            break
+        here = trial
+    restored: Population = here
+    return restored
+
+
+def _margin(slopes: Floats, cube: UnitCube) -> Floats:
+    """How far inside each constraint to aim, so that rounding leaves a point feasible."""
+    margin: Floats = np.maximum(cube.steps / 2, 1e-11) @ np.abs(slopes[:, 1:])
+    return margin
 
 
 def _update(memory: Memory, point: Floats, slopes: Floats) -> None:

@@ -9,9 +9,9 @@ from attrs import field, frozen
 from attrs.validators import optional
 
 from panmix import Asking, Context, together
-from panmix.arrays import Genes
-from panmix.fields import component, rule, whole
-from panmix.traits import Mixed
+from panmix.arrays import Genes, Indices
+from panmix.cube import Box
+from panmix.fields import component, flag, rule, whole
 from panmix_hybrid._climber import Climber, Memory, advance_in_turn, as_climbers
 
 _MOST_OPTIONS = 64
@@ -28,6 +28,8 @@ class Switch(Climber):
         climbers: They refit each switched individual in turn. Keep their `evaluations` low.
         abreast: How many switched individuals are refitted side by side, the best first.
         evaluations: The most for one climb, or None to go on to a local optimum.
+        integers: Whether also to try the next values of each integer, under constraints. Floats
+            that a constraint ties to an integer must be refitted when it changes.
 
     >>> from panmix import Asking, minimize
     >>> from panmix_hybrid import Polish, QuasiNewton, Sample
@@ -45,36 +47,43 @@ class Switch(Climber):
     )
     abreast: int = field(default=4, validator=whole())
     evaluations: int | None = field(default=None, validator=optional(whole(1, 10**18)))
+    integers: bool = field(default=False, validator=flag)
 
     def move(self, memory: Memory, ctx: Context[Any]) -> Asking[bool]:
-        genome: Mixed = ctx.genome
-        options = memory["best"].genes[0, list(genome.categories)].tolist()
-        if climbs := memory.get("climbs"):
-            yield from together([advance_in_turn(self.climbers, climb, ctx) for climb in climbs])
-            memory["climbs"] = [climb for climb in climbs if climb[1]["climbing"]]
-        elif options != memory.get("options"):
-            if not len(trials := _switched(memory["best"].genes, genome, ctx.rng)):
+        box, genes = Box.of(ctx), memory["best"].genes
+        tied = self.integers and memory["best"].constraints is not None
+        columns = np.flatnonzero(box.whole if tied else box.unordered)
+        if (options := genes[0, columns].tolist()) != memory.get("options") and not memory.get(
+            "climbs"
+        ):
+            if not len(trials := _switched(genes, columns, box, ctx.rng)):
                 return False
             tried = yield trials
             memory |= {"options": options, "waiting": tried.best(len(tried))}
-        else:
+            return True
+        if not memory.get("climbs"):
             waiting = memory["waiting"]
             rows = np.arange(len(waiting))
             memory["climbs"] = [
                 [0, self.climbers[0].begin(waiting.take([row]))] for row in rows[: self.abreast]
             ]
             memory["waiting"] = waiting.take(rows[self.abreast :])
-            return bool(len(waiting))
-        return True
+        climbs = memory["climbs"]
+        yield from together([advance_in_turn(self.climbers, climb, ctx) for climb in climbs])
+        memory["climbs"] = [climb for climb in climbs if climb[1]["climbing"]]
+        return bool(climbs)
 
 
-def _switched(genes: Genes, genome: Mixed, rng: np.random.Generator) -> Genes:
-    """Individuals that each differ from this one in one category."""
-    columns = np.array(genome.categories, np.intp)
-    others = np.array([genome.bounds[column][1] for column in columns], np.intp)
+def _switched(genes: Genes, columns: Indices, box: Box, rng: np.random.Generator) -> Genes:
+    """Individuals that each have another option, or the next integer, in one of the columns."""
+    others = np.where(box.unordered, box.width, 2)[columns].astype(np.intp)
     picks = rng.choice(others.sum(), min(others.sum(), _MOST_OPTIONS), replace=False)
     which = np.searchsorted(others.cumsum(), picks, side="right")
+    columns, shifts = columns[which], others.cumsum()[which] - picks
+    old = genes[0, columns]
+    new = np.where(
+        box.unordered[columns], (old + shifts) % (others[which] + 1), old + 2 * shifts - 3
+    )
     trials = genes.repeat(len(picks), 0)
-    cells = np.arange(len(picks)), columns[which]
-    trials[cells] = (trials[cells] + others.cumsum()[which] - picks) % (others[which] + 1)
-    return trials
+    trials[np.arange(len(picks)), columns] = new
+    return np.compress((box.low[columns] <= new) & (new <= box.high[columns]), trials, axis=0)

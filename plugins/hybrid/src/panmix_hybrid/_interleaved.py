@@ -1,0 +1,158 @@
+"""A global search and local optimisers that share one budget as the run goes."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import ClassVar
+
+import numpy as np
+from attrs import field, frozen
+from attrs.validators import deep_iterable
+
+from panmix import Algorithm, Asking, Context, Population, Steps, intercept, measure_noise, together
+from panmix.arrays import Genes
+from panmix.fields import as_floats, component, number, rule, whole
+from panmix_hybrid._climber import Climber, advance_in_turn, as_climbers, fittest, standing
+from panmix_hybrid._portfolio import Portfolio, furthest_behind
+from panmix_hybrid._rounds import offering
+
+_FIRST, _SEARCH, _RANDOM, _BEST = range(4)
+_CLIMBS = [_FIRST, _RANDOM, _BEST]
+_CLIMB = 10  # Evaluations for each gene.
+_CONSTRAINED = 3
+_RECENT = 8  # Moves. A climb is dropped if twice their gain would not bring it level.
+_CLIMBERS = component("begin", "advance")
+_SHARES = rule(lambda shares: len(shares) == 4 and shares[1], "four numbers, the second above 0")
+
+
+@frozen
+class Interleaved:
+    """A memetic portfolio: interleaves a global search with climbs, and drops those that lag.
+
+    Choose it when you do not know whether the objective is smooth. If it is, the first climb
+    solves it quickly; if not, the search soon overtakes that climb and ends it. Later climbs begin
+    at random points and at the search's best. On a noisy objective nothing climbs. The population
+    is the search's, and the best of all is the archive.
+
+    Args:
+        algorithm: The global search.
+        climbers: The local optimisers of a climb. Each goes on from where the one before it ended.
+        first: Those of the first climb, which begins at the best of the first population, if they
+            are others.
+        shares: How to divide the evaluations among the first climb while it lasts, the search,
+            climbs from random points, and climbs from the search's best. Under constraints, where
+            a search by comparisons is slow, each kind gets at least thrice the search's share,
+            unless all are 0.
+        workers: How many evaluations run at once. A `CMA` or `SurrogateCMA` in the search then
+            takes the places that are left in each round.
+        stride: The least evaluations in a generation, which then spans several steps and moves.
+
+    >>> from panmix import minimize
+    >>> from panmix_hybrid import CMA, QuasiNewton
+    >>> from panmix_real import Real
+    >>> hybrid, box = Interleaved(CMA(), QuasiNewton()), Real([(-5, 5)] * 9)
+    >>> minimize(lambda x: x @ x, box, hybrid, evaluations=150, seed=1).value < 1e-9
+    True
+    """
+
+    multiobjective: ClassVar = False
+    algorithm: Algorithm = field(validator=component("start", "step"))
+    climbers: tuple[Climber, ...] = field(converter=as_climbers, validator=_CLIMBERS)
+    first: tuple[Climber, ...] = field(default=(), converter=as_climbers, validator=_CLIMBERS)
+    shares: tuple[float, ...] = field(
+        default=(9, 1, 0.025, 0.025),
+        converter=as_floats,
+        validator=[deep_iterable(number(0)), _SHARES],
+    )
+    workers: int = field(default=1, validator=whole())
+    stride: int = field(default=1, validator=whole())
+
+    def start(self, ctx: Context) -> Steps:
+        state, portfolio = ctx.state, self._portfolio(ctx)
+        state |= {"population": None, "found": None, "origin": None, "climb": None, "opened": False}
+        yield from self._search(portfolio)
+        population: Population = state["population"]
+        return population
+
+    def step(self, population: Population, ctx: Context) -> Steps:
+        state, portfolio = ctx.state, self._portfolio(ctx)
+        _note(population, portfolio)  # Migrants may have arrived.
+        climbs = bool(self.climbers) and not (yield from measure_noise(population, ctx))
+        goal = portfolio.spent.sum() + self.stride
+        for _ in range(self.stride):
+            if (turn := self._turn(portfolio) if climbs else _SEARCH) == _SEARCH:
+                yield from self._search(portfolio)
+            else:
+                move = self._climb(turn, portfolio)
+                yield from intercept(move, partial(self._beside_search, turn, portfolio))
+            if portfolio.spent.sum() >= goal:
+                break
+        latest: Population = state["population"]
+        return latest
+
+    def finished(self, ctx: Context) -> bool:
+        return False
+
+    def _portfolio(self, ctx: Context) -> Portfolio:
+        return Portfolio([None, self.algorithm, None, None], ctx)
+
+    def _turn(self, portfolio: Portfolio) -> int:
+        """Whose turn it is. Only the first climb pauses for the search."""
+        state, shares = portfolio.ctx.state, np.array(self.shares, float)
+        if (found := state["found"]).violation.item() == np.inf:
+            return _SEARCH
+        spent = portfolio.spent.copy()
+        if found.constraints is None:  # A later climb does not pause, so it earns its cost first.
+            spent[[_RANDOM, _BEST]] += _CLIMB * found.genes.size
+        elif shares.sum() > shares[_SEARCH]:
+            shares[_CLIMBS] = np.maximum(shares[_CLIMBS], _CONSTRAINED * shares[_SEARCH])
+        if state["climb"]:
+            return int(state["turn"]) or furthest_behind(spent[:2], shares[:2])
+        shares[_FIRST] *= not state["opened"]
+        shares[_BEST] *= state["origin"] is None or standing(found) > standing(state["origin"])
+        return furthest_behind(spent, shares)
+
+    def _search(self, portfolio: Portfolio, taken: int = 0) -> Asking[None]:
+        """One step of the search, or its start."""
+        steps = portfolio.run(_SEARCH, portfolio.ctx.state["population"])
+        _note((yield from offering(steps, self.workers, taken, portfolio.ctx)), portfolio)
+
+    def _climb(self, turn: int, portfolio: Portfolio) -> Asking[None]:
+        """One move of the climb under way, or of a new one."""
+        ctx, state = portfolio.ctx, portfolio.ctx.state
+        climbers = self.first if self.first and turn == _FIRST else self.climbers
+        if state["climb"] is None:
+            if turn == _RANDOM:
+                origin = yield ctx.genome.sample(1, ctx.rng)
+            else:
+                origin = state["origin"] = state["found"]
+            state.update(climb=[0, climbers[0].begin(origin)], turn=turn, opened=True, recent=[])
+        stage = state["climb"][0]
+        yield from advance_in_turn(climbers, state["climb"], ctx.child(turn))
+        best = state["climb"][1]["best"]
+        portfolio.record(best, turn)
+        recent = state["recent"][-_RECENT:] if stage == state["climb"][0] else []
+        recent = state["recent"] = [*recent, best.scores.item()]
+        lag = (portfolio.best or best).scores.item() - recent[-1]
+        lags = len(recent) > _RECENT and lag > 2 * (recent[-1] - recent[0])
+        if not state["climb"][1]["climbing"] or (lags and best.constraints is None):
+            state["climb"] = None
+
+    def _beside_search(self, turn: int, portfolio: Portfolio, genes: Genes) -> Steps:
+        """Score a climb's batch, beside a step of the search if workers would stand idle."""
+        replies: list[Population] = []
+
+        def own() -> Asking[None]:
+            replies.append((yield genes))
+
+        idle = -len(genes) % self.workers > len(genes) / 20
+        yield from together([own(), self._search(portfolio, len(genes))]) if idle else own()
+        portfolio.spent[turn] += len(genes)
+        return replies[0]
+
+
+def _note(population: Population, portfolio: Portfolio) -> None:
+    """Keep the search's population, and the best that it has had."""
+    state = portfolio.ctx.state
+    state["population"], state["found"] = population, fittest(population, state["found"])
+    portfolio.record(state["found"], _SEARCH)

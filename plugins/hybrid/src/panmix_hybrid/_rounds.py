@@ -1,0 +1,25 @@
+"""Letting a search take the places that a round of parallel evaluations has left."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from panmix import Context, Steps, intercept
+from panmix.arrays import Genes
+
+
+def offering(steps: Steps, workers: int, taken: int, ctx: Context[Any]) -> Steps:
+    """Run a step whose first batch shares its rounds with `taken` other evaluations."""
+
+    def ask(genes: Genes) -> Steps:
+        ctx.shared.pop(offering, None)
+        return (yield genes)
+
+    ctx.shared[offering] = workers, taken
+    return (yield from intercept(steps, ask))
+
+
+def filled(count: int, ctx: Context[Any]) -> int:
+    """The least count from this one up that fills the rounds on offer, if any are."""
+    workers, taken = ctx.shared.get(offering, (1, 0))
+    return int(count + -(count + taken) % workers)
