@@ -1,7 +1,7 @@
 """Several objectives: the book's experiment, the default beside pymoo, and memory.
 
-Usage: python tests/benchmarks/fronts.py [book] [quality] [memory] [--seeds N]
-`quality` needs pymoo, and the reference fronts under PANMIX_DATA.
+Usage: python tests/benchmarks/fronts.py [book] [quality] [constrained] [small] [memory] [--seeds N]
+`quality`, `constrained` and `small` need pymoo. `quality` reads fronts under PANMIX_DATA.
 """
 
 import argparse
@@ -13,13 +13,13 @@ from pathlib import Path
 import numpy as np
 from attrs import evolve
 
-from panmix import GA
+from panmix import GA, Batch, Score, minimize
 from panmix_binary import BitFlip, FixedPoint
 from panmix_multiobjective import ParetoRank, VectorSelection, hypervolume, igd, nsga2, thin, vega
 from panmix_niching import Sharing
 from panmix_operators import Generational, OnePoint, StochasticUniversal, Tournament
 from panmix_problems.fronts import dtlz, kursawe, schaffer, zdt
-from panmix_real import SBX, Polynomial
+from panmix_real import SBX, Polynomial, Real
 
 
 def book_plans():
@@ -108,6 +108,54 @@ def quality(seeds):
         print(f"{name:9}", *(f"{figure:.4f}" for figure in distances + volumes), flush=True)
 
 
+def shares(name, runs, seeds):
+    """Mean hypervolume of each (method, evaluations), as a share of that of all the points."""
+    from pymoo.problems import get_problem
+
+    problem = get_problem(name)
+    fronts = [[method(problem, n, seed) for seed in range(1, seeds + 1)] for method, n in runs]
+    found = np.vstack([front for own in fronts for front in own if front is not None])
+    best = found[thin(found, len(found))]
+    reference = best.max(axis=0) + 0.1 * np.ptp(best, axis=0)
+    volumes = [[0 if f is None else hypervolume(f, reference) for f in own] for own in fronts]
+    return np.mean(volumes, axis=1) / hypervolume(best, reference)
+
+
+def ours_on(problem, evaluations, seed):
+    objective = Batch(lambda x: Score(*problem.evaluate(x, return_values_of=["F", "G"])))
+    genome = Real(np.column_stack([problem.xl, problem.xu]))
+    result = minimize(
+        objective, genome, objectives=problem.n_obj, evaluations=evaluations, seed=seed
+    )
+    return result.front.values if result.feasible else None
+
+
+def pymoo_on(problem, evaluations, seed):
+    from pymoo.algorithms.moo.nsga2 import NSGA2
+    from pymoo.optimize import minimize
+
+    return minimize(problem, NSGA2(), ("n_eval", evaluations), seed=seed).F
+
+
+def compare(names, runs, seeds):
+    print("shares of the hypervolume:", *(f"{method.__name__} {n}" for method, n in runs), sep="  ")
+    rows = []
+    for name in names:
+        rows.append(shares(name, runs, seeds))
+        print(f"{name:12}", *(f"{share:.2f}" for share in rows[-1]), flush=True)
+    print(f"{'mean':12}", *(f"{share:.2f}" for share in np.mean(rows, axis=0)))
+
+
+def constrained(seeds):
+    names = [f"mw{k}" for k in (1, 2, 3, 5, 6, 7, 9, 10, 11, 12, 13)] + ["osy", "welded_beam"]
+    compare(names, [(ours_on, 5000), (ours_on, 10_000), (pymoo_on, 10_000)], seeds)
+
+
+def small(seeds):
+    names = ["zdt1", "zdt2", "zdt3", "zdt6", "welded_beam", "truss2d", "osy", "carside"]
+    compare(names, [(ours_on, 300), (pymoo_on, 600), (pymoo_on, 3000)], seeds)
+
+
 def memory(_):
     for name, problem in {"ZDT1": zdt(1), "DTLZ2": dtlz(2)}.items():
         began = time.process_time()
@@ -117,7 +165,9 @@ def memory(_):
 
 
 if __name__ == "__main__":
-    sections = {section.__name__: section for section in (memory, book, quality)}
+    sections = {
+        section.__name__: section for section in (memory, book, quality, constrained, small)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", default=list(sections))
     parser.add_argument("--seeds", type=int, default=11)

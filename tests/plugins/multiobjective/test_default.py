@@ -4,6 +4,7 @@ import pytest
 import panmix
 from panmix import Batch
 from panmix_binary import Bits, Gray, Letters
+from panmix_multiobjective import hypervolume
 from panmix_permutation import Permutation
 from panmix_real import Choice, Float, Int, Real, Space
 
@@ -58,3 +59,57 @@ def test_five_objectives_reach_every_corner_of_a_sphere():
 def test_small_budgets(evaluations, objectives):
     found = front(lambda x: x, Real([(0, 1)] * objectives), evaluations, objectives)
     assert len(found) and np.array_equal(found.x, found.values)
+
+
+@pytest.mark.parametrize("objectives", [2, 5])
+def test_the_ends_of_a_convex_front_are_reached(objectives):
+    def f(x):
+        return np.square(x[:, None] - np.eye(objectives, 6)).sum(axis=2)
+
+    values = front(Batch(f), Real([(-2, 2)] * 6), 5000, objectives).values
+    assert values.min(axis=0).max() < 1e-3
+
+
+def test_a_small_budget_is_spent_where_a_model_points():
+    def f(x):
+        far = 1 + 9 * x[:, 1:].mean(axis=1)
+        return np.column_stack([x[:, 0], far - np.sqrt(x[:, 0] * far)])
+
+    found = front(Batch(f), Real([(0, 1)] * 10), 150)
+    assert hypervolume(found, [1, 1]) > 0.55  # The whole front has 2/3, and random points 0.
+
+
+@pytest.mark.parametrize("evaluations", [256, 1600])
+@pytest.mark.parametrize("objectives", [2, 4])
+def test_every_round_of_the_workers_is_full(evaluations, objectives):
+    genome = Real([(0, 1)] * 5)
+    run = panmix.Run(genome, objectives=objectives, evaluations=evaluations, workers=32, seed=1)
+    sizes = []
+    for _ in range(evaluations // 32):
+        ids, x = run.ask(32)
+        run.tell(ids, np.square(x[:, :objectives] - x[:, -1:]) + x[:, :objectives][:, ::-1])
+        sizes.append(len(ids))
+    assert np.mean(sizes) > 0.9 * 32 * (1 - 32 / evaluations)  # One round may check for noise.
+
+
+class Interval:
+    """A third party's genome, with no more than the trait promises."""
+
+    traits = ("reals",)
+    bounds = ((0.0, 1.0),) * 3
+
+    def sample(self, n, rng):
+        return rng.random((n, 3))
+
+    def decode(self, genes):
+        return genes
+
+    def encode(self, x):
+        return np.asarray(x, float)
+
+
+@pytest.mark.parametrize("evaluations", [100, 1500])
+def test_a_plain_class_as_the_genome(evaluations):
+    f = Batch(lambda x: panmix.Score(x[:, :2], equalities=x.sum(axis=1) - 1.5))
+    found = front(f, Interval(), evaluations)
+    assert found.feasible.all() and found.values.sum(axis=1).min() < 0.55

@@ -102,3 +102,16 @@ def test_each_objective_may_have_its_own_direction(plain, mixed):
     f, goals = Batch(lambda x: bowl(x) * [1, -1]), {"cost": "min", "life": "max"}
     other = panmix.minimize(f, SQUARE, mixed, objectives=goals, generations=10, seed=1)
     assert np.array_equal(solve(plain, generations=10).front.x, other.front.x)
+
+
+def test_an_archive_keeps_what_a_step_found_before_the_run_ended():
+    class Sweep:
+        def start(self, ctx):
+            for t in np.linspace(0, 1, 50):
+                population = yield np.array([[t, 0]])
+            return population
+
+        step = start
+
+    result = panmix.minimize(Batch(bowl), SQUARE, Archived(Sweep()), objectives=2, evaluations=30)
+    assert len(result.front) == 30

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import ClassVar
-
 import numpy as np
 from attrs import field, frozen
 
@@ -13,10 +11,19 @@ from panmix.draws import blocks
 from panmix.fields import component, whole
 from panmix_multiobjective._dominance import costs_of, nondominated
 
+_BACKLOG = 4  # Within a step, the archive may grow to this many times its size.
+_TRADE_OFF = 0.01  # The least gain for which a loss is worth it (Ikeda et al., 2001).
 _PLAIN = 0.2  # The weight of plain distance in a gap.
 
 
-def _gaps(these: Floats, those: Floats) -> Floats:
+def normalised(costs: Floats) -> Floats:
+    """Each objective from 0 at its best to 1 at its worst."""
+    extent = np.ptp(costs, axis=0)
+    shares: Floats = (costs - costs.min(axis=0)) / np.where(extent, extent, 1)
+    return shares
+
+
+def shifted_gaps(these: Floats, those: Floats, plain: float = _PLAIN) -> Floats:
     """Squared distances that count mostly what each of `these` does better (Li et al., 2014).
 
     Both have a row for each objective. A point that is barely ahead anywhere has a small gap,
@@ -25,7 +32,7 @@ def _gaps(these: Floats, those: Floats) -> Floats:
     gaps = np.zeros((these.shape[1], those.shape[1]))
     for own, other in zip(these, those, strict=True):
         lead = other - own[:, None]
-        np.maximum(lead, -_PLAIN * lead, out=lead)
+        np.maximum(lead, -plain * lead, out=lead)
         gaps += np.square(lead, out=lead)
     return gaps
 
@@ -35,15 +42,14 @@ def spread(costs: Floats, size: int) -> Indices:
     n = len(costs)
     if n <= size:
         return np.arange(n)
-    extent = np.ptp(costs, axis=0)
-    points = ((costs - costs.min(axis=0)) / np.where(extent, extent, 1)).T.copy()
+    points = normalised(costs).T.copy()
     kept, gaps, closest = np.ones(n, bool), np.empty(n), np.empty(n, np.intp)
     bonus = np.zeros(n)
     bonus[costs.argmin(axis=0)] = 2 * len(points)  # The best on each objective go last.
 
     def measure(rows: Indices) -> None:
         for part in blocks(len(rows), 8 * n):
-            table = _gaps(points[:, (own := rows[part])], points)
+            table = shifted_gaps(points[:, (own := rows[part])], points)
             table[:, ~kept] = table[np.arange(len(own)), own] = np.inf
             closest[own], gaps[own] = table.argmin(axis=1), table.min(axis=1) + bonus[own]
 
@@ -78,7 +84,7 @@ class Archived:
     (4, 8)
     """
 
-    revision: ClassVar = 1
+    revision = 1
     algorithm: Algorithm = field(validator=component("start", "step"))
     size: int = field(default=100, validator=whole(1, 100_000))
 
@@ -91,14 +97,15 @@ class Archived:
 
 
 def _archiving(steps: Steps, size: int, ctx: Context) -> Steps:
-    seen = [] if ctx.archive is None else [ctx.archive]
-
     def note(genes: Genes) -> Steps:
-        seen.append((yield genes))
-        return seen[-1]
+        scored = yield genes
+        # The run may end before the step does, so each batch goes in at once.
+        pool = scored if ctx.archive is None else ctx.archive + scored
+        ctx.archive = best_front(pool, size) if len(pool) > _BACKLOG * size else pool
+        return scored
 
     population = yield from intercept(steps, note)
-    ctx.archive = best_front(Population.join(*seen or [population]), size)
+    ctx.archive = best_front(population if ctx.archive is None else ctx.archive, size)
     return population
 
 
@@ -107,4 +114,8 @@ def best_front(pool: Population, size: int) -> Population:
     rows = np.flatnonzero(pool.violation == pool.violation.min(initial=np.finfo(float).max))
     costs = costs_of(pool.scores[rows])
     front = np.flatnonzero(nondominated(costs))
+    if len(front) > size and costs.shape[1] > 3:
+        # With many objectives, a point far behind on one survives on a trifling lead in another.
+        points = normalised(costs[front])
+        front = front[nondominated(points + _TRADE_OFF * points.sum(axis=1, keepdims=True))]
     return pool.take(rows[front[spread(costs[front], size)]])

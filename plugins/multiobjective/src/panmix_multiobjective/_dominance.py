@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from functools import lru_cache
-from typing import ClassVar
 
 import numpy as np
 from attrs import field, frozen
@@ -12,7 +11,7 @@ from panmix import Context, Population
 from panmix.arrays import Floats, Genes, Indices, Mask
 from panmix.fields import number
 
-_MOST_OBJECTIVES = 255  # The limit of moocore.
+MOST_OBJECTIVES = 255  # The limit of moocore.
 
 
 def fronts(costs: Floats) -> Indices:
@@ -77,13 +76,13 @@ def repeats(costs: Floats) -> Mask:
 class ByDominance:
     """A fitness that starts from the fronts."""
 
-    multiobjective: ClassVar = True
-    raw: ClassVar = True
+    multiobjective = True
+    raw = True
 
     def check(self, ctx: Context) -> None:
-        if ctx.objectives > _MOST_OBJECTIVES:
+        if ctx.objectives > MOST_OBJECTIVES:
             raise ValueError(
-                f"{type(self).__name__} ranks by at most {_MOST_OBJECTIVES} objectives, "
+                f"{type(self).__name__} ranks by at most {MOST_OBJECTIVES} objectives, "
                 f"got objectives={ctx.objectives}"
             )
 

@@ -7,7 +7,7 @@ import math
 import numpy as np
 
 from panmix.arrays import Floats, Indices
-from panmix_multiobjective._archive import spread
+from panmix_multiobjective._archive import normalised, spread
 from panmix_multiobjective._dominance import costs_of, nondominated
 from panmix_multiobjective._table import Maximize, PerObjective, Table, Values
 
@@ -98,8 +98,7 @@ def compromise(
     scale = np.ones(costs.shape[1]) if weights is None else table.per_objective("weights", weights)
     if (scale < 0).any() or not scale.any():
         raise ValueError(f"weights must be 0 or more, and not all 0, got {weights!r:.200}")
-    extent = np.ptp(costs, axis=0)
-    shortfalls = (costs - costs.min(axis=0)) / np.where(extent, extent, 1) * (scale / scale.max())
+    shortfalls = normalised(costs) * (scale / scale.max())
     # Rounding keeps a change of units from settling a tie.
     total, worst = shortfalls.sum(axis=1).round(12), shortfalls.max(axis=1).round(12)
     return int(rows[np.lexsort((*costs.T, total, worst))[0]])
@@ -108,7 +107,7 @@ def compromise(
 def thin(values: Values, size: int, *, maximize: Maximize = None) -> Indices:
     """Subset selection: the rows of a few well-spread nondominated points, for a shortlist.
 
-    They are those that `Archived` would keep. Time grows with the square of the front.
+    The best on each objective are among them. Time grows with the square of the front.
 
     Args:
         values: A front or a population, or a table with a column for each objective. The choices

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import ClassVar
-
 import numpy as np
 from attrs import field, frozen
 from attrs.validators import deep_iterable
@@ -48,8 +46,8 @@ class WeightedSum:
     {'ribs': 3}
     """
 
-    multiobjective: ClassVar = True
-    raw: ClassVar = True
+    multiobjective = True
+    raw = True
     weights: tuple[float, ...] = field(
         default=(),
         converter=as_floats,
@@ -90,8 +88,8 @@ class GoalDistance:
     {'ribs': 6}
     """
 
-    multiobjective: ClassVar = True
-    raw: ClassVar = True
+    multiobjective = True
+    raw = True
     goal: tuple[float, ...] = field(converter=as_floats, validator=deep_iterable(number()))
 
     def check(self, ctx: Context) -> None:
