@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from panmix import Batch, Run, minimize
-from panmix_permutation import Adjacency, Ordinal, Permutation
+from panmix_permutation import Adjacency, Ordinal, Permutation, Reversal, Swap
 from panmix_recipes import default, plain_ga
 
 N = 30
@@ -26,19 +26,16 @@ def test_each_coding_finds_the_ring(coding, plain):
     assert minimize(Batch(around), coding(N), algorithm, **options).value <= shortest
 
 
-@pytest.mark.parametrize(("objective", "favoured"), [(misplaced, {"Swap"}), (around, {"Reversal"})])
+@pytest.mark.parametrize(("objective", "favoured"), [(misplaced, Swap), (around, Reversal)])
 def test_the_default_learns_which_move_suits(objective, favoured):
-    weights = 0
-    for seed in range(10):
-        run = Run(
-            Permutation(N), default(Permutation(N), evaluations=600), evaluations=600, seed=seed
-        )
+    annealer, tries = default(Permutation(N), evaluations=5000), 0
+    for seed in range(8):
+        run = Run(Permutation(N), annealer, evaluations=300, seed=seed)
         while not run.done:
             ids, x = run.ask()
             run.tell(ids, objective(x))
-        weights += run.context.child("algorithm").child("operators").child(0).state["weights"]
-    moves = run.algorithm.operators[0].operators
-    assert type(moves[weights.argmax()]).__name__ in favoured
+        tries += run.context.child("algorithm").child("moves").state["tries"]
+    assert isinstance(annealer.moves[tries.argmax()], favoured)
 
 
 @pytest.mark.parametrize("n", [1, 2, 3])
@@ -47,9 +44,27 @@ def test_the_least_orderings(n, limit):
     assert minimize(Batch(misplaced), Permutation(n), seed=1, **limit).value == 0
 
 
-def test_a_larger_budget_gets_more_lineages():
-    small, large = (default(Permutation(N), evaluations=budget) for budget in (1000, 1_000_000))
-    assert small.size < large.size
+@pytest.mark.parametrize(
+    ("limit", "cap"),
+    [
+        ({"patience": 30}, {"evaluations": 10**7}),
+        ({"patience": 30}, {"generations": 10**6}),
+        ({"patience": 30}, {"seconds": 3600}),
+        ({"target": 6.3, "generations": 100}, {"evaluations": 10**7}),
+        ({"target": 6.3, "generations": 100}, {"seconds": 3600}),
+    ],
+)
+def test_a_cap_that_is_never_reached_changes_nothing(limit, cap):
+    alone, capped = (
+        minimize(Batch(around), Permutation(N), seed=1, **limit, **more) for more in ({}, cap)
+    )
+    assert (capped.value, capped.evaluations) == (alone.value, alone.evaluations)
+
+
+@pytest.mark.parametrize("cap", [{"evaluations": 10**8}, {"generations": 10**7}, {"seconds": 3600}])
+def test_a_far_cap_does_not_delay_a_target(cap):
+    result = minimize(Batch(around), Permutation(N), target=6.3, seed=1, **cap)
+    assert result.evaluations < 20_000
 
 
 @pytest.mark.parametrize("limit", [{"generations": 100}, {"patience": 20}])

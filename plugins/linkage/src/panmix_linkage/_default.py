@@ -10,9 +10,10 @@ from panmix.traits import traits_of
 from panmix_binary import BalancedFlip, BitFlip, LetterMutation
 from panmix_hybrid import Relay
 from panmix_linkage import IfNoisy, Pyramid
-from panmix_operators import AdaptivePenalty, Generational, Tournament, Truncation, Uniform
+from panmix_operators import AdaptivePenalty, Generational, Tournament, Truncation, Uniform, annealer_for
 
 _GENERATION = 48
+_BATCH = 16
 
 
 def operators(genome: Genome) -> list[Operator]:
@@ -21,14 +22,14 @@ def operators(genome: Genome) -> list[Operator]:
 
 
 def algorithm(genome: Genome, plan: Plan) -> Algorithm:
-    """The default for this kind of genome."""
-    evaluations = plan.evaluations
-    return IfNoisy(_for_noise(genome, evaluations), otherwise=_for_exact_scores(genome))
+    """Linkage learning, for deception, in a relay with a search for constraints and plateaus."""
+    return IfNoisy(_for_noise(genome, plan), otherwise=_for_exact_scores(genome, plan))
 
 
-def _for_noise(genome: Genome, evaluations: int | None) -> Algorithm:
+def _for_noise(genome: Genome, plan: Plan) -> Algorithm:
     """A GA in which no lucky score lives on, with half the turns left for linkage learning."""
-    size = min(max(round(math.sqrt(evaluations or 10_000) / 2), 16), _GENERATION)
+    size = min(max(round(math.sqrt(plan.evaluations or 10_000) / 2), 16), _GENERATION)
+    size = _whole_rounds(size, plan)
     ga = GA(
         size=size,
         fitness=[AdaptivePenalty()],
@@ -36,20 +37,31 @@ def _for_noise(genome: Genome, evaluations: int | None) -> Algorithm:
         operators=[Uniform(rate=1.0), operators(genome)[1]],
         replacement=Generational(elites=0),
     )
-    return Relay([ga, Pyramid(generation=size)])
+    return Relay([ga, _pyramid(size, plan)])
 
 
-def _for_exact_scores(genome: Genome) -> Algorithm:
-    """Linkage learning, for deception, in a relay with a small GA, for constraints and plateaus.
+def _for_exact_scores(genome: Genome, plan: Plan) -> Algorithm:
+    """Bits favour the pyramid, which alone can leave a deep local optimum, over a small GA.
 
-    Neither has a setting that depends on the budget. While neither gains, four turns in five go
-    to the pyramid, which alone can leave a deep local optimum.
+    Letters are more often assignments under constraints, where annealing needs most of the turns.
     """
+    generation = _whole_rounds(_GENERATION, plan)
+    if "bits" not in traits_of(genome):
+        return Relay([_pyramid(generation, plan), annealer_for(genome, plan)], weights=[2, 6])
     ga = GA(
         size=12,
         fitness=[AdaptivePenalty()],
         selection=Tournament(size=2),
-        operators=[Uniform(), BalancedFlip()] if "bits" in traits_of(genome) else operators(genome),
-        replacement=Truncation(children=_GENERATION),
+        operators=[Uniform(), BalancedFlip()],
+        replacement=Truncation(children=generation),
     )
-    return Relay([Pyramid(generation=_GENERATION), ga], weights=[2, 0.5])
+    return Relay([_pyramid(generation, plan), ga], weights=[2, 0.5])
+
+
+def _pyramid(generation: int, plan: Plan) -> Pyramid:
+    return Pyramid(batch=min(_whole_rounds(_BATCH, plan), 10_000), generation=generation)
+
+
+def _whole_rounds(evaluations: int, plan: Plan) -> int:
+    """At least so many, and as many for each worker."""
+    return evaluations + -evaluations % plan.workers

@@ -1,9 +1,12 @@
-"""Selection, fitness scaling, penalties, cut crossovers and replacement, for any genome."""
+"""Selection, fitness scaling, penalties, crossovers, replacement and annealing, for any genome."""
 
 from panmix_operators._adaptive import Adaptive
+from panmix_operators._annealer import Annealer
 from panmix_operators._annealing import Annealing
 from panmix_operators._cuts import MultiPoint, OnePoint, Uniform, cross_at, swap
 from panmix_operators._default import plain_ga
+from panmix_operators._move_sets import MoveSet, annealer_for, moves_for
+from panmix_operators._moves import Creep, Exchange, Reassign
 from panmix_operators._penalties import AdaptivePenalty, DiscontinuousPenalty, QuadraticPenalty
 from panmix_operators._proportional import (
     DeterministicSampling,
@@ -27,10 +30,11 @@ from panmix_operators._unrepeated import Unrepeated
 from panmix_operators._wheel import nonnegative, probabilities
 
 __all__ = [
-    "Adaptive", "AdaptivePenalty", "Annealing", "DeterministicSampling", "DiscontinuousPenalty",
-    "Everyone", "ExpectedValue", "FixedBound", "GenerationGap", "Generational", "LinearScaling",
-    "MultiPoint", "OnePoint", "PowerLaw", "QuadraticPenalty", "Racing", "Ranking", "Roulette",
-    "SigmaRule", "SigmaTruncation", "SteadyState", "StochasticRemainder", "StochasticUniversal",
-    "Tournament", "Truncation", "TruncationSelection", "Uniform", "Unrepeated", "Wetzel", "Window",
-    "cross_at", "nonnegative", "plain_ga", "probabilities", "swap",
+    "Adaptive", "AdaptivePenalty", "Annealer", "Annealing", "Creep", "DeterministicSampling",
+    "DiscontinuousPenalty", "Everyone", "Exchange", "ExpectedValue", "FixedBound", "GenerationGap",
+    "Generational", "LinearScaling", "MoveSet", "MultiPoint", "OnePoint", "PowerLaw",
+    "QuadraticPenalty", "Racing", "Ranking", "Reassign", "Roulette", "SigmaRule", "SigmaTruncation",
+    "SteadyState", "StochasticRemainder", "StochasticUniversal", "Tournament", "Truncation",
+    "TruncationSelection", "Uniform", "Unrepeated", "Wetzel", "Window", "annealer_for", "cross_at",
+    "moves_for", "nonnegative", "plain_ga", "probabilities", "swap",
 ]  # fmt: skip

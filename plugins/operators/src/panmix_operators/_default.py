@@ -1,11 +1,12 @@
-"""The plain GA, which is the default for a genome that has only operators."""
+"""The default for a genome that has only operators, and the plain GA."""
 
 from __future__ import annotations
 
 import math
 
-from panmix import GA, Genome
+from panmix import GA, Algorithm, Genome
 from panmix.defaults import Plan, operators_for
+from panmix_operators._move_sets import annealer_for, moves_for
 from panmix_operators._ranked import Tournament
 from panmix_operators._replacement import Truncation
 
@@ -35,8 +36,11 @@ def plain_ga(genome: Genome, evaluations: int | None = None) -> GA:
     )
 
 
-def algorithm(genome: Genome, plan: Plan) -> GA:
-    """The plain GA, for any genome that has operators."""
+def algorithm(genome: Genome, plan: Plan) -> Algorithm:
+    """Annealing. Crossover alone needs a population, and gets the plain GA."""
+    moves = moves_for(genome)
+    if any(move.arity == 1 for move in moves.moves):
+        return annealer_for(genome, plan, moves)
     return plain_ga(genome, plan.evaluations)
 
 

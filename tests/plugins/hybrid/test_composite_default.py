@@ -1,0 +1,57 @@
+import numpy as np
+
+import panmix
+from panmix import Batch, Mutation, Score
+from panmix.testing import check_component
+from panmix_binary import Bits, Subset
+from panmix_permutation import Permutation
+from panmix_real import Branch, Float, Int, Real, Repeated, Space, WithOperators
+from panmix_recipes import default
+from small_runs import Counted
+
+SPACE = Space(order=Permutation(8), on=Bits(10), x=Real([(-2, 2)] * 6))
+
+
+def valley(p):
+    x = p["x"]
+    narrow = (100 * (x[:, 1:] - x[:, :-1] ** 2) ** 2 + (1 - x[:, :-1]) ** 2).sum(axis=1)
+    return narrow + (p["order"] != np.arange(8)).sum(axis=1) + p["on"].sum(axis=1)
+
+
+def test_the_real_numbers_are_climbed_to_the_bottom_of_a_narrow_valley():
+    runs = [panmix.minimize(Batch(valley), SPACE, evaluations=3000, seed=s) for s in range(3)]
+    assert np.median([run.value for run in runs]) < 1e-6
+
+
+def test_a_constraint_across_parts_is_met_on_its_boundary():
+    def f(p):
+        return Score(p["x"] @ p["x"] + 0.3 * len(p["picks"]), [3 - p["x"].sum() - len(p["picks"])])
+
+    space = Space(picks=Subset(9, (0, 2)), x=Real([(0, 2)] * 4))
+    result = panmix.minimize(f, space, evaluations=1500, seed=1)
+    assert result.feasible
+    assert result.value < 0.85 + 1e-4
+
+
+def test_a_part_is_changed_only_by_the_operators_that_were_set_for_it():
+    turned = WithOperators(Permutation(6), Mutation(lambda x, rng: np.roll(x, 1)))
+    f = Counted(lambda p: p["order"] @ np.arange(6) + p["x"])
+    start = [{"order": np.arange(6), "x": x} for x in np.linspace(0.1, 1, 10)]
+    panmix.minimize(f, Space(order=turned, x=Float(0, 1)), start=start, evaluations=200, seed=1)
+    assert {tuple(p["order"]) for p in f.x} == {tuple(np.roll(range(6), k)) for k in range(6)}
+
+
+def test_branches_and_lists_are_searched():
+    def f(p):
+        if p["kind"] == "bits":
+            return 3 + p["on"].sum()
+        return abs(sum(p["layers"]) - 30) + len(p["layers"]) / 2
+
+    layers = Space(layers=Repeated(Int(1, 10), length=(1, 6)))
+    space = Space(kind=Branch(bits=Space(on=Bits(5)), stack=layers))
+    runs = [panmix.minimize(f, space, evaluations=1500, seed=seed) for seed in range(3)]
+    assert np.median([run.value for run in runs]) == 1.5
+
+
+def test_it_conforms():
+    check_component(default(SPACE, evaluations=600), SPACE)
