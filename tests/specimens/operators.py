@@ -1,6 +1,14 @@
 from panmix import registry
 from panmix_binary import BitFlip, Bits
-from panmix_operators import Adaptive, Annealer, Creep, DiscontinuousPenalty, Exchange, Reassign, Uniform
+from panmix_operators import (
+    Adaptive,
+    Annealer,
+    Creep,
+    DiscontinuousPenalty,
+    Exchange,
+    Reassign,
+    Uniform,
+)
 from panmix_real import Real
 from specimens import Specimen
 
@@ -9,7 +17,9 @@ SPECIMENS = {
     for entry in registry.entries()
     if entry.package == "panmix-operators"
 } | {
-    "algorithms/annealer": lambda n: Specimen(Annealer([Reassign(), Exchange()], combine=True), Bits(n)),
+    "algorithms/annealer": lambda n: Specimen(
+        Annealer([Reassign(), Exchange()], combine=True), Bits(n)
+    ),
     "operators/creep": lambda n: Specimen(Creep(), Real([(-1, 2)] * n)),
     "fitnesses/discontinuous-penalty": lambda n: Specimen(DiscontinuousPenalty(5), Bits(n)),
     "operators/adaptive": lambda n: Specimen(Adaptive([Uniform(), BitFlip()]), Bits(n)),

@@ -1,3 +1,5 @@
+from itertools import zip_longest
+
 import numpy as np
 
 import panmix
@@ -45,12 +47,13 @@ def test_branches_and_lists_are_searched():
     def f(p):
         if p["kind"] == "bits":
             return 3 + p["on"].sum()
-        return abs(sum(p["layers"]) - 30) + len(p["layers"]) / 2
+        return sum(abs(a - b) for a, b in zip_longest(p["layers"], [2, 9, 4], fillvalue=0)) / 30
 
     layers = Space(layers=Repeated(Int(1, 10), length=(1, 6)))
     space = Space(kind=Branch(bits=Space(on=Bits(5)), stack=layers))
-    runs = [panmix.minimize(f, space, evaluations=1500, seed=seed) for seed in range(3)]
-    assert np.median([run.value for run in runs]) == 1.5
+    start = [{"kind": "bits", "on": [1] * 5}] * 10
+    result = panmix.minimize(f, space, start=start, evaluations=1500, target=0, seed=1)
+    assert result.x == {"kind": "stack", "layers": [2, 9, 4]}
 
 
 def test_it_conforms():

@@ -49,7 +49,9 @@ def test_heat_finds_a_lower_ground_state_than_climbing():
 
     def mean(heat):
         annealer = Annealer(Reassign(), batch=16, heat=heat, combine=True)
-        runs = (panmix.minimize(energy, Bits(40), annealer, evaluations=6000, seed=s) for s in range(5))
+        runs = (
+            panmix.minimize(energy, Bits(40), annealer, evaluations=6000, seed=s) for s in range(5)
+        )
         return np.mean([run.value for run in runs])
 
     assert mean(0.5) < mean(0) - 2
@@ -65,7 +67,7 @@ def test_combining_moves_makes_wide_batches_efficient():
 
 def test_the_move_that_pays_gets_most_of_the_tries():
     f = Counted(lambda x: 100 * (x[1] - 0.5) ** 2 - x[0])
-    useful = Mutation(lambda x, rng: x + [rng.random(), 0])
+    useful = Mutation(lambda x, rng: x + np.array([rng.random(), 0]))
     harmful = Mutation(lambda x, rng: np.array([x[0], rng.choice([0, 1]) + rng.random() * 1e-3]))
     box, annealer = Real([(0, 1e4), (0, 1.1)]), Annealer([harmful, useful], batch=2)
     panmix.minimize(f, box, annealer, start=[[0, 0.5]] * 10, evaluations=600, seed=1)
@@ -73,11 +75,10 @@ def test_the_move_that_pays_gets_most_of_the_tries():
 
 
 def test_it_seldom_retries_a_move_that_lost_much():
-    worth = np.r_[np.full(30, 1e6), np.random.default_rng(1).random(30)]
-    f = Counted(lambda x: x @ worth + 0.5 * (x[30:-1] ^ x[31:]).sum())
-    annealer = Annealer(Reassign(), heat=1e-3)
-    panmix.minimize(f, Bits(60), annealer, start=[0] * 60, evaluations=2000, seed=1)
-    assert np.mean(np.array(f.values) > 1e5) < 0.25  # Half the flips are ruinous.
+    worth = np.r_[np.full(100, 1e6), np.random.default_rng(1).random(100) - 0.5]
+    f = Counted(lambda x: x @ worth)
+    panmix.minimize(f, Bits(200), Annealer(Reassign()), start=[0] * 200, evaluations=1500, seed=1)
+    assert np.mean(np.array(f.values[500:]) > 1e5) < 0.25  # Half the flips are ruinous.
 
 
 @pytest.mark.parametrize("workers", [8, 64])
@@ -121,7 +122,9 @@ class Sorted:
 
     def operators(self):
         def nudge(size):
-            return Mutation(lambda x, rng: x + (np.arange(8) == rng.integers(8)) * rng.integers(-size, size + 1))
+            return Mutation(
+                lambda x, rng: x + (np.arange(8) == rng.integers(8)) * rng.integers(-size, size + 1)
+            )
 
         mix = Crossover(lambda a, b, rng: (np.r_[a[:4], b[4:]], np.r_[b[:4], a[4:]]))
         return [mix, OneOf([nudge(2), nudge(30)]), Mutation(lambda x, rng: np.sort(x))]

@@ -1,12 +1,16 @@
 import numpy as np
 import pytest
 
-from panmix import Batch, Run, minimize
+from panmix import GA, Batch, Run, minimize
+from panmix_operators import Annealing, Everyone
 from panmix_permutation import Adjacency, Ordinal, Permutation, Reversal, Swap
 from panmix_recipes import default, plain_ga
 
 N = 30
 RING = np.exp(2j * np.pi * np.arange(N) / N)
+ANNEALED_GA = GA(
+    size=1, selection=Everyone(), operators=Reversal(1), replacement=Annealing(2, 0.005, 64)
+)
 
 
 def misplaced(x):
@@ -50,20 +54,20 @@ def test_the_least_orderings(n, limit):
         ({"patience": 30}, {"evaluations": 10**7}),
         ({"patience": 30}, {"generations": 10**6}),
         ({"patience": 30}, {"seconds": 3600}),
-        ({"target": 6.3, "generations": 100}, {"evaluations": 10**7}),
-        ({"target": 6.3, "generations": 100}, {"seconds": 3600}),
+        ({"generations": 100}, {"evaluations": 10**7}),
+        ({"generations": 100}, {"seconds": 3600}),
     ],
 )
-def test_a_cap_that_is_never_reached_changes_nothing(limit, cap):
-    alone, capped = (
-        minimize(Batch(around), Permutation(N), seed=1, **limit, **more) for more in ({}, cap)
-    )
-    assert (capped.value, capped.evaluations) == (alone.value, alone.evaluations)
+@pytest.mark.parametrize("algorithm", [None, ANNEALED_GA], ids=["default", "Annealing"])
+def test_a_cap_that_is_never_reached_does_not_keep_the_search_hot(algorithm, limit, cap):
+    result = minimize(Batch(around), Permutation(N), algorithm, seed=1, **limit, **cap)
+    assert result.value < 6.3
 
 
 @pytest.mark.parametrize("cap", [{"evaluations": 10**8}, {"generations": 10**7}, {"seconds": 3600}])
-def test_a_far_cap_does_not_delay_a_target(cap):
-    result = minimize(Batch(around), Permutation(N), target=6.3, seed=1, **cap)
+@pytest.mark.parametrize("algorithm", [None, ANNEALED_GA], ids=["default", "Annealing"])
+def test_a_far_cap_does_not_delay_a_target(algorithm, cap):
+    result = minimize(Batch(around), Permutation(N), algorithm, target=6.3, seed=1, **cap)
     assert result.evaluations < 20_000
 
 

@@ -10,7 +10,14 @@ from panmix.traits import traits_of
 from panmix_binary import BalancedFlip, BitFlip, LetterMutation
 from panmix_hybrid import Relay
 from panmix_linkage import IfNoisy, Pyramid
-from panmix_operators import AdaptivePenalty, Generational, Tournament, Truncation, Uniform, annealer_for
+from panmix_operators import (
+    AdaptivePenalty,
+    Generational,
+    Tournament,
+    Truncation,
+    Uniform,
+    annealer_for,
+)
 
 _GENERATION = 48
 _BATCH = 16

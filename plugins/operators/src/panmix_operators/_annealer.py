@@ -38,7 +38,7 @@ class Annealer:
         weights: How much each move is tried before its worth is known. Equal by default.
         batch: How many neighbours are evaluated side by side.
         heat: The first temperature, as a multiple of the typical loss of a move. It is lower
-            with under 150 evaluations for each gene. With 0 the search only climbs.
+            where the budget is under 60 tries of each neighbour. With 0 the search only climbs.
         combine: Whether accepted moves that change different genes may be made together, which
             makes wide batches efficient. The result must then always be a valid individual.
 
@@ -60,7 +60,7 @@ class Annealer:
         default=(), converter=as_floats, validator=deep_iterable(positive)
     )
     batch: int = field(default=8, validator=whole(1, 1_000_000), kw_only=True)
-    heat: float = field(default=0.2, validator=number(0, 1000), kw_only=True)
+    heat: float = field(default=0.25, validator=number(0, 1000), kw_only=True)
     combine: bool = field(default=False, validator=flag, kw_only=True)
 
     def __attrs_post_init__(self) -> None:
@@ -88,16 +88,18 @@ class Annealer:
         ctx.population = population
         genes = state["current"].genes.size
         cooling = Cooling(self.heat, genes, ctx.child("cooling"))
+        neighbourhood = Neighbourhood(self.moves, self.weights, ctx.child("moves"))
         chain = MarkovChain(
-            temperature=cooling.temperature(self._phase(cooling, ctx)),
+            temperature=cooling.temperature(self._phase(cooling, neighbourhood, ctx)),
             typical_loss=cooling.typical_loss,
-            neighbourhood=Neighbourhood(self.moves, self.weights, ctx.child("moves")),
+            neighbourhood=neighbourhood,
             memory=MoveMemory(genes, ctx.child("memory")),
             weights=PenaltyWeights(cooling.horizon, ctx.child("weights")),
             combine=self.combine,
             ctx=ctx,
         )
-        for _ in range(min(max(_GENERATION // self.batch, 1), _MOST_BATCHES)):
+        batches, before = min(max(_GENERATION // self.batch, 1), _MOST_BATCHES), ctx.evaluations
+        for _ in range(batches):
             if not (yield from chain.advance(self.batch)):
                 break
         scored = Population.join(state["current"], *chain.scored)
@@ -107,13 +109,15 @@ class Annealer:
                 state[name] = best
         discrete, continuous = (np.concatenate([[], *chain.losses[kind]]) for kind in (True, False))
         cooling.note(discrete, continuous, len(scored), state["record"])
+        cooling.thaw(min(chain.singles, ctx.evaluations - before) / (batches * self.batch))
         memory = min(max(0.03 * cooling.horizon, 200), 3000)
-        chain.neighbourhood.fade(max(1 - len(scored) / memory, 0.5))
+        neighbourhood.fade(max(1 - len(scored) / memory, 0.5))
         return _admit(state["current"] if ctx.noise else best, population, bool(ctx.noise))
 
-    def _phase(self, cooling: Cooling, ctx: Context) -> float:
+    def _phase(self, cooling: Cooling, neighbourhood: Neighbourhood, ctx: Context) -> float:
         """How far the round has got. Its quench starts from the best point that it has seen."""
-        state, (phase, afresh) = ctx.state, cooling.advance()
+        state = ctx.state
+        phase, afresh = cooling.advance(lambda: neighbourhood.size(state["current"].genes))
         if afresh:
             state["round_best"] = state["current"]
         if phase >= QUENCH and not state["quenching"] and not ctx.noise:

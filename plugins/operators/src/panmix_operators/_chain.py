@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import partial
 
 import numpy as np
 from attrs import define, evolve, field
@@ -10,7 +11,7 @@ from attrs import define, evolve, field
 from panmix import Asking, Context, Population
 from panmix.arrays import Floats, Genes, Indices, Mask
 from panmix_operators._move_memory import Keys, MoveMemory, move_keys
-from panmix_operators._neighbours import Draw, Neighbourhood
+from panmix_operators._neighbours import Draw, Neighbourhood, is_discrete
 from panmix_operators._weights import PenaltyWeights
 
 _MOST_REWARD = 10.0  # In typical losses, so that one lucky move does not decide the shares.
@@ -42,6 +43,7 @@ class MarkovChain:
     typical_loss: float
     combine: bool
     ctx: Context
+    singles: int = 0  # How many neighbours were one move away.
     scored: list[Population] = field(factory=list)
     losses: dict[bool, list[Floats]] = field(factory=lambda: {True: [], False: []})
 
@@ -58,6 +60,7 @@ class MarkovChain:
         asked = [draw.made[draw.rows] for draw in draws]
         scored = yield np.concatenate(asked if combined is None else [*asked, combined])
         self.scored.append(scored)
+        self.singles += sum(len(draw.rows) for draw in draws if draw.move is not None)
 
         everyone = scored + current
         count, keys = sum(map(len, asked)), np.concatenate([draw.keys for draw in draws])
@@ -91,15 +94,16 @@ class MarkovChain:
         with np.errstate(all="ignore"):
             penalty = self.weights.penalties(self.ctx.state["current"]).item()
 
-        def screen(keys: Keys, move: int) -> Mask:
+        def screen(keys: Keys, move: int | None) -> Mask:
             worth, lost = self.memory.screen(
                 key, keys, self.temperature, penalty, self.ctx.noise or 0.0
             )
-            self.losses[True].append(lost) if discrete[move] else None
+            if move is not None:
+                self.losses[self.ctx.state["discrete"][move]].append(lost)
             return worth
 
-        discrete = self.ctx.state["discrete"]
-        return self.neighbourhood.draw(genes, count, screen)
+        recall = partial(self.memory.recall, unknown=self.typical_loss)
+        return self.neighbourhood.draw(genes, count, screen, recall)
 
     def _learn(
         self, draws: list[Draw], origin: Genes, key: Keys, plain: Floats, losses: Floats
@@ -107,7 +111,8 @@ class MarkovChain:
         """Let the memory, the choice of moves and the moves themselves hear what was lost."""
         self.memory.note(key, np.concatenate([draw.keys for draw in draws]), plain, losses)
         chance = np.exp(np.minimum(-losses / (self.temperature or 1e-300), 0))
-        rewards = np.minimum(np.abs(losses), _MOST_REWARD * self.typical_loss or 1.0) * chance
+        sizes = np.abs(losses) / self.typical_loss if self.typical_loss else losses != 0
+        rewards = np.minimum(sizes, _MOST_REWARD) * chance
         slack = _LENIENCE * self.temperature * self.ctx.rng.standard_exponential(len(losses))
         gains, first = np.where(losses == 0, 0.0, slack - losses), 0
         for draw in draws:
@@ -115,7 +120,7 @@ class MarkovChain:
             self.neighbourhood.credit(draw, float(rewards[rows].sum()))
             self.neighbourhood.teach(draw, origin, gains[rows])
             if draw.move is not None:
-                discrete = _is_discrete(origin, draw.made[draw.rows[:1]])
+                discrete = is_discrete(origin, draw.made[draw.rows[:1]])
                 self.ctx.state["discrete"][draw.move] = discrete
                 self.losses[discrete].append(plain[rows])
 
@@ -136,13 +141,6 @@ class MarkovChain:
 def _sound(losses: Floats) -> Floats:
     """A difference between two failures is no gain."""
     return np.fmin(losses, np.inf)
-
-
-def _is_discrete(origin: Genes, neighbour: Genes) -> bool:
-    if neighbour.dtype.kind in "biu":
-        return True
-    changed = neighbour[neighbour != origin]
-    return bool((changed == np.rint(changed)).all())
 
 
 def _means(scored: Population, each: Population) -> Population:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -15,8 +16,9 @@ _MOST_LOSSES = 1024
 _COOLED = 0.35  # The temperature at which the quench begins, as a fraction of the first,
 _QUENCHED = 0.01  # and that at which it ends, as a fraction of that.
 _REAL_GAIN = 0.03  # Of the typical loss. Lesser gains do not prolong a descent.
-_AMPLE = 150  # With fewer evaluations than this for each gene, a round starts cooler.
-_SWEEPS = 15  # A round settles in about this many tries of each pair of genes.
+_NOVELTY = 0.5
+_MOST_BOOST = 1000.0
+_SWEEPS = 60  # A round settles in this many tries of each neighbour. A shorter one is cooler.
 _LEAST_ROUND = 2000
 
 
@@ -31,7 +33,8 @@ class Cooling:
         self._heat, self._genes, self._ctx, self._state = heat, genes, ctx, ctx.state
         if not ctx.state:
             ctx.state.update(tries=0, gained=0, standing=(-math.inf, 0.0), round=None, length=0.0)
-            ctx.state.update(discrete=np.empty(0), continuous=np.empty(0))
+            ctx.state.update(neighbours=1.0)
+            ctx.state.update(discrete=np.empty(0), continuous=np.empty(0), boost=1.0)
 
     @property
     def horizon(self) -> float:
@@ -62,7 +65,12 @@ class Cooling:
         if (-violation, score - _REAL_GAIN * self.typical_loss) > state["standing"]:
             state.update(gained=state["tries"], standing=(-violation, score))
 
-    def advance(self) -> tuple[float, bool]:
+    def thaw(self, novelty: float) -> None:
+        """Heat a search that has frozen: under half its single moves lead to new points."""
+        boost = self._state["boost"] * (1 + (_NOVELTY - novelty) / 2)
+        self._state["boost"] = min(max(boost, 1.0), _MOST_BOOST)
+
+    def advance(self, count_neighbours: Callable[[], float]) -> tuple[float, bool]:
         """The phase of the round, from 0 to 1, and whether it is a fresh try among several."""
         state, ctx = self._state, self._ctx
         gaining = state["tries"] - state["gained"] < 2 * self._genes + 50
@@ -75,22 +83,24 @@ class Cooling:
             same_clock = by_progress == bool(ctx.progress)
             if same_clock and (phase < 1 or end == 1 or (gaining and not by_progress)):
                 return min(max(phase, 0.0), 1.0), False
+        state["neighbours"] = count_neighbours()
         return 0.0, self._begin_round()
 
     def temperature(self, phase: float) -> float:
         """It starts at a fraction of the typical loss. It is 0 in a descent."""
-        first = self._heat * self.typical_loss * (phase < 1)
-        first *= min(self._state["length"] / (_AMPLE * self._genes), 1) ** 2
+        first = self._heat * self.typical_loss * self._state["boost"] * (phase < 1)
+        first *= math.sqrt(min(self._state["length"] / (_SWEEPS * self._state["neighbours"]), 1))
         quenched = max(phase - QUENCH, 0) / (1 - QUENCH)
         return float(first * _COOLED ** min(phase / QUENCH, 1) * _QUENCHED**quenched)
 
     def _begin_round(self) -> bool:
         state, progress = self._state, min(self._ctx.progress, 1 - 1e-9)
+        state["boost"] = 1.0
         if not progress:
             state.update(round=(False, state["tries"], 2 * state["tries"]), length=state["tries"])
             return False
         left = self._ctx.evaluations * (1 - progress) / progress
-        rounds = max(left // max(_SWEEPS * self._genes**2, _LEAST_ROUND), 1)
+        rounds = max(left // max(_SWEEPS * state["neighbours"], _LEAST_ROUND), 1)
         several = rounds > 1 or (state["round"] is not None and state["round"][0])
         end = 1.0 if rounds == 1 else progress + (1 - progress) / rounds
         state.update(round=(True, progress, end), length=left / rounds)

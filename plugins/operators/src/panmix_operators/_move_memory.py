@@ -64,6 +64,12 @@ class MoveMemory:
         slots = keys[..., 0] & self._last
         self._keys[slots], self._losses[slots] = keys, losses
 
+    def recall(self, moves: Keys, unknown: float) -> Floats:
+        """What each lost, penalties included, or `unknown`. Failures count as huge losses."""
+        slots = moves & self._last
+        losses = np.where(self._keys[slots, 0] == moves, self._losses[slots, 1], unknown)
+        return losses.clip(-1e300, 1e300)
+
     def screen(
         self, origin: Keys, moves: Keys, temperature: float, penalty: float, noise: float
     ) -> tuple[Mask, Floats]:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -17,8 +17,14 @@ from panmix_operators._move_memory import Keys, move_keys
 
 _FLOOR = 0.2  # The fraction of the batches that is shared out by the weights alone.
 _MOST_KINDS = 3  # Of moves in one batch.
-_MOST_DEPTH = 6  # Moves on top of one another, where single ones give too few new points.
+_MOST_DEPTH = 4  # Moves on top of one another, where single ones give too few new points.
+_MOST_SIZED, _SAMPLE = 12, 200  # The moves whose neighbours are counted, and the draws of each.
 _MOST_SURPLUS = 8  # Neighbours drawn for each that is wanted.
+
+Screen: TypeAlias = Callable[[Keys, int | None], Mask]
+"""Says which of a move's neighbours are worth an evaluation."""
+Recall: TypeAlias = Callable[[Keys], Floats]
+"""Says what moves are remembered to have lost."""
 
 
 class Draw(NamedTuple):
@@ -48,33 +54,76 @@ class Neighbourhood:
             earned = quality / best * np.sqrt(quality / best * self.shares)
             self.shares = _FLOOR * self.shares + (1 - _FLOOR) * earned / earned.sum()
 
-    def draw(self, origin: Genes, count: int, screen: Callable[[Keys, int], Mask]) -> list[Draw]:
+    def draw(self, origin: Genes, count: int, screen: Screen, recall: Recall) -> list[Draw]:
         """Up to `count` different neighbours of one individual, which pass the screen."""
-        rng, usable = self._ctx.rng, self._ctx.state["usable"]
-        order = (rng.standard_exponential(len(self.shares)) / self.shares).argsort(kind="stable")
-        draws: list[Draw] = []
-        taken = {0}
-        made = origin
-        for turn in range((kinds := min(len(order), _MOST_KINDS)) + _MOST_DEPTH):
-            move, wanted = order.item(turn % len(order)), count + 1 - len(taken)
+        usable, taken, kinds = self._ctx.state["usable"], {0}, 0
+        waits = self._ctx.rng.standard_exponential(len(self.shares)) / self.shares
+        order, draws, tried = waits.argsort(kind="stable").tolist(), [], []
+        for move in order:
+            wanted = count + 1 - len(taken)
             size = math.ceil(wanted * min(1.2 / usable.item(move), _MOST_SURPLUS))
-            single = turn < kinds
-            starts = origin.repeat(size, 0) if single else made[below(rng, len(made), size)]
-            made, parents = self._vary(move, starts, self._ctx.child(move if single else ~move))
-            keys = move_keys(origin, made)
-            passed = np.flatnonzero(screen(keys, move) & self._differ(origin, made))
-            first = {
-                key: row for row, key in zip(passed.tolist(), keys[passed].tolist(), strict=True)
-            }
-            rows = np.array(sorted(row for key, row in first.items() if key not in taken), np.intp)
-            if single:
-                usable[move] += 0.2 * (max(len(rows) / size, 0.01) - usable[move])
+            made, parents = self._vary(move, origin.repeat(size, 0), self._ctx.child(move))
+            keys, differ = move_keys(origin, made), self._differ(origin, made)
+            rows = _new_rows(np.flatnonzero(screen(keys, move) & differ), keys, taken)
+            usable[move] += 0.2 * (max(len(rows) / size, 0.01) - usable[move])
             if len(rows := rows[:wanted]):
-                draws.append(Draw(move if single else None, made, parents, rows, keys[rows]))
+                draws.append(Draw(move, made, parents, rows, keys[rows]))
                 taken.update(keys[rows].tolist())
             if len(taken) > count:
-                break
+                return draws
+            if (changed := differ & (keys != 0)).any():
+                tried.append((move, made[changed], keys[changed]))
+                if (kinds := kinds + 1) == _MOST_KINDS:
+                    break
+        if moves := [move for move, _, _ in tried if self._moves[move].arity == 1]:
+            made, keys = (np.concatenate([entry[i] for entry in tried]) for i in (1, 2))
+            draws += self._stacked(origin, made, recall(keys), moves, count, taken, screen, recall)
         return draws
+
+    def _stacked(
+        self,
+        origin: Genes,
+        made: Genes,
+        losses: Floats,
+        moves: list[int],
+        count: int,
+        taken: set[int],
+        screen: Screen,
+        recall: Recall,
+    ) -> Iterator[Draw]:
+        """Where single moves give too few, more on top of them: those that lost least alone."""
+        for depth in range(_MOST_DEPTH):
+            move, wanted = moves[depth % len(moves)], count + 1 - len(taken)
+            better = losses.argsort(kind="stable")[: len(losses) // 3 + 1]
+            starts = better[below(self._ctx.rng, len(better), _MOST_SURPLUS * wanted)]
+            before = move_keys(origin, made)[starts]
+            made, parents = self._vary(move, made[starts], self._ctx.child(~move))
+            keys = move_keys(origin, made)
+            losses = losses[starts] + recall(keys - before)
+            ranked = losses.argsort(kind="stable")
+            passed = ranked[(screen(keys, None) & self._differ(origin, made))[ranked]]
+            if len(rows := _new_rows(passed, keys, taken)[:wanted]):
+                taken.update(keys[rows].tolist())
+                yield Draw(None, made, parents, rows, keys[rows])
+            if len(taken) > count:
+                return
+
+    def size(self, origin: Genes) -> float:
+        """About how many neighbours a typical move has, from how often its draws coincide."""
+        logs, shares = [], []
+        for move in (-self.shares).argsort(kind="stable")[:_MOST_SIZED].tolist():
+            if self._moves[move].arity == 1:
+                made, _ = self._vary(move, origin.repeat(_SAMPLE, 0), self._ctx.child(move))
+                keys = move_keys(origin, made)
+                _, counts = np.unique(
+                    keys[(keys != 0) & self._differ(origin, made)], return_counts=True
+                )
+                if (drawn := int(counts.sum())) > 1 and is_discrete(origin, made):
+                    logs.append(
+                        math.log(drawn * (drawn - 1) / max((counts * (counts - 1)).sum(), 2))
+                    )
+                    shares.append(self.shares[move])
+        return math.exp(np.average(logs, weights=shares)) if logs else 10.0 * origin.size
 
     def credit(self, draw: Draw, reward: float) -> None:
         """Add to the record of the move that made these neighbours."""
@@ -121,3 +170,20 @@ class Neighbourhood:
         rows = genome.canonical(np.concatenate([origin, made])).reshape(len(made) + 1, -1)
         differ: Mask = (rows[1:] != rows[0]).any(axis=1)
         return differ
+
+
+def is_discrete(origin: Genes, neighbours: Genes) -> bool:
+    """Whether only whole numbers have changed."""
+    if neighbours.dtype.kind in "biu":
+        return True
+    changed = neighbours[neighbours != origin]
+    return bool((changed == np.rint(changed)).all())
+
+
+def _new_rows(rows: Indices, keys: Keys, taken: set[int]) -> Indices:
+    """Of these rows, in their order, the first for each key that is not taken."""
+    first: dict[int, int] = {}
+    for row, key in zip(rows.tolist(), keys[rows].tolist(), strict=True):
+        if key not in taken:
+            first.setdefault(key, row)
+    return np.fromiter(first.values(), np.intp, len(first))
