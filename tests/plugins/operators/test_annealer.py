@@ -186,7 +186,7 @@ def test_an_exchange_learns_the_distances_that_keep_a_column():
         (Exchange(), {(), (0, 1), (4, 5)}),
         (Creep(), {(2,)}),
         (Creep(integers=True), {(0,), (1,), (6,)}),
-        (Creep(integers=True, step=1, paired=True), {(0, 1), (0, 6), (1, 6)}),
+        (Creep(integers=True, stride=1, paired=True), {(0, 1), (0, 6), (1, 6)}),
     ],
 )
 def test_each_move_changes_only_its_own_kind_of_variable(move, changed):

@@ -84,8 +84,8 @@ def _for_numbers(box: Box) -> MoveSet:
         (Creep(), reals),
         (Creep(paired=True), reals / 4 * (reals > 1)),
         (Creep(integers=True), integers / 2),
-        (Creep(integers=True, step=1), integers / 2),
-        (Creep(integers=True, step=1, paired=True), integers / 4 * (integers > 1)),
+        (Creep(integers=True, stride=1), integers / 2),
+        (Creep(integers=True, stride=1, paired=True), integers / 4 * (integers > 1)),
         (Reassign(), categories),
         (Exchange(), (categories + (integers + reals) / 8) * (len(box.low) > 1)),
     ]

@@ -135,7 +135,7 @@ class Creep:
 
     Args:
         integers: Whether it moves the whole numbers that have an order, or the real numbers.
-        step: A fixed size for every step, in place of the learned ones.
+        stride: A fixed size for every step, in place of the learned ones.
         paired: Whether a second number moves as far the other way, which keeps their sum.
 
     >>> import panmix
@@ -149,7 +149,7 @@ class Creep:
     arity = 1
     needs: ClassVar = ("reals", "mixed")
     integers: bool = field(default=False, validator=flag)
-    step: float | None = field(default=None, validator=optional(positive))
+    stride: float | None = field(default=None, validator=optional(positive))
     paired: bool = field(default=False, validator=flag)
 
     def places(self, box: Box) -> Indices:
@@ -178,7 +178,7 @@ class Creep:
     def learn(
         self, population: Population, children: Population, parents: Indices, ctx: Context[Bounded]
     ) -> None:
-        if self.step is None:
+        if self.stride is None:
             changed, won = _outcomes(population, children, parents)
             (rows, places), box = changed.nonzero(), Box.of(ctx)
             votes = np.bincount(places, won[rows] - _SUCCESS_RATE, len(box.low)).clip(-2, 2)
@@ -192,8 +192,8 @@ class Creep:
 
     def _steps(self, at: Indices, box: Box, ctx: Context[Bounded]) -> Floats:
         normal = ctx.rng.standard_normal(len(at))
-        lengths: Any = self.step
-        if self.step is None:
+        lengths: Any = self.stride
+        if self.stride is None:
             sizes, (leaps, reach) = self._sizes(box, ctx)[at], ctx.rng.random((2, len(at)))
             sizes = np.where(leaps < _LEAPS, box.width[at] * reach * reach, sizes)
             lengths = sizes * np.abs(normal)
