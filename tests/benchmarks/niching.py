@@ -1,6 +1,9 @@
 """Niching: the book's experiments, CEC 2013, and memory.
 
-Usage: python tests/benchmarks/niching.py [book] [cec] [turned] [memory] [--seeds N]
+Usage: python tests/benchmarks/niching.py [book] [cec] [composite] [tuning] [turned] [memory]
+                                          [--seeds N]
+
+The section `composite` needs the package ioh.
 """
 
 import argparse
@@ -67,14 +70,55 @@ def book(seeds):
 def cec(seeds):
     means = []
     for number in range(1, 11):
-        problem, began = cec2013(number), time.process_time()
+        problem = cec2013(number)
         options = {"maximize": True, "evaluations": problem.evaluations}
         runs = [
             find_optima(problem.objective, problem.genome, **options, seed=s) for s in range(seeds)
         ]
         means.append(np.mean([problem.peak_ratio(found.x, found.values) for found in runs]))
-        print(f"F{number:<2} {means[-1]:.4f}  {(time.process_time() - began) / seeds:.1f} s a run")
+        print(f"F{number:<2} {means[-1]:.4f}", flush=True)
     print(f"mean peak ratio {np.mean(means):.4f}")
+
+
+def share_found(found, minima):
+    """The share of the global minima, of value 0, that were found to an accuracy of 1e-4."""
+    accurate = found.x[np.abs(found.values) <= 1e-4]
+    return np.mean([(np.linalg.norm(accurate - x, axis=1) < 0.01).any() for x in minima])
+
+
+def composite(seeds):
+    """CEC 2013's F11 to F20. They are for reporting: tune on the section `tuning`."""
+    import ioh
+
+    means = []
+    for number, d in enumerate([2, 2, 2, 3, 3, 5, 5, 10, 10, 20], 11):
+        ratios = []
+        for seed in range(1, seeds + 1):
+            problem = ioh.get_problem(1100 + number, 1, d, ioh.ProblemClass.CEC2013)
+            found = find_optima(
+                Batch(lambda x, problem=problem: np.array(problem(x))),
+                Real(np.column_stack([problem.bounds.lb, problem.bounds.ub])),
+                maximize=True,
+                evaluations=200_000 if d == 2 else 400_000,
+                seed=seed,
+            )
+            ratios.append(share_found(found, [optimum.x for optimum in problem.optima]))
+        means.append(np.mean(ratios))
+        print(f"F{number} {means[-1]:.3f}", flush=True)
+    print(f"mean peak ratio {np.mean(means):.3f}")
+
+
+def tuning(seeds):
+    """Random compositions, a new one for each seed."""
+    from compositions import composition
+
+    for d in (2, 3, 5, 10, 20):
+        ratios, budget = [], 200_000 if d == 2 else 400_000
+        for seed in range(seeds):
+            objective, genome, minima, _ = composition(d, seed)
+            found = find_optima(objective, genome, evaluations=budget, seed=seed)
+            ratios.append(share_found(found, minima))
+        print(f"{d} variables {np.mean(ratios):.2f}", flush=True)
 
 
 def turned(seeds):
@@ -117,7 +161,9 @@ def memory(_):
 
 
 if __name__ == "__main__":
-    sections = {section.__name__: section for section in (book, cec, turned, memory)}
+    sections = {
+        section.__name__: section for section in (book, cec, composite, tuning, turned, memory)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", default=list(sections))
     parser.add_argument("--seeds", type=int, default=10)
