@@ -182,7 +182,7 @@ def demote(fitness: Floats, violation: Floats) -> Floats:
     bottom = max(floor - gap, -sys.float_info.max)
     levels, level = np.unique(violation[late], return_inverse=True)
     demoted = fitness.copy()
-    demoted[late] = floor - (floor - bottom) * ((level + 1) / len(levels))
+    demoted[late] = (floor / 2 - (floor / 2 - bottom / 2) * ((level + 1) / len(levels))) * 2
     return demoted
 
 
