@@ -152,7 +152,7 @@ def constrained(seeds):
 
 
 def small(seeds):
-    names = ["zdt1", "zdt2", "zdt3", "zdt6", "welded_beam", "truss2d", "osy", "carside"]
+    names = ["zdt1", "zdt2", "zdt3", "zdt4", "zdt6", "welded_beam", "truss2d", "osy", "carside"]
     compare(names, [(ours_on, 300), (pymoo_on, 600), (pymoo_on, 3000)], seeds)
 
 

@@ -17,6 +17,8 @@ from panmix_multiobjective._dominance import pareto_ranks
 from panmix_multiobjective._interpolant import Interpolant
 
 _MEMORY = 300
+_PARENTS = 12  # Plain children come from so many of the best.
+_FADING = 0.85
 _HEAVY_TAIL = 10  # Values that reach this many times their median size are compressed.
 _APART = 1e-4  # In the unit cube, a candidate this near an evaluated point has nothing to tell.
 
@@ -27,8 +29,8 @@ class SurrogateAssisted:
 
     Choose it for a few hundred dear evaluations, on up to about 50 numbers (Müller, 2017). Radial
     basis functions model each objective and inequality, from the best 300 points so far. Each
-    generation evaluates the candidates that should add most to the front, and a quarter that are
-    plain children, in case the model misleads. Estimates never become scores.
+    generation evaluates the candidates that should add most to the front, and plain children of
+    the best: a quarter, or more where the model misleads. Estimates never become scores.
 
     Args:
         ga: Searches the model. Its size is that of the population, and its improver is not used.
@@ -59,19 +61,34 @@ class SurrogateAssisted:
     def step(self, population: Population, ctx: Context) -> Steps:
         known: Population = ctx.state.get("known", population)
         sound = known.take(np.flatnonzero(known.violation < np.inf))
+        guided = known.genes[:0] if len(sound) < 2 else self._guided(population, known, sound, ctx)
+        parents, missing = (
+            population.take(np.arange(len(population))[:_PARENTS]),
+            self.batch - len(guided),
+        )
         if len(sound) < 2:
-            children = yield from populate(self.batch, ctx)
+            plain = ctx.genome.sample(missing, ctx.rng)
         else:
-            children = yield self._candidates(population, known, sound, ctx)
-        known = known + children
+            plain = self.ga.breed(parents, max(missing, 1), ctx.child("plain"))[0][:missing]
+        known = known + (yield np.concatenate([guided, plain]))
         fitness = CrowdedRank().transform(known.fitness(), known, ctx.child("rank"))
         order = np.argsort(-fitness, kind="stable")
         ctx.state["known"] = known.take(order[:_MEMORY])
+        # A child succeeds if it is among the next parents.
+        won = np.isin(np.arange(len(known) - self.batch, len(known)), order[:_PARENTS])
+        latest = [[part.sum(), len(part)] for part in np.split(won, [len(guided)])]
+        ctx.state["record"] = _FADING * ctx.state.get("record", 0) + np.array(latest, float)
         return known.take(order[: self.ga.size])
 
-    def _candidates(
+    def _guided(
         self, population: Population, known: Population, sound: Population, ctx: Context
     ) -> Genes:
+        """The model's choices: from a tenth to three quarters of a batch, as they have paid."""
+        wins, tries = ctx.state.get("record", np.zeros((2, 2))).T
+        rates = np.square((wins + 0.1) / (tries + 1))
+        share = min(max(rates[0] / rates.sum(), 0.1), 0.75)
+        if not (count := int(share * self.batch + ctx.rng.random())):
+            return known.genes[:0]
         cube, slot = UnitCube.of(ctx, categories=True), ctx.child("ga")
         estimate = _model(sound, cube, ctx)
         searched = estimate(population.genes)
@@ -80,16 +97,11 @@ class SurrogateAssisted:
         for _ in range(self.generations):
             genes, parents = self.ga.breed(searched, self.ga.offspring(len(searched)), slot)
             children = estimate(genes)
-            searched = searched.take_with(
-                children, self.ga.choose(searched, children, parents, slot)
-            )
+            keep = self.ga.choose(searched, children, parents, slot)
+            searched = searched.take_with(children, keep)
         front = estimate(sound.genes[pareto_ranks(sound) == 1])
-        guided = self.batch - self.batch // 4
-        rows = _most_promising(searched, front, cube.points(known.genes), cube, guided)
-        if len(rows) == self.batch:
-            return searched.genes[rows]
-        plain = self.ga.breed(population, self.batch - len(rows), ctx.child("plain"))[0]
-        return np.concatenate([searched.genes[rows], plain])
+        rows = _most_promising(searched, front, cube.points(known.genes), cube, count)
+        return searched.genes[rows]
 
 
 def _model(known: Population, cube: UnitCube, ctx: Context) -> Callable[[Genes], Population]:
