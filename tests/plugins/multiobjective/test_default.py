@@ -113,3 +113,16 @@ def test_a_plain_class_as_the_genome(evaluations):
     f = Batch(lambda x: panmix.Score(x[:, :2], equalities=x.sum(axis=1) - 1.5))
     found = front(f, Interval(), evaluations)
     assert found.feasible.all() and found.values.sum(axis=1).min() < 0.55
+
+
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_an_equality_among_the_numbers_of_a_composite_space_is_met(by_hand):
+    def f(p):
+        a, b, c = p["speed"]
+        gap, costs = a + b - 2 * c - p["picks"][0] / 10, [a + p["picks"].sum(), 2 - a + b]
+        return panmix.Score(costs, [abs(gap) - 1e-4]) if by_hand else panmix.Score(costs, (), gap)
+
+    space = Space(picks=Letters(4, 3), speed=Real([(0, 2)] * 3))
+    front = panmix.minimize(f, space, objectives=2, evaluations=3000, seed=1).front
+    assert front.feasible.all() and len(front) >= 20
+    assert np.median(front.values.sum(axis=1)) < 2.1

@@ -31,6 +31,7 @@ from panmix_multiobjective._directed import directions
 from panmix_multiobjective._ends import PolishedEnds
 from panmix_multiobjective._infeasible import InfeasibilityDriven
 from panmix_multiobjective._mating import NeighbourMating
+from panmix_multiobjective._part_cube import cube_of_numbers
 from panmix_multiobjective._recipes import nsga2, nsga3
 from panmix_multiobjective._repair import MOST_VARIABLES, EqualityRepair
 from panmix_multiobjective._surrogate import SurrogateAssisted
@@ -84,6 +85,8 @@ def algorithm(genome: Genome, plan: Plan) -> Algorithm:
             search = EqualityRepair(_on_a_model(roaming, variables, budget, plan))
         elif variables <= MOST_VARIABLES:
             search = _with_polished_ends(EqualityRepair(search), genome, budget, plan)
+    elif not own and (cube := cube_of_numbers(genome)) and cube.size <= MOST_VARIABLES:
+        search = EqualityRepair(search)
     return Archived(search, size=max(100, small.size * (1 if plan.objectives > 3 else 2)))
 
 

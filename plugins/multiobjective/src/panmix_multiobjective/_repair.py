@@ -12,6 +12,7 @@ from panmix.draws import blocks
 from panmix.fields import component, whole
 from panmix_multiobjective._equalities import LARGEST, Equalities, find_equalities
 from panmix_multiobjective._interpolant import Interpolant
+from panmix_multiobjective._part_cube import cube_of_numbers
 from panmix_multiobjective._projection import change, project
 
 MOST_VARIABLES = 1000
@@ -34,7 +35,8 @@ class EqualityRepair:
     each such constraint. It makes none in a budget below 150 plus 30 for each variable.
 
     Args:
-        algorithm: The search, on up to 1,000 numbers. It gets its children back as repaired.
+        algorithm: The search, on up to 1,000 numbers, which may be parts of a composite `Space`.
+            It gets its children back as repaired.
         corrections: The most further evaluations of a child that misses an equality, if no feasible
             individual dominates it.
 
@@ -48,7 +50,7 @@ class EqualityRepair:
     (True, True)
     """
 
-    needs = NUMBERS
+    needs = (*NUMBERS, "composite")
     algorithm: Algorithm = field(validator=component("start", "step"))
     corrections: int = field(default=5, validator=whole(0, 100))
 
@@ -72,7 +74,12 @@ class EqualityRepair:
 
 
 def _cube(ctx: Context) -> UnitCube:
-    return UnitCube.of(ctx, categories=True)
+    if cube_of_numbers not in ctx.scratch:
+        ctx.scratch[cube_of_numbers] = cube_of_numbers(ctx.genome)
+    cube: UnitCube | None = ctx.scratch[cube_of_numbers]
+    if cube is None:
+        raise ValueError(f"EqualityRepair needs numbers, and {type(ctx.genome).__name__} has none")
+    return cube
 
 
 def _survey(steps: Steps, population: Population, ctx: Context) -> Steps:
@@ -139,7 +146,7 @@ class _Repair:
             if not len(going):
                 break
             aims = self._project(points[going], values[going], slopes[going])
-            genes = self._cube.genes(aims, children.genes)
+            genes = self._cube.genes(aims, children.genes[rows[going]])
             moves = self._cube.points(genes) - points[going]
             if not (moving := np.abs(moves).max(axis=1) > 1e-100).any():
                 break
