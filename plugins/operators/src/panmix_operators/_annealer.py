@@ -19,6 +19,8 @@ from panmix_operators._weights import PenaltyWeights
 _SIZE = 10
 _GENERATION = 64  # Evaluations, unless that takes more batches than the next number.
 _MOST_BATCHES = 8
+_MATING = 0.95  # The phase of a round from which crossovers are used.
+_FAR = 10  # Temperatures.
 
 
 @frozen
@@ -31,7 +33,7 @@ class Annealer:
     local optima; `annealer_for` picks the arguments for a genome.
 
     A generation is about 64 evaluations. The population is the ten best points that generations
-    found, and gives a crossover its mates.
+    found, and gives a crossover its mates at the end of each cooling.
 
     Args:
         moves: Operators, of which each neighbour is made by one.
@@ -74,23 +76,25 @@ class Annealer:
         first = yield from populate(max(self.batch, _SIZE), ctx)
         yield from measure_noise(first, ctx)
         restart_at(best := first.best(), ctx)
-        ctx.state.update(record=best, round_best=best, quenching=True)
+        ctx.state.update(record=best, round_best=best, quenching=True, temperature=0.0)
         ctx.state["discrete"] = [True] * len(self.moves)
         return first.best(_SIZE)
 
     def step(self, population: Population, ctx: Context) -> Steps:
         state = ctx.state
-        if (arrival := population.best()).beats(state["record"]).item():  # A migrant.
-            restart_at(arrival, ctx)
-            state["record"] = arrival
+        self._meet(population.best(), ctx)
         if state["current"].violation.item() == np.inf:  # Failures show no way to go.
             return (yield from self.start(ctx))
         ctx.population = population
         genes = state["current"].genes.size
         cooling = Cooling(self.heat, genes, ctx.child("cooling"))
         neighbourhood = Neighbourhood(self.moves, self.weights, ctx.child("moves"))
+        phase = self._phase(cooling, neighbourhood, ctx)
+        state["temperature"] = cooling.temperature(phase)
+        if phase < _MATING:  # The best points so far would pull a hot search back to them.
+            neighbourhood.forbid_mating()
         chain = MarkovChain(
-            temperature=cooling.temperature(self._phase(cooling, neighbourhood, ctx)),
+            temperature=state["temperature"],
             typical_loss=cooling.typical_loss,
             neighbourhood=neighbourhood,
             memory=MoveMemory(genes, ctx.child("memory")),
@@ -114,11 +118,21 @@ class Annealer:
         neighbourhood.fade(max(1 - len(scored) / memory, 0.5))
         return _admit(state["current"] if ctx.noise else best, population, bool(ctx.noise))
 
+    def _meet(self, arrival: Population, ctx: Context) -> None:
+        """Go on from a migrant that is the best so far. While hot, only if it is so by much."""
+        state, record = ctx.state, ctx.state["record"]
+        if arrival.beats(record).item():
+            lead = arrival.scores.item() - record.scores.item()
+            far = arrival.violation < record.violation or lead > _FAR * state["temperature"]
+            if far or state["quenching"]:
+                restart_at(arrival, ctx)
+            state["record"] = arrival
+
     def _phase(self, cooling: Cooling, neighbourhood: Neighbourhood, ctx: Context) -> float:
-        """How far the round has got. Its quench starts from the best point that it has seen."""
+        """How far the round has got. Its quench starts from the best of its cooler half."""
         state = ctx.state
-        phase, afresh = cooling.advance(lambda: neighbourhood.size(state["current"].genes))
-        if afresh:
+        phase = cooling.advance(lambda: neighbourhood.size(state["current"].genes))
+        if phase < 0.5:
             state["round_best"] = state["current"]
         if phase >= QUENCH and not state["quenching"] and not ctx.noise:
             restart_at(state["round_best"], ctx)

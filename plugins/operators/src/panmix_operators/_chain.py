@@ -15,7 +15,7 @@ from panmix_operators._neighbours import Draw, Neighbourhood, is_discrete
 from panmix_operators._weights import PenaltyWeights
 
 _MOST_REWARD = 10.0  # In typical losses, so that one lucky move does not decide the shares.
-_LENIENCE = 2.0  # Moves that learn are judged as if the temperature were this many times higher.
+_LENIENCE = 1.5  # Moves that learn are judged as if the temperature were this many times higher.
 _CLASH = 4.0  # Combined moves may fall short of their sum by about this many temperatures.
 _MOST_REPEATS = 8
 

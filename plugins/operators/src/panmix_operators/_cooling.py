@@ -70,21 +70,22 @@ class Cooling:
         boost = self._state["boost"] * (1 + (_NOVELTY - novelty) / 2)
         self._state["boost"] = min(max(boost, 1.0), _MOST_BOOST)
 
-    def advance(self, count_neighbours: Callable[[], float]) -> tuple[float, bool]:
-        """The phase of the round, from 0 to 1, and whether it is a fresh try among several."""
+    def advance(self, count_neighbours: Callable[[], float]) -> float:
+        """The phase of the round, from 0 to 1. It is 1 in the first descent."""
         state, ctx = self._state, self._ctx
         gaining = state["tries"] - state["gained"] < 2 * self._genes + 50
         if state["round"] is None:
             if gaining or ctx.progress >= QUENCH:
-                return 1.0, False
+                return 1.0
         else:
             by_progress, start, end = state["round"]
             phase = ((ctx.progress if by_progress else state["tries"]) - start) / (end - start)
             same_clock = by_progress == bool(ctx.progress)
             if same_clock and (phase < 1 or end == 1 or (gaining and not by_progress)):
-                return min(max(phase, 0.0), 1.0), False
+                return min(max(phase, 0.0), 1.0)
         state["neighbours"] = count_neighbours()
-        return 0.0, self._begin_round()
+        self._begin_round()
+        return 0.0
 
     def temperature(self, phase: float) -> float:
         """It starts at a fraction of the typical loss. It is 0 in a descent."""
@@ -93,15 +94,13 @@ class Cooling:
         quenched = max(phase - QUENCH, 0) / (1 - QUENCH)
         return float(first * _COOLED ** min(phase / QUENCH, 1) * _QUENCHED**quenched)
 
-    def _begin_round(self) -> bool:
+    def _begin_round(self) -> None:
         state, progress = self._state, min(self._ctx.progress, 1 - 1e-9)
         state["boost"] = 1.0
         if not progress:
             state.update(round=(False, state["tries"], 2 * state["tries"]), length=state["tries"])
-            return False
+            return
         left = self._ctx.evaluations * (1 - progress) / progress
         rounds = max(left // max(_SWEEPS * state["neighbours"], _LEAST_ROUND), 1)
-        several = rounds > 1 or (state["round"] is not None and state["round"][0])
         end = 1.0 if rounds == 1 else progress + (1 - progress) / rounds
         state.update(round=(True, progress, end), length=left / rounds)
-        return bool(several)

@@ -18,7 +18,7 @@ from panmix.traits import Bounded, Confining, LetterString, traits_of
 
 _FIRST_STEP = 0.2  # As a fraction of a variable's range.
 _LEAST_STEP = 1e-13
-_SUCCESS_RATE = 0.3  # Step sizes settle where this many of their moves succeed.
+_SUCCESS_RATE = 0.4  # Step sizes settle where this many of their moves succeed.
 _LEAPS = 0.1  # The fraction of the steps whose size is anywhere up to the whole range.
 _MEMORY = 10_000  # Tries, over which an exchange forgets what it has learned.
 

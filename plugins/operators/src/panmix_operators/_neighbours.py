@@ -19,6 +19,7 @@ _FLOOR = 0.2  # The fraction of the batches that is shared out by the weights al
 _MOST_KINDS = 3  # Of moves in one batch.
 _MOST_DEPTH = 4  # Moves on top of one another, where single ones give too few new points.
 _MOST_SIZED, _SAMPLE = 12, 200  # The moves whose neighbours are counted, and the draws of each.
+_REALS = 10.0  # A move of real numbers counts as this many neighbours for each gene.
 _MOST_SURPLUS = 8  # Neighbours drawn for each that is wanted.
 
 Screen: TypeAlias = Callable[[Keys, int | None], Mask]
@@ -57,9 +58,9 @@ class Neighbourhood:
     def draw(self, origin: Genes, count: int, screen: Screen, recall: Recall) -> list[Draw]:
         """Up to `count` different neighbours of one individual, which pass the screen."""
         usable, taken, kinds = self._ctx.state["usable"], {0}, 0
-        waits = self._ctx.rng.standard_exponential(len(self.shares)) / self.shares
-        order, draws, tried = waits.argsort(kind="stable").tolist(), [], []
-        for move in order:
+        speeds = self.shares / (self._ctx.rng.standard_exponential(len(self.shares)) + 1e-300)
+        draws, tried = [], []
+        for move in (-speeds).argsort(kind="stable")[: np.count_nonzero(speeds)].tolist():
             wanted = count + 1 - len(taken)
             size = math.ceil(wanted * min(1.2 / usable.item(move), _MOST_SURPLUS))
             made, parents = self._vary(move, origin.repeat(size, 0), self._ctx.child(move))
@@ -112,18 +113,21 @@ class Neighbourhood:
         """About how many neighbours a typical move has, from how often its draws coincide."""
         logs, shares = [], []
         for move in (-self.shares).argsort(kind="stable")[:_MOST_SIZED].tolist():
-            if self._moves[move].arity == 1:
-                made, _ = self._vary(move, origin.repeat(_SAMPLE, 0), self._ctx.child(move))
-                keys = move_keys(origin, made)
-                _, counts = np.unique(
-                    keys[(keys != 0) & self._differ(origin, made)], return_counts=True
-                )
-                if (drawn := int(counts.sum())) > 1 and is_discrete(origin, made):
-                    logs.append(
-                        math.log(drawn * (drawn - 1) / max((counts * (counts - 1)).sum(), 2))
-                    )
-                    shares.append(self.shares[move])
-        return math.exp(np.average(logs, weights=shares)) if logs else 10.0 * origin.size
+            made, _ = self._vary(move, origin.repeat(_SAMPLE, 0), self._ctx.child(move))
+            keys = move_keys(origin, made)
+            _, counts = np.unique(
+                keys[(keys != 0) & self._differ(origin, made)], return_counts=True
+            )
+            if (drawn := int(counts.sum())) > 1 and self._moves[move].arity == 1:
+                size = drawn * (drawn - 1) / max((counts * (counts - 1)).sum(), 2)
+                logs.append(math.log(size if is_discrete(origin, made) else _REALS * origin.size))
+                shares.append(self.shares[move])
+        return math.exp(np.average(logs, weights=shares)) if logs else _REALS * origin.size
+
+    def forbid_mating(self) -> None:
+        """Use only the moves that take no mate, if there are any."""
+        if (alone := np.array([move.arity == 1 for move in self._moves])).any():
+            self.shares = self.shares * alone
 
     def credit(self, draw: Draw, reward: float) -> None:
         """Add to the record of the move that made these neighbours."""
