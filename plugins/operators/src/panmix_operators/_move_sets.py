@@ -110,6 +110,6 @@ def annealer_for(genome: Genome, plan: Plan, moves: MoveSet | None = None) -> An
     0.0
     """
     operators, weights, combine = moves or moves_for(genome)
-    batch = round(math.sqrt(plan.evaluations or 20_000) / (16 if combine else 24))
+    batch = round(math.sqrt(plan.evaluations or 20_000) / (22 if combine else 28))
     batch = max(min(max(batch, 1), 32), plan.workers)
     return Annealer(operators, [round(w, 12) for w in weights], batch=batch, combine=combine)
