@@ -30,9 +30,11 @@ def test_a_constraint_across_parts_is_met_on_its_boundary():
         return Score(p["x"] @ p["x"] + 0.3 * len(p["picks"]), [3 - p["x"].sum() - len(p["picks"])])
 
     space = Space(picks=Subset(9, (0, 2)), x=Real([(0, 2)] * 4))
-    result = panmix.minimize(f, space, evaluations=1500, seed=1)
-    assert result.feasible
-    assert result.value < 0.85 + 1e-4
+    start = [{"picks": [], "x": [0.75] * 4}]  # Any item makes this worse, until x has followed.
+    limits = {"evaluations": 3000, "target": 0.85 + 1e-5}
+    runs = [panmix.minimize(f, space, start=start, **limits, seed=s) for s in range(5)]
+    assert all(run.feasible for run in runs)
+    assert np.median([run.value for run in runs]) < 0.85 + 1e-4
 
 
 def test_a_part_is_changed_only_by_the_operators_that_were_set_for_it():

@@ -133,7 +133,7 @@ class Sorted:
 def test_a_genome_with_only_operators_is_annealed_and_its_repair_is_kept():
     f = Counted(lambda x: abs(x - np.arange(8) ** 2).sum())
     result = panmix.minimize(f, Sorted(), evaluations=1500, target=0, seed=1)
-    assert isinstance(result.algorithm, Annealer)
+    assert isinstance(result.algorithm.otherwise, Annealer)
     assert result.value == 0
     assert (np.diff(f.x) >= 0).all()
 

@@ -8,6 +8,7 @@ from panmix_recipes import default, plain_ga
 
 N = 30
 RING = np.exp(2j * np.pi * np.arange(N) / N)
+BEST = np.arange(N)[None]
 ANNEALED_GA = GA(
     size=1, selection=Everyone(), operators=Reversal(1), replacement=Annealing(2, 0.005, 64)
 )
@@ -32,13 +33,13 @@ def test_each_coding_finds_the_ring(coding, plain):
 
 @pytest.mark.parametrize(("objective", "favoured"), [(misplaced, Swap), (around, Reversal)])
 def test_the_default_learns_which_move_suits(objective, favoured):
-    annealer, tries = default(Permutation(N), evaluations=5000), 0
-    for seed in range(8):
-        run = Run(Permutation(N), annealer, evaluations=300, seed=seed)
+    annealer, tries = default(Permutation(N), evaluations=20_000).otherwise, 0
+    for seed in range(4):
+        run = Run(Permutation(N), annealer, evaluations=1000, target=objective(BEST)[0], seed=seed)
         while not run.done:
             ids, x = run.ask()
             run.tell(ids, objective(x))
-        tries += run.context.child("algorithm").child("moves").state["tries"]
+            tries += run.context.child("algorithm").child("moves").state.get("tries", 0)
     assert isinstance(annealer.moves[tries.argmax()], favoured)
 
 

@@ -7,91 +7,127 @@ from typing import ClassVar
 
 from attrs import evolve, frozen
 
-from panmix import Algorithm, Context, Nested, Operator, Population, Steps, check_fit, intercept
+from panmix import (
+    Algorithm,
+    Context,
+    Nested,
+    Operator,
+    Population,
+    Steps,
+    check_fit,
+    intercept,
+    vary,
+)
 from panmix.arrays import Genes
 from panmix.cube import UnitCube
 from panmix.defaults import Plan
 from panmix.protocols import provides
 from panmix.traits import Bounded
-from panmix_hybrid._climber import Climber, fittest
+from panmix_hybrid._climber import Climber, fittest, standing
 from panmix_hybrid._newton import QuasiNewton
-from panmix_operators import MoveSet, annealer_for, moves_for
+from panmix_operators import Creep, MoveSet, discrete_default, fill_workers, moves_for
 from panmix_real import Composite, OnPart, Part, numeric_part
 
-_LEAST_SHARE, _MOST_SHARE = 0.03, 0.5  # Of the evaluations, for climbs that do not and do pay.
+_LEAST_SHARE, _MOST_SHARE = 0.05, 0.5  # Of the evaluations, for climbs that do not and do pay.
 _LATE = 0.95  # From this progress on, a climb has every turn that it can use.
-_LEAST_MOVES = 4  # A climb is judged on this many moves.
+_MOVES = 4  # Of a climb, in one generation.
+_KICKS = 3
 
 
 def algorithm(genome: Composite, plan: Plan) -> Algorithm:
     """Each part keeps its own moves, and a larger part gets more tries at first."""
     moves: list[Operator] = []
+    kicks: list[Operator] = []
     weights: list[float] = []
     sets = [moves_for(part.genome, part.given) for part in genome.parts]
     for part, own in zip(genome.parts, sets, strict=True):
         moves += (OnPart(part.path, move) for move in own.moves)
+        kicks += (OnPart(part.path, m) for m in own.moves if m.arity == 1 and not _is_real_step(m))
         weights += (weight * math.sqrt(len(part.columns)) for weight in own.weights)
-    annealer = annealer_for(genome, plan, MoveSet(moves, weights, all(s.combine for s in sets)))
+    search = discrete_default(genome, plan, MoveSet(moves, weights, all(s.combine for s in sets)))
     numbers = numeric_part(genome)
     if numbers and provides(numbers.genome, Bounded) and UnitCube(numbers.genome, False).size:
-        return ClimbingReals(annealer, QuasiNewton())
-    return annealer
+        return fill_workers(ClimbingReals(search, QuasiNewton(), tuple(kicks)), moves, plan)
+    return search
+
+
+def _is_real_step(move: Operator) -> bool:
+    return isinstance(move, Creep) and not move.integers
 
 
 @frozen
 class ClimbingReals:
     """Runs an algorithm on a composite genome, and climbs the real numbers of its best.
 
-    The two take turns. The climber has up to half of the evaluations while it gains more for each
-    than the algorithm does, and few otherwise. Under noise it has none.
+    Once that is climbed, it climbs from neighbours that one of the `kicks` makes, since a discrete
+    change often pays only after the reals have followed. The climber has up to half of the
+    evaluations while it gains more for each than the algorithm does. Under noise it has none.
     """
 
     multiobjective: ClassVar = False
     algorithm: Algorithm
     climber: Climber
+    kicks: tuple[Operator, ...]
 
     def check(self, ctx: Context[Composite]) -> None:
         check_fit(self.algorithm, ctx)
         check_fit(self.climber, Context(_numbers(ctx).genome))
 
     def start(self, ctx: Context[Composite]) -> Steps:
-        ctx.state.update(climb=None, base=None, credit=0.0, share=_LEAST_SHARE)
-        ctx.state.update(since=ctx.evaluations, score=None)
+        ctx.state.update(record=None, since=0, credit=0.0, share=_MOST_SHARE / 4)
         return Nested(self.algorithm, ctx.child("algorithm")).start()
 
     def step(self, population: Population, ctx: Context[Composite]) -> Steps:
         state, best, before = ctx.state, population.best(), ctx.evaluations
-        fresh = state["base"] is None or fittest(best, state["base"]) is best
-        due = state["credit"] > 0 or ctx.progress >= _LATE
-        if ctx.noise or not due or not (fresh or state["climb"]["climbing"]):
+        fresh = fittest(best, state["record"]) is best
+        unfinished = fresh or state["climb"]["climbing"]
+        earned = state["credit"] > 0 and (unfinished or self.kicks)
+        late = ctx.progress >= _LATE and (fresh or (unfinished and not state["kicked"]))
+        if ctx.noise or not (earned or late):
             population = yield from Nested(self.algorithm, ctx.child("algorithm")).step(population)
-            earned = (ctx.evaluations - before) * state["share"] / (1 - state["share"])
-            state["credit"] = min(state["credit"], 0) + earned
+            income = (ctx.evaluations - before) * state["share"] / (1 - state["share"])
+            state["credit"] = min(state["credit"], 0) + income
             return population
-        found = yield from self._climb(best, fresh, ctx)
-        state["credit"] -= ctx.evaluations - before
-        if (old := state["score"]) is not None:
-            rival = _gain(old, best) / max(before - state["since"], 1)
-            pays = _gain(best, found) > rival * (ctx.evaluations - before)
-            share = state["share"] * (2 if pays else 1 / 4)
+        if fresh or not unfinished:
+            ctx.population = population
+            self._begin(best if fresh else (yield from self._kick(best, ctx)), not fresh, ctx)
+        found = fittest((yield from self._climb(ctx)), best)
+        spent = max(ctx.evaluations - before, 1)
+        ended = spent > _KICKS and not state["climb"]["climbing"]
+        if state["record"] is not None and (found is not best or ended):
+            rival = _gain(state["record"], best) / max(before - state["since"], 1)
+            share = state["share"] * (2 if _gain(best, found) > rival * spent else 0.8)
             state["share"] = min(max(share, _LEAST_SHARE), _MOST_SHARE)
-        state.update(base=found, score=found, since=ctx.evaluations)
-        return found + population.best(len(population) - 1) if found is not best else population
+        state.update(record=found, since=ctx.evaluations, credit=state["credit"] - spent)
+        return population if found is best else found + population.best(len(population) - 1)
 
-    def _climb(self, best: Population, fresh: bool, ctx: Context[Composite]) -> Steps:
-        """A few moves from the best, which start a new climb if the last one did not find it."""
-        part, found = _numbers(ctx), best
-        if fresh:
-            ctx.state["climb"] = self.climber.begin(evolve(best, genes=part.take(best.genes)))
+    def _kick(self, best: Population, ctx: Context[Composite]) -> Steps:
+        """A neighbour, if possible one that scores differently."""
+        which = int(ctx.rng.integers(len(self.kicks)))
+        genes = best.genes.repeat(_KICKS, 0)[:, None]
+        tried = yield vary(self.kicks[which], genes, ctx.child(which))[:, 0]
+        differs = (tried.scores != best.scores)[:, 0] | (tried.violation != best.violation)
+        return tried.take([int(differs.argmax())])
+
+    def _begin(self, base: Population, kicked: bool, ctx: Context[Composite]) -> None:
+        climb = self.climber.begin(evolve(base, genes=_numbers(ctx).take(base.genes)))
+        if kicked and standing(base) == standing(ctx.state["record"]):
+            climb["climbing"] = False
+        ctx.state.update(base=base, climb=climb, kicked=kicked)
+
+    def _climb(self, ctx: Context[Composite]) -> Steps:
+        """A few moves of the climb under way. Gives the best individual that they saw."""
+        part, base = _numbers(ctx), ctx.state["base"]
+        found: Population = base
 
         def in_the_whole(numbers: Genes) -> Steps:
             nonlocal found
-            part.put(genes := best.genes.repeat(len(numbers), 0), numbers)
+            part.put(genes := base.genes.repeat(len(numbers), 0), numbers)
             scored = yield genes
             found = fittest(scored, found)
             return evolve(scored, genes=numbers)
 
-        for _ in range(_LEAST_MOVES):
+        for _ in range(_MOVES):
             move = self.climber.advance(ctx.state["climb"], ctx.child("climber", part.genome))
             yield from intercept(move, in_the_whole)
         return found

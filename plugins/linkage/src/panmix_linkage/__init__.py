@@ -4,11 +4,11 @@ from panmix_linkage._alleles import MarkMutation, OnAlleles
 from panmix_linkage._copies import Deletion, Duplication
 from panmix_linkage._crossovers import AdaptiveCut, TaggedCrossover, TaggedPMX
 from panmix_linkage._groups import Linkage, linked_groups
-from panmix_linkage._noise import IfNoisy
 from panmix_linkage._pyramid import Pyramid
 from panmix_linkage._reordering import Inversion, Translocation, invert
 from panmix_linkage._tagged import Redundant, Tagged
 from panmix_linkage._traits import RedundantString, Reorderable, TaggedString
+from panmix_operators import IfNoisy
 
 __all__ = [
     "AdaptiveCut", "Deletion", "Duplication", "IfNoisy", "Inversion", "Linkage", "MarkMutation",

@@ -17,6 +17,8 @@ from panmix_operators import (
     Truncation,
     Uniform,
     annealer_for,
+    fill_workers,
+    moves_for,
 )
 
 _GENERATION = 48
@@ -30,7 +32,8 @@ def operators(genome: Genome) -> list[Operator]:
 
 def algorithm(genome: Genome, plan: Plan) -> Algorithm:
     """Linkage learning, for deception, in a relay with a search for constraints and plateaus."""
-    return IfNoisy(_for_noise(genome, plan), otherwise=_for_exact_scores(genome, plan))
+    either = IfNoisy(_for_noise(genome, plan), otherwise=_for_exact_scores(genome, plan))
+    return fill_workers(either, moves_for(genome).moves, plan)
 
 
 def _for_noise(genome: Genome, plan: Plan) -> Algorithm:

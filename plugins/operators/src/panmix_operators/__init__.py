@@ -4,7 +4,9 @@ from panmix_operators._adaptive import Adaptive
 from panmix_operators._annealer import Annealer
 from panmix_operators._annealing import Annealing
 from panmix_operators._cuts import MultiPoint, OnePoint, Uniform, cross_at, swap
-from panmix_operators._default import plain_ga
+from panmix_operators._default import discrete_default, plain_ga
+from panmix_operators._filling import fill_workers
+from panmix_operators._if_noisy import IfNoisy
 from panmix_operators._move_sets import MoveSet, annealer_for, moves_for
 from panmix_operators._moves import Creep, Exchange, Reassign
 from panmix_operators._penalties import AdaptivePenalty, DiscontinuousPenalty, QuadraticPenalty
@@ -32,9 +34,10 @@ from panmix_operators._wheel import nonnegative, probabilities
 __all__ = [
     "Adaptive", "AdaptivePenalty", "Annealer", "Annealing", "Creep", "DeterministicSampling",
     "DiscontinuousPenalty", "Everyone", "Exchange", "ExpectedValue", "FixedBound", "GenerationGap",
-    "Generational", "LinearScaling", "MoveSet", "MultiPoint", "OnePoint", "PowerLaw",
+    "Generational", "IfNoisy", "LinearScaling", "MoveSet", "MultiPoint", "OnePoint", "PowerLaw",
     "QuadraticPenalty", "Racing", "Ranking", "Reassign", "Roulette", "SigmaRule", "SigmaTruncation",
     "SteadyState", "StochasticRemainder", "StochasticUniversal", "Tournament", "Truncation",
     "TruncationSelection", "Uniform", "Unrepeated", "Wetzel", "Window", "annealer_for", "cross_at",
-    "moves_for", "nonnegative", "plain_ga", "probabilities", "swap",
+    "discrete_default", "fill_workers", "moves_for", "nonnegative", "plain_ga", "probabilities",
+    "swap",
 ]  # fmt: skip

@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import math
 
-from panmix import GA, Algorithm, Genome
+from panmix import GA, Algorithm, Genome, altered
 from panmix.defaults import Plan, operators_for
-from panmix_operators._move_sets import annealer_for, moves_for
+from panmix_operators._filling import fill_workers
+from panmix_operators._if_noisy import IfNoisy
+from panmix_operators._move_sets import MoveSet, annealer_for, moves_for
 from panmix_operators._ranked import Tournament
 from panmix_operators._replacement import Truncation
+
+_HEAVY_NOISE = 0.04  # Of the range of the first, random scores.
 
 
 def plain_ga(genome: Genome, evaluations: int | None = None) -> GA:
@@ -36,12 +40,30 @@ def plain_ga(genome: Genome, evaluations: int | None = None) -> GA:
     )
 
 
-def algorithm(genome: Genome, plan: Plan) -> Algorithm:
-    """Annealing. Crossover alone needs a population, and gets the plain GA."""
-    moves = moves_for(genome)
-    if any(move.arity == 1 for move in moves.moves):
-        return annealer_for(genome, plan, moves)
-    return plain_ga(genome, plan.evaluations)
+def discrete_default(genome: Genome, plan: Plan, moves: MoveSet | None = None) -> Algorithm:
+    """The default for discrete genomes, and for any that has only operators: an `Annealer`.
+
+    Under heavy noise it is the plain GA, whose population averages the noise out. So it is where
+    all moves are crossovers, which need a population. It fills the plan's workers.
+
+    Args:
+        genome: The search space.
+        plan: The run.
+        moves: In place of `moves_for(genome)`.
+
+    >>> import panmix
+    >>> from panmix_real import Integers
+    >>> genome = Integers([(0, 20)] * 30)
+    >>> search = discrete_default(genome, Plan(evaluations=3000))
+    >>> panmix.minimize(lambda x: abs(x - 7).sum(), genome, search, evaluations=3000).value
+    0.0
+    """
+    moves, ga = moves or moves_for(genome), plain_ga(genome, plan.evaluations)
+    ga = altered(ga, size=ga.size + -ga.size % plan.workers)
+    if all(move.arity > 1 for move in moves.moves):
+        return ga
+    either = IfNoisy(ga, otherwise=annealer_for(genome, plan, moves), slight=_HEAVY_NOISE)
+    return fill_workers(either, moves.moves, plan)
 
 
 def usual_parts(genome: Genome, plan: Plan) -> GA:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from panmix import Algorithm, Genome, Operator
 from panmix.defaults import Plan
 from panmix.traits import traits_of
-from panmix_operators import Adaptive, MoveSet, annealer_for
+from panmix_operators import Adaptive, MoveSet, discrete_default
 from panmix_permutation import OX, PMX, Insertion, Recoded, Reversal, Swap
 
 # One for problems of position, two for those of precedence, and two for those of adjacency.
@@ -25,4 +25,4 @@ def operators(genome: Genome) -> list[Operator]:
 def algorithm(genome: Genome, plan: Plan) -> Algorithm:
     """Annealing by the moves."""
     moves = [move if _is_plain(genome) else Recoded(move) for move in _MOVES]
-    return annealer_for(genome, plan, MoveSet(moves, [1.0] * len(moves), _is_plain(genome)))
+    return discrete_default(genome, plan, MoveSet(moves, [1.0] * len(moves), _is_plain(genome)))

@@ -8,9 +8,7 @@ import numpy as np
 from attrs import field, frozen
 
 from panmix import Algorithm, Context, Nested, Population, Steps, measure_noise
-from panmix.fields import component
-
-_SLIGHT = 1e-3  # A change of this share of the scores' range is not worth a change of method.
+from panmix.fields import component, number
 
 
 @frozen
@@ -21,9 +19,9 @@ class IfNoisy:
     method that trusts every comparison is so made safe to use on an unknown objective.
 
     Args:
-        noisy: It starts from the best individuals if their scores change by more than a
-            thousandth of the population's range.
+        noisy: It starts from the best individuals if their scores change.
         otherwise: It goes on if they do not.
+        slight: Noise up to this fraction of the range of the first scores counts as none.
 
     >>> import panmix
     >>> from panmix_binary import Bits
@@ -38,13 +36,14 @@ class IfNoisy:
     multiobjective: ClassVar = False
     noisy: Algorithm = field(validator=component("start", "step"))
     otherwise: Algorithm = field(validator=component("start", "step"))
+    slight: float = field(default=1e-3, validator=number(0), kw_only=True)
 
     def start(self, ctx: Context) -> Steps:
         ctx.state["noisy"] = False
         population = yield from self._chosen(ctx).start()
         noise = yield from measure_noise(population, ctx)
         scores = population.scores[population.violation < np.inf]
-        if not noise or not len(scores) or noise / 2 <= _SLIGHT * np.ptp(scores / 2):
+        if not noise or not len(scores) or noise / 2 <= self.slight * np.ptp(scores / 2):
             return population
         ctx.child("otherwise").forget()
         ctx.state["noisy"] = True
