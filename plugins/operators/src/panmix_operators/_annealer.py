@@ -62,7 +62,7 @@ class Annealer:
         default=(), converter=as_floats, validator=deep_iterable(positive)
     )
     batch: int = field(default=8, validator=whole(1, 1_000_000), kw_only=True)
-    heat: float = field(default=0.25, validator=number(0, 1000), kw_only=True)
+    heat: float = field(default=0.17, validator=number(0, 1000), kw_only=True)
     combine: bool = field(default=False, validator=flag, kw_only=True)
 
     def __attrs_post_init__(self) -> None:

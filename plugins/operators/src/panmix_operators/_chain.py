@@ -16,7 +16,6 @@ from panmix_operators._weights import PenaltyWeights
 
 _MOST_REWARD = 10.0  # In typical losses, so that one lucky move does not decide the shares.
 _LENIENCE = 1.5  # Moves that learn are judged as if the temperature were this many times higher.
-_CLASH = 4.0  # Combined moves may fall short of their sum by about this many temperatures.
 _MOST_REPEATS = 8
 
 
@@ -73,7 +72,7 @@ class MarkovChain:
             if costs[count] < np.inf:
                 self._learn(draws, genes, key, _sound(plain[:count] - plain[count]), losses)
             held = combined is None or costs[count] - costs[-1] <= (
-                max(expected, 0) + _CLASH * tolerance[-1]
+                max(expected, 0) + tolerance[-1]
             )
             here = count if held else count + 1
             margins = tolerance[:-1] - _sound(costs[:count] - costs[here])

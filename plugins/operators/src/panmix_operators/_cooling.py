@@ -13,7 +13,7 @@ from panmix.arrays import Floats
 QUENCH = 0.85  # The phase of a round from which it cools fast.
 
 _MOST_LOSSES = 1024
-_COOLED = 0.35  # The temperature at which the quench begins, as a fraction of the first,
+_COOLED = 0.25  # The temperature at which the quench begins, as a fraction of the first,
 _QUENCHED = 0.01  # and that at which it ends, as a fraction of that.
 _REAL_GAIN = 0.03  # Of the typical loss. Lesser gains do not prolong a descent.
 _NOVELTY = 0.5
