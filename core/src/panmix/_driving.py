@@ -18,13 +18,17 @@ from panmix._run import Run
 from panmix._scores import ObjectiveError, ScoreError
 from panmix._trials import Trials
 from panmix.arrays import Genes, Indices, Rows
+from panmix.protocols import Scheduling, provides
+
+_UNHURRIED = ("generations", "patience", "exhausted")
 
 
 def drive(run: Run[Any], evaluator: Evaluator) -> None:
     """Evaluate what a run asks for, until it is over."""
     ctx, budget = _slot(run, "evaluator"), run.limits.evaluations
+    last, scheduling = None, provides(evaluator, Scheduling)
     while (trials := run.advance()) is not None:
-        rows = trials.waiting()[: budget and budget - run.evaluations]
+        last, rows = trials, trials.waiting()[: budget and budget - run.evaluations]
         if not len(rows):
             raise RuntimeError("a plugin holds candidates back and never answers them")
         genes = trials.genes if len(rows) == len(trials.genes) else trials.genes.take(rows, 0)
@@ -44,6 +48,17 @@ def drive(run: Run[Any], evaluator: Evaluator) -> None:
         else:
             if run.evaluations < due:
                 raise ValueError(f"{type(evaluator).__name__} left candidates without a score")
+    if scheduling and last and last.eager and run.stop_reason in _UNHURRIED:
+        _finish(run, evaluator, last.genes[last.waiting()[: budget and budget - run.evaluations]])
+
+
+def _finish(run: Run[Any], evaluator: Evaluator, genes: Genes) -> None:
+    """Count those that are still with the workers, under the numbers that would come next."""
+    ctx, state = _slot(run, "evaluator"), run._state
+    ctx.serials = serials = state.proposed + np.arange(len(genes))
+    state.late.update(zip(serials.tolist(), genes, strict=True))
+    for rows, scores in evaluator.evaluate(decode(run.genome, genes), ctx) if len(genes) else ():
+        run.tell(serials[rows], scores)
 
 
 def score_aside(run: Run[Any], genes: Genes) -> Trials:

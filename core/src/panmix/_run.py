@@ -94,7 +94,8 @@ class Run(Generic[X]):
         objective: Evaluator | None = None,
     ) -> None:
         limits = Limits(evaluations, generations, seconds, target, patience)
-        setup = Setup(genome, algorithm, maximize, objectives, seed, workers, noisy, start, limits)
+        problem = genome, algorithm, maximize, objectives
+        setup = Setup(*problem, seed, workers, noisy, start, limits, objective)
         self._setup, self._plugins, self._lock = setup, Plugins(self, as_tuple(plugins)), RLock()
         self.genome, self.objective, self.limits = genome, objective, setup.pick_limits()
         self.context = context = setup.new_context()

@@ -12,7 +12,7 @@ from attrs import evolve, field, frozen
 from attrs.validators import optional
 
 from panmix._batches import individuals
-from panmix._components import Algorithm
+from panmix._components import Algorithm, Evaluator
 from panmix._composition import check_fit
 from panmix._context import Context
 from panmix._genome import Genome
@@ -21,6 +21,7 @@ from panmix._limits import Limits
 from panmix._starts import encode_starts
 from panmix.defaults import Plan, algorithm_for, wrapped
 from panmix.fields import component, flag, rule, whole
+from panmix.protocols import Scheduling, provides
 
 Objectives: TypeAlias = int | Sequence[str] | Mapping[str, str]
 
@@ -69,6 +70,7 @@ class Setup:
     noisy: bool | None = field(validator=optional(flag))
     start: Any
     limits: Limits
+    evaluator: Evaluator | None = None
     layout: Layout = field(init=False)
     example: Any = field(init=False)
 
@@ -111,7 +113,10 @@ class Setup:
         )
         algorithm = given or algorithm_for(self.genome, plan)
         check_fit(algorithm, Context(self.genome, 0, plan.objectives))
-        return Choice(algorithm, wrapped(algorithm, self.genome, given is None, bool(self.noisy)))
+        stepped = wrapped(algorithm, self.genome, given is None, bool(self.noisy))
+        if provides(self.evaluator, Scheduling):
+            stepped = self.evaluator.schedule(stepped)
+        return Choice(algorithm, stepped)
 
     def _layout(self) -> Layout:
         given, sign = self.objectives, 1.0 if self.maximize else -1.0

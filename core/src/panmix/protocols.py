@@ -20,7 +20,7 @@ from typing import Any, Protocol, TypeGuard, TypeVar
 
 from typing_extensions import get_protocol_members
 
-from panmix._components import Operator
+from panmix._components import Algorithm, Operator
 from panmix._context import Context
 from panmix._population import Population
 from panmix.arrays import Indices
@@ -141,6 +141,19 @@ class Concurrent(Protocol):
         """How many evaluations can run at once."""
 
 
+class Scheduling(Protocol):
+    """An evaluator that has a say in when candidates are bred, so that its workers do not wait."""
+
+    def schedule(self, algorithm: Algorithm, /) -> Algorithm:
+        """Give what the run is to step: the algorithm itself, or another around it.
+
+        If that is `Eager`, a run that ends between generations waits for its last candidates.
+
+        Args:
+            algorithm: The run's, with all else that the run puts around it.
+        """
+
+
 class Wrapping(Protocol):
     """An evaluator that calls a user's function."""
 
@@ -203,6 +216,6 @@ def _members(protocol: type) -> list[str]:
 
 __all__ = [
     "Checking", "Concurrent", "CountingOffspring", "Eager", "Evaluated", "Finishing", "Learning",
-    "Needing", "ObjectiveAware", "RawFitness", "Reevaluating", "Revised", "Sized",
+    "Needing", "ObjectiveAware", "RawFitness", "Reevaluating", "Revised", "Scheduling", "Sized",
     "SuggestingOperators", "Wrapping", "lacks", "provides",
 ]  # fmt: skip
