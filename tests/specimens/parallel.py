@@ -8,7 +8,16 @@ import pytest
 
 from panmix_binary import BitFlip, Bits
 from panmix_operators import OnePoint, Tournament
-from panmix_parallel import Dask, Futures, Grid, Islands, Processes, SemiSynchronous
+from panmix_parallel import (
+    AsynchronousIslands,
+    Dask,
+    Futures,
+    Grid,
+    Islands,
+    Processes,
+    SemiSynchronous,
+    SharedPopulation,
+)
 from specimens import Specimen
 from specimens.core import ga
 
@@ -46,9 +55,13 @@ def semi_synchronous(workers=4, size=20, operators=OPERATORS):
 
 
 SPECIMENS = {
+    "algorithms/asynchronous-islands": lambda n: Specimen(
+        AsynchronousIslands([ga(12), ga(8)], interval=2), Bits(n)
+    ),
     "algorithms/grid": lambda n: Specimen(Grid(rows=4, columns=5, operators=OPERATORS), Bits(n)),
     "algorithms/islands": lambda n: Specimen(Islands([ga(12), ga(8)], interval=2), Bits(n)),
     "algorithms/semi-synchronous": lambda n: Specimen(semi_synchronous(), Bits(n)),
+    "algorithms/shared-population": lambda n: Specimen(SharedPopulation(size=20), Bits(n)),
     "evaluators/dask": dask,
     "evaluators/futures": lambda n: Specimen(lambda f: Futures(f, ThreadPoolExecutor(2)), Bits(n)),
     "evaluators/processes": lambda n: Specimen(lambda f: Processes(f, workers=2), Bits(n)),

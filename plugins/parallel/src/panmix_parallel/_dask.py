@@ -27,6 +27,8 @@ class Dask(Remote):
         client: A `distributed.Client`, which stays yours to close.
         wait: Seconds to wait for a new worker when all have gone, before the run stops.
         tolerate: Exception classes that count as failures. Any other stops the run.
+        asynchronous: Lets the algorithm go on without the slowest evaluations of a batch, which
+            count when they arrive. A seed then no longer fixes the result.
 
     >>> import panmix
     >>> from panmix_binary import Bits

@@ -50,6 +50,8 @@ class Futures(Remote):
         workers: How many calls it runs at once, for the default algorithm to plan by. None asks
             the standard library's pools, and is 1 for others.
         tolerate: Exception classes that count as failures. Any other stops the run.
+        asynchronous: Lets the algorithm go on without the slowest evaluations of a batch, which
+            count when they arrive. A seed then no longer fixes the result.
 
     >>> import panmix
     >>> from concurrent.futures import ThreadPoolExecutor

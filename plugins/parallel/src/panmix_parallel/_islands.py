@@ -84,18 +84,15 @@ class Islands:
         for place, island in enumerate(self._islands(ctx)):
             island.ctx.starts = starts[place::count]
             steps.append(island.start())
-        return _unite((yield from together(steps)), ctx)
+        return unite((yield from together(steps)), ctx)
 
     def step(self, population: Population, ctx: Context) -> Steps:
         pairs = zip(self._islands(ctx), population.split(ctx.state["sizes"]), strict=True)
         islands = yield from together([island.step(people) for island, people in pairs])
         if self.rate and ctx.generation % self.interval == 0:
-            orders = [
-                island.order() if ctx.objectives == 1 else ctx.rng.permutation(len(island))
-                for island in islands
-            ]
+            orders = [ranking(island, ctx) for island in islands]
             islands = migrate(islands, orders, self.routes, self.rate)
-        return _unite(islands, ctx)
+        return unite(islands, ctx)
 
     def _islands(self, ctx: Context) -> list[Nested]:
         return [Nested(algorithm, ctx.child(i)) for i, algorithm in enumerate(self.algorithms)]
@@ -105,23 +102,36 @@ def migrate(
     islands: list[Population], orders: list[Indices], routes: Links, rate: float
 ) -> list[Population]:
     """Copy the first of each island, by its order, over the last of those that it is linked to."""
-    leaving = [
-        island.take(order[: max(round(rate * len(island)), 1)])
-        for island, order in zip(islands, orders, strict=True)
-    ]
+    leaving = [emigrants(*pair, rate) for pair in zip(islands, orders, strict=True)]
     arriving: dict[int, list[Population]] = {}
     for source, target in routes:
         arriving.setdefault(target, []).append(leaving[source])
     settled = list(islands)
     for target, groups in arriving.items():
-        migrants, size = Population.join(*groups), len(islands[target])
-        admitted = migrants.order()[: size // 2]
-        keep = np.arange(size)  # The others keep their places, which an algorithm may rely on.
-        keep[orders[target][::-1][: len(admitted)]] = size + admitted
-        settled[target] = (islands[target] + migrants).take(keep)
+        settled[target] = admit(islands[target], orders[target], Population.join(*groups))
     return settled
 
 
-def _unite(islands: list[Population], ctx: Context) -> Population:
+def ranking(island: Population, ctx: Context) -> Indices:
+    """The first leave, and the last are replaced. With several objectives it is random."""
+    return island.order() if ctx.objectives == 1 else ctx.rng.permutation(len(island))
+
+
+def emigrants(island: Population, order: Indices, rate: float) -> Population:
+    """Copies of the first, and at least one."""
+    return island.take(order[: max(round(rate * len(island)), 1)])
+
+
+def admit(island: Population, order: Indices, migrants: Population) -> Population:
+    """Put the best migrants in place of the last, up to half of the island."""
+    size = len(island)
+    admitted = migrants.order()[: size // 2]
+    keep = np.arange(size)  # The others keep their places, which an algorithm may rely on.
+    keep[order[::-1][: len(admitted)]] = size + admitted
+    return (island + migrants).take(keep)
+
+
+def unite(islands: list[Population], ctx: Context) -> Population:
+    """One population, and a note of how to split it again."""
     ctx.state["sizes"] = [len(island) for island in islands]
     return Population.join(*islands)

@@ -38,6 +38,8 @@ class Processes(Remote):
         timeout: Seconds after which an evaluation is killed, with every process that it started,
             and counts as a failure. So does one whose worker dies.
         tolerate: Exception classes that count as failures. Any other stops the run.
+        asynchronous: Lets the algorithm go on without the slowest evaluations of a batch, which
+            count when they arrive. A seed then no longer fixes the result.
 
     >>> import os, panmix
     >>> from panmix_binary import Bits
@@ -61,6 +63,11 @@ class Processes(Remote):
             raise RuntimeError(
                 "Processes needs fork, which this platform lacks: use Dask with a LocalCluster, "
                 "Futures with a ProcessPoolExecutor, or on Windows run under WSL"
+            )
+        if task.breeder and self.timeout:
+            raise ValueError(
+                "a timeout cannot stop one evaluation in a worker that also breeds: leave it out, "
+                "or use Islands or SemiSynchronous, which breed in the run's process"
             )
         from panmix_parallel._pool import Pool
 

@@ -7,13 +7,17 @@ from contextlib import nullcontext
 from threading import get_ident
 from typing import Any, Self
 
-from attrs import define, field, fields_dict, frozen
+from attrs import define, evolve, field, fields_dict, frozen
 
-from panmix import Batch, Context, Each, fields
+from panmix import Algorithm, Batch, Context, Each, fields
 from panmix.arrays import Rows
+from panmix.protocols import Eager, provides
+from panmix_parallel._breeding import BredByTurns, InWorkers
 from panmix_parallel._candidates import is_numeric, options_of
+from panmix_parallel._no_waiting import NoWaiting
 from panmix_parallel._session import Backend, Session
 from panmix_parallel._task import Task, loading
+from panmix_parallel._turns import Breeder
 
 _EXCEPTIONS = fields_dict(Each)["tolerate"].validator
 
@@ -43,7 +47,19 @@ class Remote:
     tolerate: tuple[type[Exception], ...] = field(
         default=(), kw_only=True, converter=_as_exceptions, validator=_EXCEPTIONS
     )
+    asynchronous: bool = field(default=False, kw_only=True, validator=fields.flag)
     _use: _Use = field(factory=_Use, init=False, repr=False)
+
+    def schedule(self, algorithm: Algorithm) -> Algorithm:
+        if provides(algorithm, BredByTurns):
+            return InWorkers(algorithm, lambda: self.capacity)
+        eager = provides(algorithm, Eager) and algorithm.eager
+        return NoWaiting(algorithm) if self.asynchronous and not eager else algorithm
+
+    @property
+    def capacity(self) -> int:
+        """How many evaluations can run at once."""
+        raise NotImplementedError
 
     def _start(self, task: Task, ctx: Context, earlier: Backend | None) -> Backend:
         """Give a backend for this task: a new one, or the earlier one if it still serves."""
@@ -71,7 +87,8 @@ class Remote:
     def evaluate(self, x: Any, ctx: Context) -> Iterator[tuple[Rows, Any]]:
         with nullcontext() if self._use.depth else self:
             session = self._use.session
-            if session is None or session.shared is not ctx.shared:
+            stale = session is None or session.shared is not ctx.shared
+            if not session or stale or session.task.breeder is not ctx.shared.get(Breeder):
                 session = self._open(x, ctx)
             yield from session.evaluate(x, ctx)
 
@@ -80,6 +97,7 @@ class Remote:
         task = Task.of(
             self.function, self.tolerate, [] if is_numeric(x) else options_of(ctx.genome)
         )
+        task = evolve(task, breeder=ctx.shared.get(Breeder))
         last, self._use.session, backend = self._use.session, None, None
         try:
             backend = self._start(task, ctx, last.backend if last and last.idle else None)
@@ -87,4 +105,6 @@ class Remote:
             if last and last.backend is not backend:
                 last.backend.close()
         self._use.session = Session(task, backend, ctx)
+        if task.breeder:
+            ctx.shared[Session] = self._use.session
         return self._use.session

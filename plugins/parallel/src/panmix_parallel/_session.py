@@ -12,7 +12,7 @@ import numpy as np
 
 from panmix import Context, ObjectiveError
 from panmix.arrays import Rows
-from panmix_parallel._task import SEED_BYTES, Raised, Task
+from panmix_parallel._task import SEED_BYTES, TURN, Raised, Task
 
 Outcomes = list[tuple[int, Any]]
 """Tickets, each with a score, a Failure, a Raised or WITHDRAWN."""
@@ -40,12 +40,17 @@ class Backend(Protocol):
 
 
 class Session:
-    """A backend at work for one run."""
+    """A backend at work for one run.
+
+    Attributes:
+        paid: The number and the scores of the next batch, if workers have bred and scored it.
+    """
 
     def __init__(self, task: Task, backend: Backend, ctx: Context) -> None:
         self.task, self.backend, self.shared = task, backend, ctx.shared
         self.in_flight: dict[int, bytes] = {}
         self.error: BaseException | None = None  # Kept here: an eager run abandons the iterator.
+        self.paid: tuple[int, Any] | None = None
         self._issued, self._began, self._give_up = 0, perf_counter(), math.inf
         self._salt = int(np.random.default_rng(ctx.seed).bit_generator.random_raw())
 
@@ -55,6 +60,12 @@ class Session:
         return not (self.in_flight or self.error)
 
     def evaluate(self, x: Any, ctx: Context) -> Iterator[tuple[Rows, Any]]:
+        if self.paid:
+            (count, scores), self.paid = self.paid, None
+            if ctx.serials is None or len(ctx.serials) != count:
+                raise ValueError("a plugin cannot answer candidates that the workers have bred")
+            yield slice(None), scores
+            return
         rows = self._assign(self.task.pack(x), ctx)
         deadline = ctx.deadline if ctx.evaluations else math.inf  # A run needs one score.
         while not rows.keys().isdisjoint(self.in_flight) if self.error else rows:
@@ -71,6 +82,18 @@ class Session:
                     self._wind_down(unreadable)
         if self.error:
             raise self.error
+
+    def send_turn(self, turn: bytes, seed: int) -> int:
+        """Give a worker a turn at breeding, and return its ticket. No batch may be in flight."""
+        self._issued += 1
+        self.in_flight[self._issued] = TURN
+        self.backend.submit({self._issued: seed.to_bytes(SEED_BYTES) + TURN + turn})
+        return self._issued
+
+    def collect_turns(self, seconds: float) -> Outcomes:
+        """Wait at most this long for turns to end."""
+        outcomes = self.backend.collect(seconds)
+        return [pair for pair in outcomes if self.in_flight.pop(pair[0], None)]
 
     def _assign(self, candidates: list[bytes], ctx: Context) -> dict[int, int]:
         """Give the row for each ticket. Candidates that are in flight keep theirs."""

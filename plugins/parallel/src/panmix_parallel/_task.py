@@ -15,7 +15,7 @@ from typing import Any
 import cloudpickle
 from attrs import frozen
 
-from panmix import Batch, Each, Failure, ObjectiveError, individuals
+from panmix import Batch, Each, Evaluator, Failure, ObjectiveError, individuals
 from panmix_parallel._candidates import Packer, batches_of_one, only_score, pack_score
 from panmix_parallel._noise import Noise, with_modules
 from panmix_parallel._parcel import Parcel
@@ -25,6 +25,7 @@ ADVICE = (
     "and keep what it imports in modules that the workers can import too"
 )
 SEED_BYTES = 8
+TURN = b"T"
 
 loading = ContextVar("loading", default=False)
 """True while this process, as a worker, imports the objective's modules."""
@@ -71,13 +72,15 @@ def read_outcome(packed: bytes) -> Any:
 class Task:
     """An objective that is called on jobs, and gives a packed outcome for each.
 
-    A job is a seed for the worker's random generators, followed by a packed candidate.
+    A job is a seed for the worker's random generators, followed by a packed candidate, or by
+    `TURN` and a turn for the breeder.
     """
 
     function: Callable[[Any], Any]
     tolerate: tuple[type[Exception], ...]
     batched: bool
     packer: Packer
+    breeder: Callable[[Evaluator, bytes], bytes] | None = None
     noise: Noise | None = None
 
     @classmethod
@@ -91,24 +94,23 @@ class Task:
 
     def parcel(self, *, private: bool = True) -> Parcel:
         """Pack it for other processes. The way is `private` if it stays on this machine."""
-        objective = self.function, self.tolerate, self.batched
+        objective = self.function, self.tolerate, self.batched, self.breeder
         try:
             return Parcel.of(objective, self.packer.options, private=private)
         except Exception as error:
-            raise ValueError(
-                f"the objective cannot be sent to workers: {error}. {ADVICE}"
-            ) from None
+            what = "the objective, genome or algorithm" if self.breeder else "the objective"
+            raise ValueError(f"{what} cannot be sent to workers: {error}. {ADVICE}") from None
 
     @classmethod
     def load(cls, parcel: Parcel, *, alone: bool = False) -> Task:
         """Load it in a worker. Unless it is `alone` there, others' generators are left be."""
         loading.set(True)
         try:
-            (function, tolerate, batched), options, objects = parcel.open()
+            (function, tolerate, batched, breeder), options, objects = parcel.open()
         finally:
             loading.set(False)
         noise = Noise(gc.get_objects() if alone else with_modules(objects), parcel.words)
-        return cls(function, tolerate, batched, Packer(options), noise)
+        return cls(function, tolerate, batched, Packer(options), breeder, noise)
 
     def pack(self, x: Any) -> list[bytes]:
         """Each candidate of a decoded batch as bytes, by which it can also be recognised."""
@@ -123,6 +125,11 @@ class Task:
 
     def _evaluate(self, packed: bytes) -> bytes:
         try:
+            if self.breeder and packed.startswith(TURN):
+                f = self.function
+                return self.breeder(
+                    Batch(f) if self.batched else Each(f, self.tolerate), packed[1:]
+                )
             candidate = self.packer.unpack(packed)
             try:
                 answer = self.function(candidate)

@@ -1,0 +1,186 @@
+"""A turn: some generations of one algorithm, which a worker can breed and evaluate by itself.
+
+A turn carries all that it needs, and its report all that came of it. So a worker holds nothing
+that its death could lose, and another one makes the same turn into the same candidates.
+"""
+
+from __future__ import annotations
+
+import pickle
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+from attrs import define, field, frozen
+
+from panmix import (
+    Algorithm,
+    Context,
+    Evaluator,
+    Genome,
+    Layout,
+    Nested,
+    Population,
+    Run,
+    Score,
+    Steps,
+    Trials,
+    hookimpl,
+    intercept,
+    minimize,
+)  # fmt: skip
+from panmix.arrays import Genes
+from panmix_parallel._task import Raised
+
+
+@frozen
+class Turn:
+    """What is to be bred.
+
+    Args:
+        place: The name of its slot. It also picks the algorithm, if there are several.
+        population: The one to go on from.
+        saved: The slot's state.
+        seed: For all that is drawn in the turn.
+        generations: The numbers of those to breed.
+        most: The evaluations that it may spend, or None for any number.
+    """
+
+    place: int
+    population: Population
+    saved: dict[str, Any]
+    seed: int
+    generations: range
+    most: int | None
+
+    def steps(self, algorithms: tuple[Algorithm, ...], slot: Context) -> Steps:
+        """Breed it in this slot."""
+        slot.rng = np.random.default_rng(self.seed)
+        slot.forget()
+        slot.load(self.saved)
+        nested, population = Nested(algorithms[self.place % len(algorithms)], slot), self.population
+        for slot.generation in self.generations:
+            population = yield from nested.step(population)
+        return population
+
+
+@frozen
+class Outlook:
+    """What a worker is told of the run, as in a `Context`."""
+
+    layout: Layout
+    evaluations: int
+    budget: int | None
+    progress: float
+    exact: bool
+
+    @classmethod
+    def of(cls, ctx: Context) -> Outlook:
+        return cls(ctx.layout, ctx.evaluations, ctx.budget, ctx.progress, ctx.noise == 0)
+
+
+@define
+class Report:
+    """What came of a turn.
+
+    Attributes:
+        genes: Of all that were evaluated, or None.
+        scores: Theirs, as an evaluator gives them.
+        population: The last one. None if the evaluations ran out within a generation.
+        saved: The slot's state to go with it.
+        seconds: How long it took.
+        errors: The exception that ended it, if any, and then that one's cause.
+    """
+
+    genes: Genes | None = None
+    scores: Any = None
+    population: Population | None = None
+    saved: dict[str, Any] = field(factory=dict)
+    seconds: float = 0.0
+    errors: list[Raised] = field(factory=list)
+
+
+@frozen(eq=False)
+class Breeder:
+    """Takes turns in a worker. It travels there with the objective."""
+
+    genome: Genome
+    algorithms: tuple[Algorithm, ...]
+
+    def __call__(self, evaluator: Evaluator, packed: bytes) -> bytes:
+        turn, outlook = pickle.loads(packed)
+        taker, began = _Taker(self, turn, outlook), perf_counter()
+        report = taker.report
+        try:
+            minimize(
+                evaluator,
+                self.genome,
+                taker,
+                evaluations=turn.most,
+                generations=0,
+                objectives=len(outlook.layout.signs),
+                seed=turn.seed,
+                noisy=False if outlook.exact else None,
+                plugins=[taker],
+            )
+        except Exception as error:
+            if taker.stop_reason in (None, "error"):  # Else it only had no score to show.
+                vars(error).pop("result", None)
+                report.errors = [Raised.of(each) for each in (error, error.__cause__) if each]
+        if taker.stop_reason == "interrupted":
+            report.errors = [Raised.of(KeyboardInterrupt())]
+        if batches := [batch for batch in taker.batches if batch[1].missing < len(batch[0])]:
+            report.genes, report.scores = _evaluated(batches)
+        report.seconds = perf_counter() - began
+        return pickle.dumps(report, protocol=5)
+
+
+class _Taker:
+    """The algorithm and the plugin of a run in a worker, whose first step is the whole turn."""
+
+    def __init__(self, breeder: Breeder, turn: Turn, outlook: Outlook) -> None:
+        self._breeder, self._turn, self._outlook = breeder, turn, outlook
+        self.report = Report()
+        self.batches: list[tuple[Genes, Trials]] = []
+        self.stop_reason: str | None = None
+
+    def start(self, ctx: Context) -> Steps:
+        slot, outlook = ctx.child("turn"), self._outlook
+        slot.evaluations, slot.budget = outlook.evaluations, outlook.budget
+        slot.progress = outlook.progress
+
+        def count(genes: Genes) -> Steps:
+            scored = yield genes
+            slot.evaluations += len(scored)
+            return scored
+
+        population = yield from intercept(self._turn.steps(self._breeder.algorithms, slot), count)
+        self.report.population, self.report.saved = population, slot.dump()
+        return population
+
+    def step(self, population: Population, ctx: Context) -> Steps:
+        return self.start(ctx)
+
+    @hookimpl
+    def run_started(self, run: Run) -> None:
+        run.context.layout, run.context.sign = self._outlook.layout, self._outlook.layout.sign
+
+    @hookimpl
+    def batch_proposed(self, trials: Trials) -> None:
+        self.batches.append((trials.genes.copy(), trials))  # An algorithm may fill its array again.
+
+    @hookimpl
+    def run_ended(self, run: Run) -> None:
+        self.stop_reason = run.stop_reason
+
+
+def _evaluated(batches: list[tuple[Genes, Trials]]) -> tuple[Genes, Any]:
+    """The genes and the scores of the rows that are done, as arrays where they can be."""
+    genes = np.concatenate([own[trials.done] if trials.missing else own for own, trials in batches])
+    every = [trials for _, trials in batches]
+    limits = [trials.constraints for trials in every if trials.constraints is not None]
+    if len(limits) not in (0, len(every)) or any(t.reasons or t.extras for t in every):
+        return genes, [t.score(row) for t in every for row in np.flatnonzero(t.done).tolist()]
+    done = np.concatenate([trials.done for trials in every])
+    values = np.concatenate([trials.values for trials in every])[done]
+    return genes, Score(values, np.concatenate(limits)[done]) if limits else values
