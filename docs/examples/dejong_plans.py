@@ -11,6 +11,7 @@ from panmix_report import plot_convergence
 
 SEEDS = range(int(sys.argv[1]) if sys.argv[1:] else 2)
 PLANS = {"R1": r1(), "R2": r2(), "R3": r3(), "R4": r4(), "R5": r5(), "R6": r6()}
+PLANS["R5, CF 1"] = r5(factor=1)  # The control: the same generation gap, with no crowding.
 FUNCTIONS = {"F1": f1(), "F2": f2(), "F3": f3(), "F4": f4(seed=0), "F5": f5()}
 
 runs = {

@@ -52,17 +52,23 @@ def test_remainders_with_replacement_can_give_two_more():
     assert (copies.min(axis=0).tolist(), copies.max(axis=0)[0]) == ([0, 1, 0, 1], 2)
 
 
-def test_expected_value_equals_spinning_a_wheel_that_shrinks():
+def test_expected_value_equals_spinning_a_fixed_wheel_that_bars_the_used_up():
     rng, slow = np.random.default_rng(2), np.zeros(4)
     for _ in range(2000):
         left = np.array(COPIES)
         for _ in range(4):
-            winner = left.clip(0).cumsum().searchsorted(rng.random() * left.clip(0).sum())
+            wheel = np.where(left > 0, COPIES, 0).cumsum()
+            winner = wheel.searchsorted(rng.random() * wheel[-1])
             left[winner] -= 1
             slow[winner] += 1 / 2000
     copies = counts(ops.ExpectedValue(), BOOK, 4)
     assert copies.mean(axis=0) == pytest.approx(slow, abs=0.05)
     assert (copies <= np.ceil(COPIES)).all()
+
+
+def test_expected_value_does_not_favour_a_poor_string():
+    copies = counts(ops.ExpectedValue(), np.r_[0.2, np.full(49, 49.8 / 49)], 50)
+    assert copies[:, 0].mean() == pytest.approx(0.22, abs=0.04)  # It is due 0.2.
 
 
 @pytest.mark.parametrize(

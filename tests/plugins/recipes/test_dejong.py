@@ -28,7 +28,7 @@ def test_only_the_elitist_plans_always_keep_their_best(plan, elitist):
 
 def test_expected_values_lose_fewer_alleles_than_roulette():
     def lost(plan):
-        lasts = [result.population.genes for result in runs(plan, generations=40)]
+        lasts = [result.population.genes for result in runs(plan, 20, generations=20)]
         return np.mean([(genes == genes[0]).all(axis=0).sum() for genes in lasts])
 
     assert lost(r3()) < 0.75 * lost(r1())

@@ -108,9 +108,10 @@ class StochasticRemainder:
 
 @frozen
 class ExpectedValue:
-    """Expected-value selection: a wheel of expected copies, less one at each win (De Jong, 1975).
+    """Expected-value selection: roulette with a limit on each one's copies (De Jong, 1975).
 
-    Nobody gets more than their expected copies rounded up.
+    The wheel is fixed, and an individual is barred once it has its expected copies, rounded up.
+    Choose it to repeat De Jong's study: `StochasticUniversal` has less error and no bias.
 
     >>> import panmix
     >>> from panmix_binary import Bits
@@ -127,9 +128,8 @@ class ExpectedValue:
         owner = np.arange(len(fitness)).repeat(copies)
         first = (copies.cumsum() - copies)[owner]
         # A race does all the spins at once: each copy follows its owner's previous one
-        # after an exponential wait, at the rate of what the owner then has left.
-        left = expected[owner] - (np.arange(len(owner)) - first)
-        waits = np.minimum(ctx.rng.standard_exponential(len(owner)) / left, 1e3)
+        # after an exponential wait, at the rate of the owner's share of the wheel.
+        waits = np.minimum(ctx.rng.standard_exponential(len(owner)) / expected[owner], 1e3)
         clock = waits.cumsum()
         arrivals = clock - (clock - waits)[first]
         return ctx.rng.permutation(owner[arrivals.argsort(kind="stable")[:n]])
