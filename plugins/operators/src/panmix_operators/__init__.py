@@ -28,6 +28,7 @@ from panmix_operators._scaling import (
     SigmaTruncation,
     Window,
 )
+from panmix_operators._switching import Segmented
 from panmix_operators._unrepeated import Unrepeated
 from panmix_operators._wheel import nonnegative, probabilities
 
@@ -35,9 +36,9 @@ __all__ = [
     "Adaptive", "AdaptivePenalty", "Annealer", "Annealing", "Creep", "DeterministicSampling",
     "DiscontinuousPenalty", "Everyone", "Exchange", "ExpectedValue", "FixedBound", "GenerationGap",
     "Generational", "IfNoisy", "LinearScaling", "MoveSet", "MultiPoint", "OnePoint", "PowerLaw",
-    "QuadraticPenalty", "Racing", "Ranking", "Reassign", "Roulette", "SigmaRule", "SigmaTruncation",
-    "SteadyState", "StochasticRemainder", "StochasticUniversal", "Tournament", "Truncation",
-    "TruncationSelection", "Uniform", "Unrepeated", "Wetzel", "Window", "annealer_for", "cross_at",
-    "discrete_default", "fill_workers", "moves_for", "nonnegative", "plain_ga", "probabilities",
-    "swap",
+    "QuadraticPenalty", "Racing", "Ranking", "Reassign", "Roulette", "Segmented", "SigmaRule",
+    "SigmaTruncation", "SteadyState", "StochasticRemainder", "StochasticUniversal", "Tournament",
+    "Truncation", "TruncationSelection", "Uniform", "Unrepeated", "Wetzel", "Window",
+    "annealer_for", "cross_at", "discrete_default", "fill_workers", "moves_for", "nonnegative",
+    "plain_ga", "probabilities", "swap",
 ]  # fmt: skip
