@@ -1,5 +1,5 @@
 import panmix_diploid as diploid
-from panmix_binary import Bits
+from panmix_binary import Bits, Letters
 from panmix_operators import OnePoint
 from specimens import Specimen
 
@@ -9,6 +9,7 @@ def on_triallelic(component):
 
 
 SPECIMENS = {
+    "genomes/dominance-values": lambda n: Specimen(diploid.DominanceValues(Letters(n, 3))),
     "genomes/evolving-dominance": lambda n: Specimen(diploid.EvolvingDominance(Bits(n))),
     "genomes/fixed-dominance": lambda n: Specimen(diploid.FixedDominance(Bits(n))),
     "genomes/triallelic": lambda n: Specimen(diploid.Triallelic(Bits(n))),

@@ -41,9 +41,13 @@ class _Homologues(Generic[X]):
     sexes: bool = field(default=False, validator=flag, kw_only=True)
 
     @cached_property
+    def _example(self) -> Genes:
+        return self.genome.sample(1, np.random.default_rng(0))
+
+    @cached_property
     def length(self) -> int:
         """The number of bits that show."""
-        return int(self.genome.sample(1, np.random.default_rng(0)).shape[1])
+        return int(self._example.shape[1])
 
     def autosomes(self, genes: Genes) -> Genes:
         """A view of the genes without the sex locus.
@@ -89,7 +93,9 @@ class _Homologues(Generic[X]):
 
     def confine(self, genes: Genes) -> Genes:
         if not self.alleles[0] <= genes.min(initial=0) <= genes.max(initial=0) <= self.alleles[-1]:
-            raise ValueError(f"the alleles of {type(self).__name__} are {list(self.alleles)}")
+            raise ValueError(
+                f"the alleles of {type(self).__name__} are {list(self.alleles)!r:.200}"
+            )
         return genes
 
     def _carriers(self, bits: Mask, rng: np.random.Generator) -> Genes:

@@ -11,8 +11,9 @@ from attrs.validators import optional
 from panmix import Context
 from panmix.arrays import Genes, Indices
 from panmix.draws import below, sites
-from panmix.fields import probability
-from panmix_diploid._traits import Diploid
+from panmix.fields import flag, probability
+from panmix.protocols import provides
+from panmix_diploid._traits import Diploid, HasDominanceValues
 
 
 def _hits(families: Genes, rate: float | None, ctx: Context[Diploid]) -> Indices:
@@ -31,6 +32,7 @@ class AlleleMutation:
 
     Args:
         rate: The probability for each allele. None gives an individual one mutation on average.
+        dominance: False changes only the letters of `DominanceValues`, as Bagley (1967) did.
 
     >>> import panmix
     >>> from panmix_binary import Bits
@@ -41,14 +43,23 @@ class AlleleMutation:
     """
 
     arity: ClassVar = 1
-    needs: ClassVar = "diploid"
     rate: float | None = field(default=None, validator=optional(probability))
+    dominance: bool = field(default=True, validator=flag, kw_only=True)
+
+    @property
+    def needs(self) -> str:
+        """The trait that the genome must have."""
+        return "diploid" if self.dominance else "dominance-values"
 
     def vary(self, families: Genes, ctx: Context[Diploid]) -> Genes:
         genes, at = families.reshape(-1), _hits(families, self.rate, ctx)
         alleles = ctx.genome.alleles
-        steps = 1 + below(ctx.rng, len(alleles) - 1, len(at))
-        genes[at] = (steps + genes[at] - alleles.start) % len(alleles) + alleles.start
+        first, count = np.full(len(at), alleles.start), len(alleles)
+        if not self.dominance and provides(ctx.genome, HasDominanceValues):
+            count = ctx.genome.letters
+            first = genes[at] - genes[at] % count
+        steps = 1 + below(ctx.rng, count - 1, len(at))
+        genes[at] = (steps + genes[at] - first) % count + first
         return families
 
 

@@ -13,11 +13,11 @@ class Diploid(Genome[Any], Protocol):
 
     @property
     def genome(self) -> Genome[Any]:
-        """The string of bits that shows."""
+        """The string that shows."""
 
     @property
     def length(self) -> int:
-        """The number of bits that show."""
+        """The number of bits or letters that show."""
 
     @property
     def span(self) -> int:
@@ -59,3 +59,11 @@ class Diploid(Genome[Any], Protocol):
 
 class ThreeAlleles(Diploid, Protocol):
     """The trait "triallelic": 1 is a dominant one, 0 a zero, and -1 a recessive one."""
+
+
+class HasDominanceValues(Diploid, Protocol):
+    """The trait "dominance-values": an allele is `dominance * letters + letter`."""
+
+    @property
+    def letters(self) -> int:
+        """The size of the alphabet."""
