@@ -6,6 +6,7 @@ from panmix_niching._crowding import (
     Preselection,
     RestrictedTournament,
 )
+from panmix_niching._families import FamilyBreeding, family_index
 from panmix_niching._hill_valley import HillValley
 from panmix_niching._mating import Assortative, Inbreeding, LineBreeding, NearMating
 from panmix_niching._optima import Optima, find_optima
@@ -13,7 +14,8 @@ from panmix_niching._sharing import Clearing, Sharing
 from panmix_niching._templates import HasTemplates, Templated, TemplateMating
 
 __all__ = [
-    "Assortative", "Clearing", "Crowding", "DeterministicCrowding", "HasTemplates", "HillValley",
-    "Inbreeding", "LineBreeding", "NearMating", "Optima", "Preselection", "RestrictedTournament",
-    "Sharing", "TemplateMating", "Templated", "find_optima",
+    "Assortative", "Clearing", "Crowding", "DeterministicCrowding", "FamilyBreeding",
+    "HasTemplates", "HillValley", "Inbreeding", "LineBreeding", "NearMating", "Optima",
+    "Preselection", "RestrictedTournament", "Sharing", "TemplateMating", "Templated",
+    "family_index", "find_optima",
 ]  # fmt: skip
