@@ -10,10 +10,12 @@ from panmix_binary import BitFlip, Bits
 from panmix_operators import OnePoint, Tournament
 from panmix_parallel import (
     AsynchronousIslands,
+    Community,
     Dask,
     Futures,
     Grid,
     Islands,
+    Pollination,
     Processes,
     SemiSynchronous,
     SharedPopulation,
@@ -22,6 +24,7 @@ from specimens import Specimen
 from specimens.core import ga
 
 OPERATORS = [OnePoint(), BitFlip()]
+RING = [(node, (node + 1) % 9, 0.7) for node in range(9)]
 CLUSTER = """
 import sys
 import dask
@@ -57,6 +60,12 @@ def semi_synchronous(workers=4, size=20, operators=OPERATORS):
 SPECIMENS = {
     "algorithms/asynchronous-islands": lambda n: Specimen(
         AsynchronousIslands([ga(12), ga(8)], interval=2), Bits(n)
+    ),
+    "algorithms/community": lambda n: Specimen(
+        Community(homes=[3, 2], operators=OPERATORS), Bits(n)
+    ),
+    "algorithms/pollination": lambda n: Specimen(
+        Pollination(links=RING, operators=OPERATORS), Bits(n)
     ),
     "algorithms/grid": lambda n: Specimen(Grid(rows=4, columns=5, operators=OPERATORS), Bits(n)),
     "algorithms/islands": lambda n: Specimen(Islands([ga(12), ga(8)], interval=2), Bits(n)),

@@ -30,9 +30,9 @@ def neighbours(rows: int, columns: int, radius: int, draws: Indices) -> Indices:
 class Grid:
     """Cellular GA: each individual has a cell, and mates with its neighbours (Goldberg, 1989).
 
-    This is the book's pollination model. An individual mates with the fitter of two neighbours,
-    and its best child takes its place unless it is worse. Good genes spread slowly, so choose it
-    for objectives with many peaks. Each cell has as many children as a family has members.
+    An individual mates with the fitter of two neighbours, and its best child takes its place unless
+    it is worse. Good genes spread slowly, so choose it for objectives with many peaks. Each cell
+    has as many children as a family has members. `Pollination` takes any graph in place of a grid.
 
     Args:
         rows: Of the grid, whose edges wrap around.
