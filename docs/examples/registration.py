@@ -7,19 +7,14 @@ from matplotlib import pyplot
 
 from panmix_problems.registration import Angiogram, registration
 
-PAIRS = range(int(sys.argv[1]) if sys.argv[1:] else 3)
+PAIRS = range(int(sys.argv[1]) if sys.argv[1:] else 1)
 SAMPLES = [1, 3, 10, 30, 100, 300, 1_000, 10_000]
 
 
-def pixels_off(samples, instance):
-    found = registration(samples, instance).solve(seed=instance).x
+def pixels_off(samples, instance, book):
+    found = registration(samples, instance, book).solve(seed=instance).x
     return np.abs(found - Angiogram(instance=instance).warp).mean()
 
-
-errors = [[pixels_off(samples, instance) for samples in SAMPLES] for instance in PAIRS]
-low, median, high = np.quantile(errors, [0.25, 0.5, 0.75], axis=0)
-for samples, error in zip(SAMPLES, median, strict=True):
-    print(f"{samples:6,} samples: {error:.2f} pixels off")
 
 figure, (left, middle, right) = pyplot.subplots(1, 3, figsize=(9, 3), layout="constrained")
 pair = Angiogram()
@@ -29,7 +24,13 @@ for ax, title, warp in (
 ):
     ax.imshow(pair.subtract(warp).reshape(100, 100), cmap="gray_r", vmin=-60, vmax=60)
     ax.set(title=f"{title} difference", xticks=[], yticks=[])
-right.semilogx(SAMPLES, median, "o-")
-right.fill_between(SAMPLES, low, high, alpha=0.2)
+print(f"{'samples':16}", *(f"{samples:6}" for samples in SAMPLES))
+for name, book in ("the book's GA", True), ("panmix's GA", False):
+    errors = [[pixels_off(samples, instance, book) for samples in SAMPLES] for instance in PAIRS]
+    low, median, high = np.quantile(errors, [0.25, 0.5, 0.75], axis=0)
+    print(f"{name:16}", *(f"{error:6.2f}" for error in median))
+    right.semilogx(SAMPLES, median, "o-", label=name)
+    right.fill_between(SAMPLES, low, high, alpha=0.2)
+right.legend()
 right.set(xlabel="samples for each evaluation", ylabel="pixels off", title="At one cost", ylim=0)
 figure.savefig("registration.png")

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from attrs import define, field, frozen
+from attrs.validators import deep_iterable, min_len
 
 from panmix import GA, Context, Genome, Run, Score, hookimpl
 from panmix.arrays import Mask, Rows
-from panmix.fields import whole
+from panmix.fields import as_ints, whole
 from panmix_binary import BitFlip, Bits
 from panmix_diploid import (
     AlleleMutation,
@@ -49,9 +51,21 @@ class OscillatingKnapsack:
 
     Args:
         period: The generations for which each capacity holds.
+        capacities: Those that hold in turn.
     """
 
     period: int = field(default=15, validator=whole())
+    capacities: tuple[int, ...] = field(
+        default=CAPACITIES, converter=as_ints, validator=[min_len(1), deep_iterable(whole())]
+    )
+
+    @cached_property
+    def optima(self) -> tuple[float, ...]:
+        """The greatest value under each capacity, by dynamic programming."""
+        best = np.zeros(int(WEIGHTS.sum()) + 1)
+        for value, weight in zip(VALUES, WEIGHTS.astype(int), strict=True):
+            best[weight:] = np.maximum(best[weight:], best[:-weight] + value)
+        return tuple(best.take(self.capacities, mode="clip").tolist())
 
     def phase(self, generation: int) -> int:
         """Which of the capacities holds.
@@ -59,10 +73,10 @@ class OscillatingKnapsack:
         Args:
             generation: Counted from 0.
         """
-        return generation // self.period % 2
+        return generation // self.period % len(self.capacities)
 
     def evaluate(self, x: Mask, ctx: Context) -> Iterator[tuple[Rows, Score]]:
-        excess = x @ WEIGHTS - CAPACITIES[self.phase(ctx.generation)]
+        excess = x @ WEIGHTS - self.capacities[self.phase(ctx.generation)]
         yield slice(None), Score(x @ VALUES, excess[:, None])
 
 
@@ -85,17 +99,23 @@ class PeriodEnds:
             run.generations + 1
         ) % self.knapsack.period:
             best = last.scores[last.violation == 0].max(initial=0)
-            self.shares.append(float(best) / OPTIMA[self.knapsack.phase(run.generations)])
+            self.shares.append(
+                float(best) / self.knapsack.optima[self.knapsack.phase(run.generations)]
+            )
 
 
-def oscillating_knapsack(dominance: str = "triallelic", period: int = 15) -> Problem:
+def oscillating_knapsack(
+    dominance: str = "triallelic", period: int = 15, capacities: Sequence[int] = CAPACITIES
+) -> Problem:
     """Seventeen items under a capacity that swings between 100 and 60.
 
-    The instance is panmix's own, after the experiment of Goldberg and Smith (1987).
+    It follows the experiment of Goldberg and Smith (1987). The book does not print their items.
 
     Args:
         dominance: "triallelic", "fixed", "two-locus", "evolving", or "none" for haploids.
         period: The generations for which each capacity holds.
+        capacities: Those that hold in turn. The default optima differ by only two items, and
+            those of (100, 20) by eight.
 
     >>> problem = oscillating_knapsack()
     >>> ends = PeriodEnds(problem.objective)
@@ -115,7 +135,7 @@ def oscillating_knapsack(dominance: str = "triallelic", period: int = 15) -> Pro
         return {"items": np.flatnonzero(x), "weight": WEIGHTS[x].sum()}
 
     return Problem(
-        objective=OscillatingKnapsack(period),
+        objective=OscillatingKnapsack(period, capacities),
         genome=genome,
         maximize=True,
         evaluations=60_000,

@@ -1,6 +1,6 @@
 """A serial gas pipeline of ten compressors and ten pipes (Wong and Larson, 1968; Goldberg, 1983).
 
-The equations and the coding are the book's. It prints no coefficients, so these are our own.
+The equations and the grid are the book's. It prints no coefficients, so these are our own.
 Pressures are in psia and flows in millions of cubic feet a day.
 """
 
@@ -10,10 +10,18 @@ from typing import Any
 
 import numpy as np
 
-from panmix import Batch, Score
+from panmix import GA, Batch, Score
 from panmix.arrays import Floats
-from panmix_binary import Gray
+from panmix_binary import BitFlip, FixedPoint, Gray
+from panmix_operators import (
+    Generational,
+    OnePoint,
+    QuadraticPenalty,
+    Ranking,
+    StochasticRemainder,
+)
 from panmix_problems import Problem
+from panmix_problems._options import check_flag
 
 INLET, LEAST, DELIVERY = 600.0, 500.0, 650.0
 MOST_BOOST = 7.5e5
@@ -62,16 +70,38 @@ def _named(boosts: Floats) -> Score:
     return Score({"power": score.objectives}, dict(zip(_LIMITS, score.constraints.T, strict=True)))
 
 
-def pipeline(bits: int = 4) -> Problem:
+def pipeline_ga() -> GA:
+    """The GA of the book's pipeline studies. The penalty's weight and the ranking are ours."""
+    return GA(
+        size=50,
+        fitness=[QuadraticPenalty(1e7), Ranking()],
+        selection=StochasticRemainder(),
+        operators=[OnePoint(rate=1), BitFlip(rate=0.001)],
+        replacement=Generational(elites=0),
+    )
+
+
+def pipeline(bits: int = 4, book: bool = False) -> Problem:
     """The least power that moves gas through ten compressor stations within pressure limits.
 
     Args:
         bits: For each station's boost.
+        book: Use the book's plain binary coding and its GA, for 60 generations, in place of
+            Gray code and the default algorithm.
     """
+    check_flag("book", book)
 
     def details(x: Floats) -> dict[str, Any]:
         suction, discharge = pressures(x[None])
         return {"suction": suction[0], "discharge": discharge[0]}
 
-    genome = Gray([(0, MOST_BOOST)] * 10, bits=bits)
+    genome = (FixedPoint if book else Gray)([(0, MOST_BOOST)] * 10, bits=bits)
+    if book:
+        return Problem(
+            objective=Batch(_named),
+            genome=genome,
+            evaluations=3_050,
+            algorithm=pipeline_ga(),
+            details=details,
+        )
     return Problem(objective=Batch(_named), genome=genome, details=details)

@@ -15,10 +15,12 @@ from panmix import GA, Context, Solutions
 from panmix.arrays import Floats, Indices, Rows
 from panmix.draws import below, blocks
 from panmix.fields import whole
-from panmix_binary import BitFlip, Gray
+from panmix_binary import BitFlip, FixedPoint, Gray
 from panmix_operators import Generational, Tournament, Uniform
 from panmix_problems import Problem
 from panmix_problems._noisy import NoisyProblem
+from panmix_problems._options import check_flag
+from panmix_recipes import r1
 
 SIDE, REACH = 100, 8
 DIFFERENCES = 200_000  # The pixels that a run may compare.
@@ -98,7 +100,7 @@ class Angiogram:
         return grey
 
 
-def registration(samples: int = 3, instance: int = 0) -> Problem:
+def registration(samples: int = 3, instance: int = 0, book: bool = False) -> Problem:
     """The warp that aligns two images, found by comparing a few of their pixels at a time.
 
     The budget is 200,000 pixel differences, so fewer `samples` buy more evaluations. The answer is
@@ -107,8 +109,17 @@ def registration(samples: int = 3, instance: int = 0) -> Problem:
     Args:
         samples: The pixels that an evaluation compares.
         instance: Picks the pair of images.
+        book: Use a simple GA on plain binary, as the book does, in place of tournaments and
+            uniform crossover on Gray code. It gives no settings, so they are those of `r1`.
     """
+    check_flag("book", book)
     pair = Angiogram(samples, instance)
+    ga = GA(
+        size=80,
+        selection=Tournament(size=2),
+        operators=[Uniform(), BitFlip(rate=0.005)],
+        replacement=Generational(elites=0),
+    )
 
     def estimate(last: Solutions) -> tuple[Floats, float]:
         warp = np.median(last.x, axis=0)
@@ -116,14 +127,9 @@ def registration(samples: int = 3, instance: int = 0) -> Problem:
 
     return NoisyProblem(
         objective=pair,
-        genome=Gray([(-REACH, REACH)] * 8, bits=8),
+        genome=(FixedPoint if book else Gray)([(-REACH, REACH)] * 8, bits=8),
         evaluations=DIFFERENCES // samples,
-        algorithm=GA(
-            size=80,
-            selection=Tournament(size=2),
-            operators=[Uniform(), BitFlip(rate=0.005)],
-            replacement=Generational(elites=0),
-        ),
+        algorithm=r1(size=80) if book else ga,
         estimate=estimate,
         details=lambda x: {"true_warp": pair.warp, "pixels_off": np.abs(x - pair.warp).mean()},
     )

@@ -13,7 +13,7 @@ import numpy as np
 from attrs import field, frozen
 
 from panmix import Batch, Score
-from panmix.arrays import Indices, Mask
+from panmix.arrays import Floats, Indices, Mask
 from panmix.fields import whole
 from panmix_binary import Letters
 from panmix_problems import Problem
@@ -67,14 +67,39 @@ class School:
         return seats
 
     @cached_property
-    def suits(self) -> Mask:
-        """For each event, the rooms that are big enough and have the features that it needs."""
+    def features(self) -> tuple[Mask, Mask]:
+        """Those that each room has, and those that each event needs."""
         rng = self._rng(3)
         has = rng.random((ROOMS, FEATURES)) < 0.6
-        needs = has[self.planted[1]] & (rng.random((self.events, FEATURES)) < 0.5)
+        return has, has[self.planted[1]] & (rng.random((self.events, FEATURES)) < 0.5)
+
+    @cached_property
+    def suits(self) -> Mask:
+        """For each event, the rooms that are big enough and have the features that it needs."""
+        has, needs = self.features
         fits = self.attends.sum(axis=1)[:, None] <= self.seats
         suits: Mask = fits & (needs[:, None] <= has).all(axis=2)
         return suits
+
+    def effects(self, event: Indices, days: Indices) -> Floats:
+        """What an event would add in each slot: clashes, tiring classes and single classes.
+
+        Args:
+            event: One for each timetable.
+            days: For each timetable, student and day, a bit for each period that is taken.
+        """
+        students = self.attends[event, None].astype(float)
+        met: Floats = students @ _EFFECTS.take(days, 0).reshape(len(days), STUDENTS, -1)
+        return met.reshape(len(days), SLOTS, 3).transpose(2, 0, 1)
+
+    def faults(self, days: Indices) -> Floats:
+        """The soft violations of each timetable.
+
+        Args:
+            days: As for `effects`.
+        """
+        faults: Floats = (_TIRING + _SINGLE).take(days).sum(axis=(1, 2))
+        return faults
 
     def build(self, rules: Indices) -> tuple[Indices, Indices, Score]:
         """For each row of rules, the events' slots and rooms, and the faults and the clashes.
@@ -109,8 +134,7 @@ class School:
             )
             # Of those with the fewest clashes: the fewest new faults; the fewest besides single
             # classes; the least sum of those and the events already on that day.
-            met = attends[event, None] @ _EFFECTS.take(days, 0).reshape(n, STUDENTS, -1)
-            busy, tiring, single = met.reshape(n, SLOTS, 3).transpose(2, 0, 1)
+            busy, tiring, single = self.effects(event, days)
             busy += booked[rows, room]
             daily = booked.reshape(n, ROOMS, DAYS, -1).sum(axis=(1, 3)).repeat(PERIODS, axis=1)
             slot = pick(slot_rule, busy, -tiring - single, -tiring, -tiring - daily)
@@ -119,7 +143,7 @@ class School:
             booked[rows, room, slot] += 1
             days[rows, :, slot // PERIODS] |= self.attends[event] << slot[:, None] % PERIODS
             clashes += busy[rows, slot]
-        return slots, rooms, Score((_TIRING + _SINGLE).take(days).sum(axis=(1, 2)), clashes)
+        return slots, rooms, Score(self.faults(days), clashes)
 
     def _rng(self, stream: int) -> np.random.Generator:
         return np.random.default_rng([self.instance, stream])
