@@ -10,7 +10,7 @@ from attrs.validators import optional
 
 from panmix import Context, Population, Steps, populate
 from panmix.cube import NUMBERS, UnitCube
-from panmix.fields import number, whole
+from panmix.fields import flag, number, whole
 from panmix_hybrid._covariance import SearchDistribution
 from panmix_hybrid._rounds import filled
 
@@ -27,6 +27,7 @@ class CMA:
     Args:
         size: The children in a generation, by default 4 + 3 ln(variables).
         sigma: The first step size, as a share of the bounds' width.
+        mirrored: Whether to draw children in opposite pairs, which is quicker in many variables.
 
     >>> from panmix import minimize
     >>> from panmix_real import Real
@@ -39,6 +40,7 @@ class CMA:
     revision: ClassVar = 1
     size: int | None = field(default=None, validator=optional(whole(4, 100_000)))
     sigma: float = field(default=0.2, validator=number(1e-15, 1))
+    mirrored: bool = field(default=False, validator=flag)
 
     def start(self, ctx: Context) -> Steps:
         cube, started = UnitCube.of(ctx), bool(ctx.starts)
@@ -56,7 +58,9 @@ class CMA:
         if not cube.size:
             return (yield base)
         normal = SearchDistribution(ctx.state["normal"])
-        children = yield cube.genes(normal.ask(ctx.rng, filled(normal.size, ctx)), base)
+        children = yield cube.genes(
+            normal.ask(ctx.rng, filled(normal.size, ctx), self.mirrored), base
+        )
         normal.tell(children)
         return children
 

@@ -129,15 +129,21 @@ class SearchDistribution:
         parts = self.state.items()
         return SearchDistribution({k: v[rows] if np.ndim(v) else v for k, v in parts})
 
-    def ask(self, rng: np.random.Generator, size: int | None = None) -> Floats:
+    def ask(
+        self, rng: np.random.Generator, size: int | None = None, mirrored: bool = False
+    ) -> Floats:
         """Draw points of the unit cube: (size, coordinates) for each distribution.
 
         Args:
             rng: The source of randomness.
             size: Another number of points, for this generation only.
+            mirrored: Whether to draw them in opposite pairs.
         """
         state, (*stack, n) = self.state, self.state["mean"].shape
         normals = state["normals"] = rng.standard_normal((*stack, size or self.size, n))
+        if mirrored:
+            half = normals.shape[-2] // 2
+            normals[..., -half:, :] = -normals[..., :half, :]
         return fold(state["mean"][..., None, :] + state["sigma"][..., None] * self._moves(normals))
 
     def tell(self, scored: Population) -> None:

@@ -31,7 +31,7 @@ from panmix_hybrid._newton import MOST_VARIABLES
 from panmix_operators import Annealing, Everyone, Uniform
 from panmix_real import Differential, MultiScale
 
-_MODEL_WORK = 5e10  # For all the fits of a run, each counted as the cube of its points.
+_MODEL_WORK = 2e10  # For all the fits of a run, each counted as the cube of its points.
 _MOST_SCREENED = 3000  # Evaluations. A smaller budget suggests that they are dear.
 _MOST_SCREENED_OPTIONS = 500  # Each is a column for the surrogate.
 _SMALL, _AMPLE = 50, 1500  # Evaluations for each variable.
@@ -108,9 +108,9 @@ def _cma(problem: _Problem) -> Algorithm:
     n, budget = problem.n, problem.budget
     size = min(max(round(math.sqrt(budget / n)), 4), 10 * n + 10)
     memory = min(round((_MODEL_WORK * size / budget) ** (1 / 3)), 400)
-    if n <= MOST_CORRELATED and memory >= min(3 * terms(n), 100 + 3 * n):
+    if n <= MOST_CORRELATED and (memory > 1.2 * terms(n) or budget < _SMALL * n):
         return SurrogateCMA(size, memory=memory)
-    return CMA(max(size, 4 + int(3 * math.log(n))), sigma=min(0.2, 2 / math.sqrt(n)))
+    return CMA(max(size, 4 + int(3 * math.log(n))), min(0.2, 1.5 / math.sqrt(n)), mirrored=True)
 
 
 def _differential(problem: _Problem) -> Algorithm:

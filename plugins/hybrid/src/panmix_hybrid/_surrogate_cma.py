@@ -20,6 +20,7 @@ from panmix_hybrid._rounds import filled
 
 _CANDIDATES = 4  # For each child that is evaluated.
 _TRUSTED = 0.3  # The least recent rank correlation of predictions and scores.
+_JUDGED = 30  # About how many children that correlation is averaged over.
 _RESHAPING = 0.1
 
 
@@ -68,7 +69,7 @@ class SurrogateCMA:
             normal = ClippedDistribution.at(
                 cube.points(leaders).mean(axis=0), self.sigma, cube.steps
             )
-            state |= {"normal": normal.state, "ridge": 0.1, "agreement": 0.5}
+            state |= {"normal": normal.state, "ridge": 0.1, "agreement": 1.0}
             state["points"] = np.zeros((0, cube.size))
             normal.steer(self._refit(population, normal, ctx), 0)
         return population
@@ -86,7 +87,7 @@ class SurrogateCMA:
         order = children.order()
         if model is not None:
             agreement = _rank_correlation(_ranked(model, whitened[chosen]), order)
-            state["agreement"] += 0.3 * (agreement - state["agreement"])
+            state["agreement"] += count / (count + _JUDGED) * (agreement - state["agreement"])
         ranks, model = chosen[order], self._refit(children, normal, ctx)
         if model is not None and trusted:
             # The evaluated keep the places that the model gives them, but in their true order.
