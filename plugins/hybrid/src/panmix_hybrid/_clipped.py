@@ -19,11 +19,11 @@ class ClippedDistribution(SearchDistribution):
     """One distribution whose points are clipped, not folded, so that a quadratic stays one."""
 
     @staticmethod
-    def at(mean: Floats, sigma: float, steps: Floats) -> ClippedDistribution:
+    def at(mean: Floats, sigma: float, cooling: float, steps: Floats) -> ClippedDistribution:
         """A new one. `steps` are those of the unit cube."""
         state = SearchDistribution.around(mean, sigma).state
         state |= {"mean": mean, "steps": steps, "inverse": np.eye(len(mean)) / sigma}
-        return ClippedDistribution(state)
+        return ClippedDistribution(state | {"cooling": cooling})
 
     @property
     def model(self) -> Quadratic | None:
@@ -68,7 +68,7 @@ class ClippedDistribution(SearchDistribution):
         lengths = np.sqrt(np.einsum("ij,ij->i", normals, normals))
         self._adapt(normals * (radius / np.maximum(lengths, radius))[:, None])
         self._watch(np.sort(costs_of(children)))
-        state["sigma"] = np.minimum(state["sigma"], _WIDEST)
+        state["sigma"] = np.minimum(state["sigma"] * (1 - state["cooling"]), _WIDEST)
         if model is not None:
             inverse = state["inverse"]
             model = model.moved(inverse @ (state["mean"] - mean), inverse @ self._basis)

@@ -60,7 +60,8 @@ def algorithm(genome: Bounded, plan: Plan) -> Algorithm:
     gradients = 0 < (box.width[~box.whole] > 0).sum() <= min(MOST_VARIABLES, budget / 4)
     make = _mixed if box.whole.any() else _continuous
     hybrid = make(_Problem(box, n, budget, plan.workers, coded, bool(gradients)))
-    hybrid = altered(hybrid, workers=plan.workers, stride=stride)
+    filler = BitFlip() if coded else MultiScale(rate=min(3 / n, 1), least=1e-3)
+    hybrid = altered(hybrid, workers=plan.workers, filler=filler, stride=stride)
     if not coded and Magnified.wide(genome).any():
         return Relay([Magnified(hybrid), hybrid])
     return hybrid
@@ -93,8 +94,9 @@ def _mixed(problem: _Problem) -> Interleaved:
     climbers = refit + [PatternSearch(50 * n, 0.1, 1e-3), VariableDepth()] * integers
     if categories:
         refit = refit + [PatternSearch(4 * n)] * (integers or not refit)
-    if refit:
-        climbers.append(Switch(refit, integers=problem.gradients))
+        climbers.append(Switch(refit))
+    if integers and refit:
+        climbers.append(Switch(refit, integers=True))
     if problem.gradients:
         climbers.append(_quasi_newton(problem, reach=0.2))
     if categories:
@@ -109,7 +111,8 @@ def _cma(problem: _Problem) -> Algorithm:
     size = min(max(round(math.sqrt(budget / n)), 4), 10 * n + 10)
     memory = min(round((_MODEL_WORK * size / budget) ** (1 / 3)), 400)
     if n <= MOST_CORRELATED and (memory > 1.2 * terms(n) or budget < _SMALL * n):
-        return SurrogateCMA(size, memory=memory)
+        generations = budget / max(size, problem.workers)
+        return SurrogateCMA(size, memory=memory, cooling=min(4 / generations, 0.1))
     return CMA(max(size, 4 + int(3 * math.log(n))), min(0.2, 1.5 / math.sqrt(n)), mirrored=True)
 
 

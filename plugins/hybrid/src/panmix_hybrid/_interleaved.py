@@ -7,14 +7,25 @@ from typing import ClassVar
 
 import numpy as np
 from attrs import field, frozen
-from attrs.validators import deep_iterable
+from attrs.validators import deep_iterable, optional
 
-from panmix import Algorithm, Asking, Context, Population, Steps, intercept, measure_noise, together
+from panmix import (
+    Algorithm,
+    Asking,
+    Context,
+    Operator,
+    Population,
+    Steps,
+    intercept,
+    measure_noise,
+    together,
+    vary,
+)
 from panmix.arrays import Genes
 from panmix.fields import as_floats, component, number, rule, whole
 from panmix_hybrid._climber import Climber, advance_in_turn, as_climbers, fittest, standing
 from panmix_hybrid._portfolio import Portfolio, furthest_behind
-from panmix_hybrid._rounds import offering
+from panmix_hybrid._rounds import idle, offering
 
 _FIRST, _SEARCH, _RANDOM, _BEST = range(4)
 _CLIMBS = [_FIRST, _RANDOM, _BEST]
@@ -45,6 +56,7 @@ class Interleaved:
             unless all are 0.
         workers: How many evaluations run at once. A `CMA` or `SurrogateCMA` in the search then
             takes the places that are left in each round.
+        filler: A mutation. Mutants of the best point take any places that are still left.
         stride: The least evaluations in a generation, which then spans several steps and moves.
 
     >>> from panmix import minimize
@@ -65,6 +77,7 @@ class Interleaved:
         validator=[deep_iterable(number(0)), _SHARES],
     )
     workers: int = field(default=1, validator=whole())
+    filler: Operator | None = field(default=None, validator=optional(component("arity", "vary")))
     stride: int = field(default=1, validator=whole())
 
     def start(self, ctx: Context) -> Steps:
@@ -81,10 +94,11 @@ class Interleaved:
         goal = portfolio.spent.sum() + self.stride
         for _ in range(self.stride):
             if (turn := self._turn(portfolio) if climbs else _SEARCH) == _SEARCH:
-                yield from self._search(portfolio)
+                work = self._search(portfolio)
             else:
                 move = self._climb(turn, portfolio)
-                yield from intercept(move, partial(self._beside_search, turn, portfolio))
+                work = intercept(move, partial(self._beside_search, turn, portfolio))
+            yield from intercept(work, partial(self._with_mutants, portfolio))
             if portfolio.spent.sum() >= goal:
                 break
         latest: Population = state["population"]
@@ -145,10 +159,25 @@ class Interleaved:
         def own() -> Asking[None]:
             replies.append((yield genes))
 
-        idle = -len(genes) % self.workers > len(genes) / 20
-        yield from together([own(), self._search(portfolio, len(genes))]) if idle else own()
+        if idle(len(genes), self.workers):
+            yield from together([own(), self._search(portfolio, len(genes))])
+        else:
+            yield from own()
         portfolio.spent[turn] += len(genes)
         return replies[0]
+
+    def _with_mutants(self, portfolio: Portfolio, genes: Genes) -> Steps:
+        """Score a batch, with mutants of the best if workers would stand idle."""
+        ctx, best, count = portfolio.ctx, portfolio.best, idle(len(genes), self.workers)
+        if not count or best is None or self.filler is None:
+            return (yield genes)
+        parents = best.genes.repeat(count * self.filler.arity, 0)
+        parents = parents.reshape(count, -1, *genes.shape[1:])
+        mutants = vary(self.filler, parents, ctx.child("filler"))[:, 0]
+        scored, extra = (yield np.concatenate([genes, mutants])).split([len(genes), count])
+        if portfolio.record(extra, _SEARCH):
+            ctx.state["found"] = portfolio.best
+        return scored
 
 
 def _note(population: Population, portfolio: Portfolio) -> None:

@@ -39,6 +39,8 @@ class SurrogateCMA:
         size: The children that are evaluated in a generation. More see through larger ripples.
         sigma: The first step size, as a share of the bounds' width.
         memory: The most evaluations that the model is fitted to. A fit is cubic in it.
+        cooling: A share by which the step size also shrinks in each generation. About 4 divided by
+            the generations suits a run that has few of them, and so little time to explore.
 
     >>> from panmix import minimize
     >>> from panmix_real import Real
@@ -52,6 +54,7 @@ class SurrogateCMA:
     size: int = field(default=8, validator=whole(4, 100_000))
     sigma: float = field(default=0.2, validator=number(1e-15, 1))
     memory: int = field(default=400, validator=whole(3, 5000))
+    cooling: float = field(default=0.0, validator=number(0, 0.5))
 
     def check(self, ctx: Context[Any]) -> None:
         if (size := UnitCube(ctx.genome).size) > MOST_CORRELATED:
@@ -67,7 +70,7 @@ class SurrogateCMA:
         state["base"] = leaders[:1]
         if cube.size:
             normal = ClippedDistribution.at(
-                cube.points(leaders).mean(axis=0), self.sigma, cube.steps
+                cube.points(leaders).mean(axis=0), self.sigma, self.cooling, cube.steps
             )
             state |= {"normal": normal.state, "ridge": 0.1, "agreement": 1.0}
             state["points"] = np.zeros((0, cube.size))

@@ -28,8 +28,8 @@ class Switch(Climber):
         climbers: They refit each switched individual in turn. Keep their `evaluations` low.
         abreast: How many switched individuals are refitted side by side, the best first.
         evaluations: The most for one climb, or None to go on to a local optimum.
-        integers: Whether also to try the next values of each integer, under constraints. Floats
-            that a constraint ties to an integer must be refitted when it changes.
+        integers: True tries the next values of each integer instead. Choose it where other numbers
+            are tied to an integer, as by an equality, and must be refitted when it changes.
 
     >>> from panmix import Asking, minimize
     >>> from panmix_hybrid import Polish, QuasiNewton, Sample
@@ -51,8 +51,7 @@ class Switch(Climber):
 
     def move(self, memory: Memory, ctx: Context[Any]) -> Asking[bool]:
         box, genes = Box.of(ctx), memory["best"].genes
-        tied = self.integers and memory["best"].constraints is not None
-        columns = np.flatnonzero(box.whole if tied else box.unordered)
+        columns = np.flatnonzero(box.whole & (box.unordered != self.integers))
         if (options := genes[0, columns].tolist()) != memory.get("options") and not memory.get(
             "climbs"
         ):
