@@ -9,6 +9,8 @@ import time
 
 import numpy as np
 from continuous_bbob import bbob, peers
+from continuous_budgets import budgets, large
+from continuous_constrained import cec, discrete
 
 import panmix
 from panmix_binary import Gray
@@ -145,9 +147,9 @@ def categories(runs=20):
 
 def cost(runs=3):
     """The default's own processor time for each evaluation."""
-    for size, budget in (1, 2_000), (10, 2_000), (10, 20_000), (1000, 50_000):
+    for size, budget in (10, 300), (10, 2_000), (10, 100_000), (20, 100_000), (1000, 50_000):
         print(f"own cost, {size} variables, {budget:,}:", end="")
-        for f in (sphere, rastrigin) if size == 1 else (sphere, rosenbrock, rastrigin):
+        for f in sphere, rosenbrock, rastrigin:
             inside = []
 
             def timed(x, f=f, inside=inside):
@@ -156,7 +158,7 @@ def cost(runs=3):
                 inside.append(time.process_time() - began)
                 return values
 
-            genome, seeds = Real([(-5, 5)] * size), range(runs if size < 1000 else 1)
+            genome, seeds = Real([(-5, 5)] * size), range(runs if budget < 50_000 else 1)
             panmix.minimize(panmix.Batch(f), genome, evaluations=1)
             began = time.process_time()
             values = [
@@ -169,7 +171,8 @@ def cost(runs=3):
 
 
 if __name__ == "__main__":
-    sections = {f.__name__: f for f in (bbob, peers, truss, screening, mixed, categories, cost)}
+    known = budgets, large, bbob, peers, cec, truss, discrete, screening, mixed, categories, cost
+    sections = {f.__name__: f for f in known}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", default=sections, help=", ".join(sections))
     parser.add_argument("--runs", type=int, help="instances or seeds")

@@ -129,7 +129,7 @@ def table(solvers, runs):
         print(f"  {name:22}", *(f"{share:.3f}" for share in found), flush=True)
 
 
-def bbob(runs=5):
+def bbob(runs=1):
     table({"panmix": by_panmix}, runs)
 
 

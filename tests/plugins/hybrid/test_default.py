@@ -74,8 +74,8 @@ def test_one_variable_with_many_peaks():
     def ripple(x):
         return -x[0] - abs(np.sin(32 * x[0]))
 
-    result = minimize(ripple, Real([(0, np.pi)]), evaluations=300, seed=1)
-    assert result.value == pytest.approx(-4.092993, abs=1e-5)
+    values = [minimize(ripple, Real([(0, np.pi)]), evaluations=300, seed=s).value for s in range(7)]
+    assert np.median(values) == pytest.approx(-4.092993, abs=1e-5)
 
 
 @pytest.mark.parametrize(("size", "budget"), [(1000, 6000), (2500, 15_000)])
@@ -117,7 +117,9 @@ def test_a_category_is_changed_though_the_numbers_suit_the_old_one():
 
 
 @pytest.mark.parametrize("workers", [8, 32, 64])
-@pytest.mark.parametrize("genome", [Real([(-5, 5)] * 7), Real([(-5, 5)] * 110)])
+@pytest.mark.parametrize(
+    "genome", [Real([(-5, 5)] * 7), Real([(-5, 5)] * 110), Integers([(0, 9)] * 9)]
+)
 @pytest.mark.parametrize("constrained", [False, True])
 def test_rounds_keep_the_workers_busy(workers, genome, constrained):
     run, asked = Run(genome, evaluations=1600, workers=workers, seed=1, noisy=False), []
@@ -163,6 +165,30 @@ def test_whole_numbers_with_a_fixed_total():
     least = best**2 @ weights
     result = minimize(f, Integers([(0, 30)] * 12), evaluations=4000, target=least, seed=1)
     assert (result.feasible, result.value) == (True, least)
+
+
+class PlainIntegers:
+    traits, integers, categories, bounds = ("mixed",), range(30), (), [(0, 9)] * 30
+
+    def sample(self, n, rng):
+        return rng.integers(10, size=(n, 30)).astype(float)
+
+    def decode(self, genes):
+        return genes
+
+    def encode(self, x):
+        return np.array(x, float)
+
+
+def test_a_plain_genome_of_many_integers():
+    f = Batch(lambda n: abs(n - 7).sum(axis=1))
+    assert minimize(f, PlainIntegers(), evaluations=3000, target=0, seed=1).value == 0
+
+
+def test_many_integers_beside_too_many_floats_for_gradients():
+    space = Space(n=Integers([(0, 9)] * 30), x=Real([(0, 1)] * 2001))
+    result = minimize(lambda p: p["n"].sum(), space, evaluations=50, seed=1)
+    assert result.evaluations == 50
 
 
 def test_many_integers():

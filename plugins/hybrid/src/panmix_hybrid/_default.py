@@ -8,6 +8,7 @@ from typing import NamedTuple
 from panmix import GA, Algorithm, Operator, altered
 from panmix.cube import Box
 from panmix.defaults import Plan
+from panmix.protocols import provides
 from panmix.traits import Bounded, traits_of
 from panmix_binary import BitFlip
 from panmix_hybrid import (
@@ -26,14 +27,16 @@ from panmix_hybrid import (
     VariableDepth,
 )
 from panmix_hybrid._covariance import MOST_CORRELATED
+from panmix_hybrid._default_composite import algorithm as composite_default
 from panmix_hybrid._model import terms
 from panmix_hybrid._newton import MOST_VARIABLES
-from panmix_operators import Annealing, Everyone, Uniform
-from panmix_real import Differential, MultiScale
+from panmix_operators import Annealing, Everyone, Uniform, discrete_default, fill_workers
+from panmix_real import Composite, Differential, MultiScale
 
 _MODEL_WORK = 2e10  # For all the fits of a run, each counted as the cube of its points.
 _MOST_SCREENED = 3000  # Evaluations. A smaller budget suggests that they are dear.
 _MOST_SCREENED_OPTIONS = 500  # Each is a column for the surrogate.
+_MOST_DISCRETE = 20  # Integers, with a category counted twice. With more, annealing does better.
 _SMALL, _AMPLE = 50, 1500  # Evaluations for each variable.
 
 
@@ -52,19 +55,22 @@ def operators(genome: Bounded) -> list[Operator]:
 
 
 def algorithm(genome: Bounded, plan: Plan) -> Algorithm:
-    """CMA-ES with restarts, or a GA where there are categories, interleaved with climbs."""
+    """CMA-ES or a GA, interleaved with climbs; or annealing, for many discrete variables."""
     box, coded = Box(genome), "bits" in traits_of(genome)
-    n = max(int((box.width > 0).sum()), 1)
+    n, wide = max(int((box.width > 0).sum()), 1), not coded and Magnified.wide(genome).any()
+    if (box.whole * (1 + box.unordered))[box.width > 0].sum() > _MOST_DISCRETE and not wide:
+        if provides(genome, Composite):
+            return composite_default(genome, plan)
+        return discrete_default(genome, plan)
     budget = plan.evaluations or 1000 * max(n, 5)
     stride = min(max(20 * n, 100), 2000, max(budget // 50, 1) if plan.evaluations else 2000)
     gradients = 0 < (box.width[~box.whole] > 0).sum() <= min(MOST_VARIABLES, budget / 4)
     make = _mixed if box.whole.any() else _continuous
     hybrid = make(_Problem(box, n, budget, plan.workers, coded, bool(gradients)))
-    filler = BitFlip() if coded else MultiScale(rate=min(3 / n, 1), least=1e-3)
-    hybrid = altered(hybrid, workers=plan.workers, filler=filler, stride=stride)
-    if not coded and Magnified.wide(genome).any():
-        return Relay([Magnified(hybrid), hybrid])
-    return hybrid
+    search: Algorithm = altered(hybrid, workers=plan.workers, stride=stride)
+    if wide:
+        search = Relay([Magnified(search), search])
+    return fill_workers(search, [BitFlip() if coded else MultiScale()], plan)
 
 
 def _continuous(problem: _Problem) -> Interleaved:

@@ -24,7 +24,7 @@ from panmix.defaults import Plan
 from panmix.protocols import provides
 from panmix.traits import Bounded
 from panmix_hybrid._climber import Climber, fittest, standing
-from panmix_hybrid._newton import QuasiNewton
+from panmix_hybrid._newton import MOST_VARIABLES, QuasiNewton
 from panmix_operators import Creep, MoveSet, discrete_default, fill_workers, moves_for
 from panmix_real import Composite, OnPart, Part, numeric_part
 
@@ -46,7 +46,8 @@ def algorithm(genome: Composite, plan: Plan) -> Algorithm:
         weights += (weight * math.sqrt(len(part.columns)) for weight in own.weights)
     search = discrete_default(genome, plan, MoveSet(moves, weights, all(s.combine for s in sets)))
     numbers = numeric_part(genome)
-    if numbers and provides(numbers.genome, Bounded) and UnitCube(numbers.genome, False).size:
+    reals = numbers and provides(numbers.genome, Bounded) and UnitCube(numbers.genome, False).size
+    if reals and reals <= MOST_VARIABLES:
         return fill_workers(ClimbingReals(search, QuasiNewton(), tuple(kicks)), moves, plan)
     return search
 

@@ -7,19 +7,17 @@ from typing import ClassVar
 
 import numpy as np
 from attrs import field, frozen
-from attrs.validators import deep_iterable, optional
+from attrs.validators import deep_iterable
 
 from panmix import (
     Algorithm,
     Asking,
     Context,
-    Operator,
     Population,
     Steps,
     intercept,
     measure_noise,
     together,
-    vary,
 )
 from panmix.arrays import Genes
 from panmix.fields import as_floats, component, number, rule, whole
@@ -56,7 +54,6 @@ class Interleaved:
             unless all are 0.
         workers: How many evaluations run at once. A `CMA` or `SurrogateCMA` in the search then
             takes the places that are left in each round.
-        filler: A mutation. Mutants of the best point take any places that are still left.
         stride: The least evaluations in a generation, which then spans several steps and moves.
 
     >>> from panmix import minimize
@@ -77,7 +74,6 @@ class Interleaved:
         validator=[deep_iterable(number(0)), _SHARES],
     )
     workers: int = field(default=1, validator=whole())
-    filler: Operator | None = field(default=None, validator=optional(component("arity", "vary")))
     stride: int = field(default=1, validator=whole())
 
     def start(self, ctx: Context) -> Steps:
@@ -94,11 +90,10 @@ class Interleaved:
         goal = portfolio.spent.sum() + self.stride
         for _ in range(self.stride):
             if (turn := self._turn(portfolio) if climbs else _SEARCH) == _SEARCH:
-                work = self._search(portfolio)
+                yield from self._search(portfolio)
             else:
                 move = self._climb(turn, portfolio)
-                work = intercept(move, partial(self._beside_search, turn, portfolio))
-            yield from intercept(work, partial(self._with_mutants, portfolio))
+                yield from intercept(move, partial(self._beside_search, turn, portfolio))
             if portfolio.spent.sum() >= goal:
                 break
         latest: Population = state["population"]
@@ -165,19 +160,6 @@ class Interleaved:
             yield from own()
         portfolio.spent[turn] += len(genes)
         return replies[0]
-
-    def _with_mutants(self, portfolio: Portfolio, genes: Genes) -> Steps:
-        """Score a batch, with mutants of the best if workers would stand idle."""
-        ctx, best, count = portfolio.ctx, portfolio.best, idle(len(genes), self.workers)
-        if not count or best is None or self.filler is None:
-            return (yield genes)
-        parents = best.genes.repeat(count * self.filler.arity, 0)
-        parents = parents.reshape(count, -1, *genes.shape[1:])
-        mutants = vary(self.filler, parents, ctx.child("filler"))[:, 0]
-        scored, extra = (yield np.concatenate([genes, mutants])).split([len(genes), count])
-        if portfolio.record(extra, _SEARCH):
-            ctx.state["found"] = portfolio.best
-        return scored
 
 
 def _note(population: Population, portfolio: Portfolio) -> None:

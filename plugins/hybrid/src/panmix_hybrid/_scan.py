@@ -69,7 +69,10 @@ class AxisScan(Climber):
             yield cube.genes(points[rises.argmin(axis=0), axes][None], base.genes)
         if (gain > 1e-3 * (rises[len(rises) // 2] - rises.min(axis=0))).any():
             memory["fruitful"] = len(points)
-        memory["wanted"] = wanted[1:] if len(wanted) > 1 else _next_points(points, rises, cube)
+        settled = len(points) > min(memory["fruitful"] + 4, 6 * _FIRST_POINTS)
+        memory["wanted"] = (
+            wanted[1:] if len(wanted) > 1 else _next_points(points, rises, cube, settled)
+        )
         falls = np.diff(rises, axis=0)
         hills = (np.maximum.accumulate(falls > 0, axis=0) & (falls < 0)).any()
         useful = 2 * memory["fruitful"] + 40 if hills else 2 * _FIRST_POINTS
@@ -96,7 +99,7 @@ def _along_axes(base: Population, points: Floats, cube: UnitCube) -> Asking[Floa
     return rises
 
 
-def _next_points(points: Floats, rises: Floats, cube: UnitCube) -> Floats:
+def _next_points(points: Floats, rises: Floats, cube: UnitCube, settled: bool) -> Floats:
     """For each axis, from its sorted points and their costs, where to look next."""
     axes, gaps, heights = np.arange(cube.size), np.diff(points, axis=0), rises - rises.min(axis=0)
     worthwhile = 1e-5 * np.where(heights < np.inf, heights, 0).mean(axis=0) + 1e-300
@@ -116,9 +119,10 @@ def _next_points(points: Floats, rises: Floats, cube: UnitCube) -> Floats:
     vertices = points[lowest + 1, axes] + shifts[lowest, axes]
     turn = len(points) % 4
     chosen: Floats = np.where(dips[lowest, axes] & (turn > 0), vertices, middles)
-    if turn % 2:
+    if turn % 2 or not settled:
         return chosen[None]
-    # Every other move refines the best point: by its parabola, and by a step into its wider gap.
+    # Once the axes are explored, every other move refines the best point: in turn by its
+    # parabola, and by a step into its wider gap.
     best = rises.argmin(axis=0).clip(1, len(points) - 2)
     left, right = gaps[best - 1, axes], gaps[best, axes]
     shift = np.where(right > left, 1, -1) * np.minimum(np.sqrt(left * right), (left + right) / 4)
