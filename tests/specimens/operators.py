@@ -1,8 +1,9 @@
 from panmix import registry
-from panmix_binary import BitFlip, Bits
+from panmix_binary import BitFlip, Bits, LetterGrid
 from panmix_operators import (
     Adaptive,
     Annealer,
+    BlockCrossover,
     Creep,
     DiscontinuousPenalty,
     Exchange,
@@ -20,6 +21,7 @@ SPECIMENS = {
     "algorithms/annealer": lambda n: Specimen(
         Annealer([Reassign(), Exchange()], combine=True), Bits(n)
     ),
+    "operators/block-crossover": lambda n: Specimen(BlockCrossover(), LetterGrid(n // 4, 4)),
     "operators/creep": lambda n: Specimen(Creep(), Real([(-1, 2)] * n)),
     "fitnesses/discontinuous-penalty": lambda n: Specimen(DiscontinuousPenalty(5), Bits(n)),
     "operators/adaptive": lambda n: Specimen(Adaptive([Uniform(), BitFlip()]), Bits(n)),

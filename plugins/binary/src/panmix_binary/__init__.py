@@ -1,5 +1,6 @@
 """Strings of bits and letters, subsets, numbers coded in bits, and their operators."""
 
+from panmix_binary._grids import LetterGrid
 from panmix_binary._mutations import BalancedFlip, BitFlip, LetterMutation, PartialComplement
 from panmix_binary._numbers import FixedPoint, Gray, Unsigned
 from panmix_binary._strings import Bits, Letters
@@ -7,6 +8,7 @@ from panmix_binary._subset_operators import SubsetCrossover, SubsetMutation
 from panmix_binary._subsets import Subset, SubsetGenes
 
 __all__ = [
-    "BalancedFlip", "BitFlip", "Bits", "FixedPoint", "Gray", "LetterMutation", "Letters",
-    "PartialComplement", "Subset", "SubsetCrossover", "SubsetGenes", "SubsetMutation", "Unsigned",
+    "BalancedFlip", "BitFlip", "Bits", "FixedPoint", "Gray", "LetterGrid", "LetterMutation",
+    "Letters", "PartialComplement", "Subset", "SubsetCrossover", "SubsetGenes", "SubsetMutation",
+    "Unsigned",
 ]  # fmt: skip

@@ -3,6 +3,7 @@
 from panmix_operators._adaptive import Adaptive
 from panmix_operators._annealer import Annealer
 from panmix_operators._annealing import Annealing
+from panmix_operators._blocks import BlockCrossover, GridGenome, cross_blocks
 from panmix_operators._cuts import MultiPoint, OnePoint, Uniform, cross_at, swap
 from panmix_operators._default import discrete_default, plain_ga
 from panmix_operators._filling import fill_workers
@@ -33,12 +34,13 @@ from panmix_operators._unrepeated import Unrepeated
 from panmix_operators._wheel import nonnegative, probabilities
 
 __all__ = [
-    "Adaptive", "AdaptivePenalty", "Annealer", "Annealing", "Creep", "DeterministicSampling",
-    "DiscontinuousPenalty", "Everyone", "Exchange", "ExpectedValue", "FixedBound", "GenerationGap",
-    "Generational", "IfNoisy", "LinearScaling", "MoveSet", "MultiPoint", "OnePoint", "PowerLaw",
-    "QuadraticPenalty", "Racing", "Ranking", "Reassign", "Roulette", "Segmented", "SigmaRule",
-    "SigmaTruncation", "SteadyState", "StochasticRemainder", "StochasticUniversal", "Tournament",
-    "Truncation", "TruncationSelection", "Uniform", "Unrepeated", "Wetzel", "Window",
-    "annealer_for", "cross_at", "discrete_default", "fill_workers", "moves_for", "nonnegative",
-    "plain_ga", "probabilities", "swap",
+    "Adaptive", "AdaptivePenalty", "Annealer", "Annealing", "BlockCrossover", "Creep",
+    "DeterministicSampling", "DiscontinuousPenalty", "Everyone", "Exchange", "ExpectedValue",
+    "FixedBound", "GenerationGap", "Generational", "GridGenome", "IfNoisy", "LinearScaling",
+    "MoveSet", "MultiPoint", "OnePoint", "PowerLaw", "QuadraticPenalty", "Racing", "Ranking",
+    "Reassign", "Roulette", "Segmented", "SigmaRule", "SigmaTruncation", "SteadyState",
+    "StochasticRemainder", "StochasticUniversal", "Tournament", "Truncation", "TruncationSelection",
+    "Uniform", "Unrepeated", "Wetzel", "Window", "annealer_for", "cross_at", "cross_blocks",
+    "discrete_default", "fill_workers", "moves_for", "nonnegative", "plain_ga", "probabilities",
+    "swap",
 ]  # fmt: skip
