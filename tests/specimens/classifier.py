@@ -11,6 +11,10 @@ def sets(n):
 
 
 SPECIMENS = {
+    "genomes/production-sets": lambda n: Specimen(
+        classifier.ProductionSets([2, 3], actions=3, most=max(n // 3, 2), conditions=2)
+    ),
+    "operators/entropy-control": lambda n: Specimen(classifier.EntropyControl(), rule(n)),
     "genomes/rule-sets": lambda n: Specimen(sets(n)),
     "genomes/rule-string": lambda n: Specimen(rule(n)),
     "operators/aligned-crossover": lambda n: Specimen(classifier.AlignedCrossover(), sets(n)),

@@ -29,7 +29,8 @@ class AuctionSystem(StrengthSystem):
 class SCS(AuctionSystem):
     """The simple classifier system, in which one rule wins each auction (Goldberg, 1989).
 
-    The defaults are the book's, for rewards near 1. It is for study: `XCS` learns far better.
+    The defaults suit rewards near 1, and are the book's but for `positive_bids`. It is for study:
+    `XCS` learns far better.
 
     Args:
         size: The number of rules. By default those of `start`, or else 100. Those that `start`
@@ -53,6 +54,8 @@ class SCS(AuctionSystem):
         life_tax: The share that every rule loses at every step.
         brigade: Whether the winner pays its bid to the winner of the step before: the implicit
             bucket brigade.
+        positive_bids: Whether a noisy bid must be above 0 to win. If none is, the last winner wins
+            again, even if it does not match, as in the book's program.
 
     >>> from panmix_classifier import Multiplexer
     >>> scs = SCS(start=Multiplexer(6).solution(), specificity=0, period=None)
@@ -63,3 +66,4 @@ class SCS(AuctionSystem):
 
     _loop: ClassVar = auction
     brigade: bool = field(default=True, validator=flag)
+    positive_bids: bool = field(default=False, validator=flag)

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from panmix import Context, Operator
 from panmix.arrays import Genes, Indices
 from panmix.draws import below
-from panmix.fields import probability, whole
+from panmix.fields import flag, probability, whole
 from panmix.traits import Padded
 from panmix_classifier._rules import (
     MOST_ACTIONS,
@@ -60,20 +60,86 @@ class RuleSet:
         """In the order of the genes."""
         return self.genome.decode(self.genes)
 
-    def predict(self, messages: Any) -> Indices:
+    def predict(self, messages: Any, rng: np.random.Generator | None = None) -> Indices:
         """For each message the action with most votes (of equals, the lowest), or -1 for none.
 
         Args:
             messages: Rows of bits, or texts such as "0110".
+            rng: If given, an action is drawn in proportion to its votes, as in LS-1.
         """
         words = pack(as_messages(messages, self.genome.length))
         ballots = self.genes[:, :1] == np.arange(self.genome.actions)
         votes = matching(*masks(self.genes[:, 1:]), words).T @ ballots.astype(np.float32)
-        return np.where(votes.any(axis=1), votes.argmax(axis=1), -1)
+        chosen = votes.argmax(axis=1)
+        if rng is not None:
+            sums = votes.cumsum(axis=1)
+            chosen = (sums <= rng.random((len(votes), 1)) * sums[:, -1:]).sum(axis=1)
+        return np.where(votes.any(axis=1), chosen, -1)
+
+
+class _RuleCoding(Protocol):
+    @property
+    def alphabets(self) -> Genes: ...
+    def sample(self, n: int, rng: np.random.Generator, /) -> Genes: ...
+    def encode(self, x: Any, /) -> Genes: ...
+    def confine(self, genes: Genes, /) -> Genes: ...
+
+
+class PaddedSets:
+    """What the genomes of rule sets share: a row of genes for each rule, then padding."""
+
+    most: int
+
+    @property
+    def _rule(self) -> _RuleCoding:
+        raise NotImplementedError
+
+    @property
+    def alphabets(self) -> Genes:
+        """How many values each gene of a rule has."""
+        return self._rule.alphabets
+
+    @property
+    def padding(self) -> Genes:
+        """The genes of an unused row."""
+        return np.full(len(self.alphabets), _PADDING, np.int16)
+
+    def lengths(self, genes: Genes) -> Indices:
+        sizes: Indices = (genes[..., 0] >= 0).sum(axis=-1)
+        return sizes
+
+    def canonical(self, genes: Genes) -> Genes:
+        # An objective may read `rules` as a decision list, so their order counts.
+        padded = np.where(genes[..., :1] < 0, self.padding, genes)
+        return padded.reshape(len(genes), self.most * len(self.alphabets))
+
+    def sample(self, n: int, rng: np.random.Generator) -> Genes:
+        genes = self._rule.sample(n * self.most, rng).reshape(n, self.most, len(self.alphabets))
+        genes[np.arange(self.most) > below(rng, self.most, (n, 1))] = _PADDING
+        return genes
+
+    def _padded(self, x: list[Any]) -> Genes:
+        genes = np.full((len(x), self.most, len(self.alphabets)), _PADDING, np.int16)
+        for rows, rules in zip(genes, x, strict=True):
+            if not 1 <= len(rules) <= self.most:
+                raise ValueError(f"a rule set holds 1 to {self.most} rules, got {len(rules)}")
+            rows[: len(rules)] = self._rule.encode(rules)
+        return genes
+
+    def confine(self, genes: Genes) -> Genes:
+        unused = genes[..., 0] < 0
+        if unused.all(axis=1).any():
+            raise ValueError("a rule set needs a row whose action is 0 or more")
+        self._rule.confine(genes[~unused])
+        genes[unused] = _PADDING
+        return np.take_along_axis(genes, unused.argsort(axis=1, kind="stable")[..., None], axis=1)
+
+    def operators(self) -> list[Operator]:
+        return [AlignedCrossover(), RuleInversion(), RuleMutation()]
 
 
 @frozen
-class RuleSets:
+class RuleSets(PaddedSets):
     """Pittsburgh-style genome: a whole rule set of varying length (Smith, 1980).
 
     Choose it where only a whole set can be scored, so that no credit is apportioned. Each
@@ -101,52 +167,11 @@ class RuleSets:
     def _rule(self) -> RuleString:
         return RuleString(self.length, self.actions, self.wildcards)
 
-    @property
-    def alphabets(self) -> Genes:
-        """How many values each gene of a rule has."""
-        return self._rule.alphabets
-
-    @property
-    def padding(self) -> Genes:
-        """The genes of an unused row."""
-        return np.full(self.length + 1, _PADDING, np.int16)
-
-    def lengths(self, genes: Genes) -> Indices:
-        sizes: Indices = (genes[..., 0] >= 0).sum(axis=-1)
-        return sizes
-
-    def canonical(self, genes: Genes) -> Genes:
-        # An objective may read `rules` as a decision list, so their order counts.
-        padded = np.where(genes[..., :1] < 0, self.padding, genes)
-        return padded.reshape(len(genes), self.most * (self.length + 1))
-
-    def sample(self, n: int, rng: np.random.Generator) -> Genes:
-        genes = self._rule.sample(n * self.most, rng).reshape(n, self.most, self.length + 1)
-        genes[np.arange(self.most) > below(rng, self.most, (n, 1))] = _PADDING
-        return genes
-
     def decode(self, genes: Genes) -> list[RuleSet]:
         return [RuleSet(self._rule, rows[rows[:, 0] >= 0]) for rows in genes]
 
     def encode(self, x: Any) -> Genes:
-        genes = np.full((len(x), self.most, self.length + 1), _PADDING, np.int16)
-        for rows, given in zip(genes, x, strict=True):
-            rules = given.rules if isinstance(given, RuleSet) else given
-            if not 1 <= len(rules) <= self.most:
-                raise ValueError(f"a rule set holds 1 to {self.most} rules, got {len(rules)}")
-            rows[: len(rules)] = self._rule.encode(rules)
-        return genes
-
-    def confine(self, genes: Genes) -> Genes:
-        unused = genes[..., 0] < 0
-        if unused.all(axis=1).any():
-            raise ValueError("a rule set needs a row whose action is 0 or more")
-        self._rule.confine(genes[~unused])
-        genes[unused] = _PADDING
-        return np.take_along_axis(genes, unused.argsort(axis=1, kind="stable")[..., None], axis=1)
-
-    def operators(self) -> list[Operator]:
-        return [AlignedCrossover(), RuleInversion(), RuleMutation()]
+        return self._padded([given.rules if isinstance(given, RuleSet) else given for given in x])
 
 
 def cross_aligned(families: Genes, rules: ArrayLike, within: ArrayLike) -> Genes:
@@ -184,6 +209,8 @@ class AlignedCrossover:
     Args:
         rate: The chance for each mating.
         boundary: The share of cuts that fall between rules and not inside one.
+        overlap: Whether the cut falls anywhere that the lined-up sets overlap, as in LS-1, and
+            not only in the rules that were lined up.
 
     >>> import panmix
     >>> ga, pairs = panmix.GA(size=20, operators=AlignedCrossover()), [["00:0", "11:1"]] * 20
@@ -195,12 +222,17 @@ class AlignedCrossover:
     needs: ClassVar = "rule-set"
     rate: float = field(default=0.9, validator=probability)
     boundary: float = field(default=0.5, validator=probability)
+    overlap: bool = field(default=False, validator=flag)
 
     def vary(self, families: Genes, ctx: Context[RuleSetGenome]) -> Genes:
         pairs, _, most, width = families.shape
         lengths = ctx.genome.lengths(families.reshape(-1, most, width)).reshape(pairs, 2)
         crossing, inside = ctx.rng.random((2, pairs)) < [[self.rate], [1 - self.boundary]]
-        rules = np.where(crossing[:, None], below(ctx.rng, lengths, (pairs, 2)), most)
+        rules = below(ctx.rng, lengths, (pairs, 2))
+        if self.overlap:
+            rules -= rules.min(axis=1, keepdims=True)
+            rules += below(ctx.rng, (lengths - rules).min(axis=1), pairs)[:, None]
+        rules = np.where(crossing[:, None], rules, most)
         return cross_aligned(families, rules, inside * (1 + below(ctx.rng, width - 1, pairs)))
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import ClassVar
+from typing import Any, ClassVar, Self
 
 from attrs import field, frozen
 from attrs.validators import optional
@@ -23,7 +23,7 @@ class ANIMAT(StrengthSystem):
 
     Matching rules vote with their strength over their `distance`, an estimate of the steps to
     payoff. Those of the chosen action pay their bids to the action set before. Where nothing
-    matches, a rule is created from the message.
+    matches, a rule is created from the message. The defaults go beyond Goldberg (1989): see `book`.
 
     Args:
         size: The number of rules. By default those of `start`, or else 800. Those that `start`
@@ -59,6 +59,9 @@ class ANIMAT(StrengthSystem):
     _RECORD: ClassVar[dict[str, type]] = {"strength": float, "distance": float}
     _loop: ClassVar = sharing
     _SIZE: ClassVar = 800
+    _BOOK: ClassVar[dict[str, Any]] = {
+        "greed": 1.0, "tax": 0.0, "discount": 1.0, "penalty": 0.0, "generality": 0.0, "create": 0.0,
+    }  # fmt: skip
 
     strength: float = field(default=0.1, validator=[positive, AMOUNT])
     bid: float = field(default=0.05, validator=probability)
@@ -79,14 +82,27 @@ class ANIMAT(StrengthSystem):
     replacement: Replacement = field(
         default=SteadyState(children=50), validator=component("replace")
     )
-    dowry: float | None = field(default=0.5, validator=probability)
+    dowry: float | None = field(default=0.5, validator=_CHANCE)
+
+    @classmethod
+    def book(cls, **changes: Any) -> Self:
+        """The system with only the mechanisms that Goldberg (1989) describes. It learns less well.
+
+        It has a plain roulette wheel, and no tax, discount, fine or reward for generality. Rules
+        are created only where none matches. `BOOLE` has 400 rules, as the book's has for six bits.
+
+        Args:
+            **changes: Any other settings.
+        """
+        return cls(**cls._BOOK | changes)
 
 
 @frozen(kw_only=True, eq=False)
 class BOOLE(ANIMAT):
     """BOOLE: `ANIMAT` set up for Boolean functions, whose answers are paid at once (Wilson, 1987).
 
-    Wrong answers are fined, and general rules get larger shares.
+    Wrong answers are fined, and general rules get larger shares. Goldberg (1989) describes neither:
+    see `book`.
 
     Args:
         size: The number of rules. By default those of `start`, or else 80 for each bit of a
@@ -118,6 +134,8 @@ class BOOLE(ANIMAT):
     >>> bool(BOOLE(seed=1).train(Multiplexer(6), 5000).performance[-1] > 0.9)
     True
     """
+
+    _BOOK: ClassVar[dict[str, Any]] = ANIMAT._BOOK | {"size": 400}
 
     bid: float = field(default=0.1, validator=probability)
     wildcards: float | None = field(default=None, validator=_CHANCE)

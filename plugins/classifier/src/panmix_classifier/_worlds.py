@@ -55,7 +55,7 @@ class Woods(Tabulated):
         self.best = _mean_distance(self._following)
 
     @staticmethod
-    def scattered(seed: int = 0, rows: int = 18, columns: int = 58) -> Woods:
+    def scattered(seed: int = 0, rows: int = 18, columns: int = 58, spacing: int = 5) -> Woods:
         """Food here and there, each with two trees beside it, like the woods of Wilson's ANIMAT.
 
         Much of the ground looks alike, so no rules can match `best`.
@@ -64,9 +64,13 @@ class Woods(Tabulated):
             seed: Picks the places.
             rows: The height of the grid.
             columns: Its width.
+            spacing: The fewest steps between two foods, 3 or more. With 4 the woods are about as
+                hard as those in Goldberg (1989).
         """
+        if spacing not in range(3, 1001):
+            raise ValueError(f"spacing must be a whole number from 3 to 1,000, got {spacing!r:.40}")
         rng, grid = np.random.default_rng(seed), np.full((rows, columns), ".")
-        near = np.argwhere(np.ones((9, 9))) - 4
+        near = np.argwhere(np.ones((2 * spacing - 1,) * 2)) - (spacing - 1)
         for place in rng.permutation(np.argwhere(grid == ".")):
             if "F" not in grid[tuple(((place + near) % grid.shape).T)]:
                 trees = place + _COMPASS[(rng.integers(8) + np.arange(2)) % 8]

@@ -24,6 +24,8 @@ def act(m: Memory, message: Words, mode: int, first: bool) -> int:
     if not matched:  # The last winner acts again, for nothing.
         return -1 if mode == TEST else int(rules[clock["winner"]]["action"])
     winner, payment, top = 0, 0.0, -math.inf
+    if s["positive_bids"] and mode != TEST:
+        winner, payment, top = clock["winner"], bid(m, clock["winner"]), 0.0
     for k in range(matched):
         rule = m.matched[k]
         stake = offer = bid(m, rule)
