@@ -2,7 +2,7 @@
 
 expensive_islands.py [SECONDS]
 
-Each run lasts about SECONDS (10) in one process, and the workers' start is included. It needs two
+Each run lasts about SECONDS (20) in one process, and the workers' start is included. It needs two
 idle cores. On a busy machine read only the bound: 2, over the ratio of all the CPU time spent.
 """
 
@@ -44,7 +44,7 @@ def timed(objective, genome, algorithm, evaluations):
     return perf_counter() - wall, process_time() - own + workers.seconds
 
 
-def main(seconds=10.0):
+def main(seconds=20.0):
     os.environ["PANMIX_PROGRESS"] = "0"
     algorithms = [GA(size=100)] * 2
     for name, (genome, f) in PROBLEMS.items():

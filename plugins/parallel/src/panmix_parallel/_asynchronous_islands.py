@@ -26,7 +26,7 @@ class AsynchronousIslands(Islands):
         algorithms: One for each island, such as `[ga] * 4`. They may differ.
         links: "ring", "full", or (from, to) pairs of islands counted from 0.
         rate: The share of an island that is copied along each link, as for `Islands`.
-        interval: Generations in a turn. With None a turn lasts about 0.1 s and spends at most 2%
+        interval: Generations in a turn. With None a turn lasts about 0.25 s and spends at most 2%
             of the budget, or has 10 generations where there are no workers.
 
     >>> import panmix

@@ -19,7 +19,7 @@ from panmix_parallel._turns import Breeder, Outlook, Report, Turn
 Ended = list[tuple[Turn, Population]]
 """Turns, each with its last population."""
 
-_TURN_SECONDS = 0.1  # Long against the cost of sending a turn, and little to do again.
+_TURN_SECONDS = 0.25  # Long against the cost of sending a turn, and little to do again.
 _TURN_SHARE = 0.02  # Of the budget at most, so that a short run has migrations too.
 _GROWTH = 4  # A turn is at most so many times as long as the one before.
 _USUAL_GENERATIONS = 10  # For a turn in the run's own process, where no clock may decide.
