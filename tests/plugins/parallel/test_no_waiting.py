@@ -90,10 +90,12 @@ def test_with_one_worker_it_changes_nothing():
     assert outcome(maximize(unwaiting(sum, 1), **options)) == outcome(maximize(sum, **options))
 
 
-def test_under_noise_the_value_is_a_mean():
+@pytest.mark.parametrize(("workers", "budget"), [(8, 400), (64, 300)])
+def test_under_noise_the_value_is_a_mean(workers, budget):
     rng = np.random.default_rng(1)
-    result = maximize(unwaiting(lambda x: x.sum() + rng.normal()), Bits(8), evaluations=400, seed=1)
-    assert result.evaluations == 400
+    noisy = unwaiting(lambda x: x.sum() + rng.normal(), workers)
+    result = maximize(noisy, Bits(12), evaluations=budget, seed=1)
+    assert result.evaluations == budget
     assert abs(result.value - result.x.sum()) < 4 * result.standard_error < 2
 
 

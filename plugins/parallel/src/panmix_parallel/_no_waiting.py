@@ -26,25 +26,34 @@ class NoWaiting:
     eager: ClassVar = True
     revision: ClassVar = 1
     algorithm: Algorithm
+    workers: int
 
     def start(self, ctx: Context) -> Steps:
         ctx.state.update(out=None, late=None, latest=None)
-        return _search(Nested(self.algorithm, ctx.child("algorithm")).start(), ctx)
+        return _search(Nested(self.algorithm, _slot(ctx)).start(), self.workers, ctx)
 
     def step(self, population: Population, ctx: Context) -> Steps:
         state = ctx.state
         population, state["late"] = _with_latecomers(state["population"], state["late"]), None
-        return _search(Nested(self.algorithm, ctx.child("algorithm")).step(population), ctx)
+        steps = Nested(self.algorithm, _slot(ctx)).step(population)
+        return _search(steps, self.workers, ctx)
 
 
-def _search(steps: Steps, ctx: Context) -> Steps:
+def _slot(ctx: Context) -> Context:
+    """The algorithm's, brought up to date. It plans as if those still out had been spent."""
+    slot: Context = ctx.child("algorithm")
+    slot.evaluations = ctx.evaluations + (0 if ctx.state["out"] is None else len(ctx.state["out"]))
+    return slot
+
+
+def _search(steps: Steps, workers: int, ctx: Context) -> Steps:
     """Keep the algorithm's population, and give the run those of it that have a score."""
-    population = ctx.state["population"] = yield from intercept(steps, partial(_ask, ctx))
+    population = ctx.state["population"] = yield from intercept(steps, partial(_ask, workers, ctx))
     scored = population.take(np.flatnonzero(population.violation < np.inf))
     return scored or ctx.state["latest"] or population
 
 
-def _ask(ctx: Context, genes: Genes) -> Steps:
+def _ask(workers: int, ctx: Context, genes: Genes) -> Steps:
     if not len(genes):
         return (yield genes)
     state, whole = ctx.state, _is_estimate(genes, ctx)
@@ -53,7 +62,7 @@ def _ask(ctx: Context, genes: Genes) -> Steps:
     first = len(queue) - len(genes)  # The rows before it are left from earlier batches.
     rows, arrivals = [], []
     while True:
-        asked = waiting[: 2 * ctx.workers]  # Each arrival costs a pass over these.
+        asked = waiting[: 2 * workers]  # Each arrival costs a pass over these.
         arrived = state["latest"] = yield queue[asked]
         done = np.flatnonzero(_are_among(queue[asked], arrived.genes))
         rows.append(asked[done])
@@ -62,10 +71,11 @@ def _ask(ctx: Context, genes: Genes) -> Steps:
         if len(late := arrived.take(np.flatnonzero(rows[-1] < first))):
             _keep(late, ctx)
         missing = np.count_nonzero(waiting >= first)
-        enough = not whole and len(waiting) < ctx.workers and missing <= (1 - _QUORUM) * len(genes)
+        enough = not whole and len(waiting) < workers and missing <= (1 - _QUORUM) * len(genes)
         if enough or not len(waiting) or ctx.evaluations == ctx.budget:
             break
     state["out"] = queue[waiting] if len(waiting) else None
+    _slot(ctx)
     everyone = Population.join(*arrivals, _failed(queue[waiting], ctx))
     order = np.concatenate([*rows, waiting]).argsort(kind="stable")
     return evolve(everyone.take(order[first:]), genes=genes)

@@ -54,7 +54,7 @@ class Remote:
         if provides(algorithm, BredByTurns):
             return InWorkers(algorithm, lambda: self.capacity)
         eager = provides(algorithm, Eager) and algorithm.eager
-        return NoWaiting(algorithm) if self.asynchronous and not eager else algorithm
+        return NoWaiting(algorithm, self.capacity) if self.asynchronous and not eager else algorithm
 
     @property
     def capacity(self) -> int:
