@@ -62,6 +62,7 @@ nav:
       - benchmarks/continuous.md
       - benchmarks/bit-strings.md
       - benchmarks/orderings.md
+      - benchmarks/discrete.md
       - benchmarks/fronts.md
       - benchmarks/niching.md
       - benchmarks/expensive.md

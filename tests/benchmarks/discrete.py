@@ -7,7 +7,6 @@ Sections: integers, roster, shop, sites, jobshop; each also as fresh_NAME.
 import argparse
 import csv
 import os
-import time
 from pathlib import Path
 
 import numpy as np
@@ -98,7 +97,31 @@ def shop(seed=0, jobs=30, machines=4):
         order=Permutation(jobs), machine=Letters(jobs, machines), speed=Real([(0.5, 2)] * jobs)
     )
     f = Batch(lambda p: _shop(p["order"], p["machine"], p["speed"], *data))
-    yield f"shop {jobs} × {machines}", f, space, 20_000, None
+    best = min(_annealed_shop(*data, 2_000_000, rng) for _ in range(3))
+    yield f"shop {jobs} × {machines}", f, space, 20_000, best
+
+
+@njit
+def _annealed_shop(hours, due, urgency, steps, rng):
+    """A long, hand-set annealing, as a reference."""
+    jobs, machines = hours.shape
+    order, machine = np.arange(jobs).reshape(1, -1), np.zeros((1, jobs), np.intp)
+    speed, now, best = np.ones((1, jobs)), np.inf, np.inf
+    for step in range(steps):
+        i, j, kind = int(rng.random() * jobs), int(rng.random() * jobs), step % 3
+        old = order[0, i], order[0, j], machine[0, i], speed[0, i]
+        if kind == 0:
+            order[0, i], order[0, j] = old[1], old[0]
+        elif kind == 1:
+            machine[0, i] = int(rng.random() * machines)
+        else:
+            speed[0, i] = min(max(old[3] + 0.3 * rng.random() ** 2 * rng.normal(), 0.5), 2)
+        cost = _shop(order, machine, speed, hours, due, urgency)[0]
+        if cost <= now + 10 * 0.001 ** (step / steps) * rng.exponential():
+            now, best = cost, min(best, cost)
+        else:
+            order[0, i], order[0, j], machine[0, i], speed[0, i] = old
+    return best
 
 
 @njit
@@ -208,17 +231,16 @@ def fresh_sites():
 def report(problems, seeds, fraction):
     gaps = []
     for name, f, genome, budget, best in problems:
-        budget, began = int(budget * fraction), time.process_time()
+        budget = int(budget * fraction)
         results = [panmix.minimize(f, genome, evaluations=budget, seed=seed) for seed in seeds]
         values = [result.value if result.feasible else np.inf for result in results]
-        each = (time.process_time() - began) / sum(result.evaluations for result in results)
         median = np.median(values)
-        gaps += [median / best - 1] if best else []
+        gaps += [round(median / best - 1, 9) + 0.0] if best else []
         cells = [f"{budget:,}", f"{median:.5g}", f"{max(values):.5g}"]
         cells += [f"{best:.5g}", f"{gaps[-1]:.2%}"] if best else ["", ""]
-        print("|", " | ".join([name, *cells, f"{each * 1e6:.0f}"]), "|", flush=True)
+        print("|", " | ".join([name, *cells]), "|", flush=True)
     if len(gaps) > 1:
-        print(f"| Mean | | | | | {np.mean(gaps):.2%} | |")
+        print(f"| Mean | | | | | {np.mean(gaps):.2%} |")
 
 
 if __name__ == "__main__":
@@ -228,6 +250,6 @@ if __name__ == "__main__":
     parser.add_argument("--seeds", type=lambda n: range(int(n)), default="5")
     parser.add_argument("--budget", type=float, default=1, help="a fraction of each usual budget")
     options = parser.parse_args()
-    print("| Problem | Evaluations | Median | Worst | Reference | Gap | µs each |")
+    print("| Problem | Evaluations | Median | Worst | Reference | Gap |")
     for section in options.sections:
         report(globals()[section](), options.seeds, options.budget)

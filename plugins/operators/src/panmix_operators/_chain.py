@@ -127,7 +127,7 @@ class MarkovChain:
         """Under noise, decide between the best neighbour and the current point on fresh means."""
         noise = self.ctx.noise or 0.0
         needed = (noise / max(self.temperature, noise / _MOST_REPEATS)) ** 2
-        repeats = math.ceil(max(min(needed, batch / 2), self.ctx.workers / 2))
+        repeats = math.ceil(min(needed, batch / 2))
         scored = yield rivals.genes.repeat(repeats, 0)
         with np.errstate(all="ignore"):
             means = _means(scored, rivals)

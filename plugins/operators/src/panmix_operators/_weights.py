@@ -14,8 +14,10 @@ _WIDEST = 1e12  # How far a weight may move from its first value, either way.
 
 
 class PenaltyWeights:
-    """Raises the weights of the constraints that the search violates, and lowers them while it
-    violates none. It keeps them in `ctx.state`."""
+    """Adaptive penalty weights, kept in `ctx.state`.
+
+    Those of the constraints that the search violates rise. They fall while it violates none.
+    """
 
     def __init__(self, horizon: float, ctx: Context) -> None:
         self._state, self._rate = ctx.state, _SPEED / min(horizon, _LONGEST_HORIZON)
