@@ -8,7 +8,6 @@ from panmix_binary import Bits, Letters
 from panmix_operators import Annealer, Creep, Exchange, Reassign, annealer_for, moves_for
 from panmix_operators._move_memory import move_keys
 from panmix_real import Choice, Float, Int, Integers, Real, Space
-from panmix_recipes import plain_ga
 from small_runs import Counted
 
 COSTS = np.random.default_rng(1).integers(0, 20, (40, 4))
@@ -90,16 +89,11 @@ def test_batches_are_full_of_different_points(workers):
     assert np.mean(sizes) > 0.95 * workers
 
 
-def test_under_noise_it_is_no_worse_than_a_plain_ga():
+def test_under_light_noise_a_lucky_score_does_not_stall_it():
     genome, rng = Letters(30, 4), np.random.default_rng(1)
-    f = Batch(lambda x: (x > 0).sum(axis=1) + rng.normal(0, 1, len(x)))
-
-    def wrong(algorithm):
-        options = {"evaluations": 2500, "noisy": True}
-        runs = (panmix.minimize(f, genome, algorithm, seed=s, **options) for s in range(3))
-        return np.mean([(run.x > 0).sum() for run in runs])
-
-    assert wrong(annealer_for(genome, Plan(1, 2500))) <= wrong(plain_ga(genome, 2500)) + 1.5
+    f = Batch(lambda x: (x > 0).sum(axis=1) + rng.normal(0, 0.4, len(x)))
+    runs = [annealed(f, genome, 2000, seed, noisy=True) for seed in range(3)]
+    assert np.mean([(run.x > 0).sum() for run in runs]) < 1
 
 
 @pytest.mark.parametrize("scale", [1e-300, 1, 1e307])
