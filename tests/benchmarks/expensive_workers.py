@@ -78,7 +78,7 @@ def rounds(each=50):
         print(f"{name:20}", *shares, sep="   ")
 
 
-def waiting(workers=16, evaluations=1000, seeds=3):
+def waiting(workers=16, evaluations=1000, seeds=5):
     """Lognormal times: how busy workers are, and the best value when the quicker run ends."""
 
     class Trace(list):
