@@ -12,7 +12,7 @@ import numpy as np
 import psutil
 import pytest
 
-from panmix import Batch, Context, Each, Failure, ObjectiveError, Score, maximize, minimize
+from panmix import GA, Batch, Context, Each, Failure, ObjectiveError, Score, maximize, minimize
 from panmix_binary import Bits
 from panmix_parallel import Processes
 from panmix_real import Choice, Float, Space
@@ -60,7 +60,8 @@ def test_a_batch_with_constraints_over_named_variables():
 
     space = Space(width=Float(0, 3), alloy=Choice(["steel", "tin"]))
     plain, spread = (
-        minimize(f, space, evaluations=60, seed=1) for f in (Batch(beam), Processes(Batch(beam), 2))
+        minimize(f, space, GA(size=10), evaluations=60, seed=1)
+        for f in (Batch(beam), Processes(Batch(beam), 2))
     )
     assert (spread.x, spread.value, spread.feasible) == (plain.x, plain.value, True)
 
