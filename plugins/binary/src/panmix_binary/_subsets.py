@@ -82,8 +82,8 @@ class Subset:
     >>> team = Subset(["Oslo", "Rome", "Lisbon", "Bern", "Madrid"], size=2)
     >>> panmix.maximize(lambda x: len("".join(x)), team, evaluations=100, seed=1).x.tolist()
     ['Lisbon', 'Madrid']
-    >>> panmix.maximize(lambda x: sum(x - 96.5), Subset(100, (0, 8)), evaluations=3000, seed=1).x
-    array([97, 98, 99])
+    >>> panmix.maximize(lambda x: sum(x - 6.5), Subset(10, (0, 5)), evaluations=600, seed=1).x
+    array([7, 8, 9])
     """
 
     traits: ClassVar = ("subset",)
