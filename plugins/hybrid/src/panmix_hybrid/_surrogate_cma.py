@@ -28,11 +28,11 @@ _RESHAPING = 0.1
 class SurrogateCMA:
     """Surrogate-assisted CMA-ES, with a local quadratic model as in lq-CMA-ES (Hansen, 2019).
 
-    Choose it over `CMA` where an evaluation takes a millisecond or more: it needs a half to a tenth
-    as many. Each generation draws four candidates for each child, and evaluates the model's least
-    and the best predicted. The refitted model then ranks the others, and bends the covariance
-    towards its own curvature. While its predictions rank the children badly, it only adds its
-    least to plain CMA-ES. Constraints are modelled too. Predictions never become scores.
+    Choose it over `CMA` where an evaluation takes a millisecond or more: it needs fewer, and on a
+    quadratic far fewer. Each generation draws four candidates for each child, and evaluates the
+    model's least and the best predicted. The refitted model then ranks the others, and bends the
+    covariance towards its own curvature. While its predictions rank the children badly, it only
+    adds its least to plain CMA-ES. Constraints are modelled too. Predictions never become scores.
     It takes up to 100 variables, and categories stay those of the best first individual.
 
     Args:
