@@ -55,9 +55,9 @@ def by_rounds(f, workers):
         run.tell(ids, f(x))
 
 
-def share(solver, suite, size, budget, workers, first):
+def share(solver, suite, size, budget, workers, first, every=1):
     gaps = []
-    for seed, problem in enumerate(problems(suite, size, first), 1):
+    for seed, problem in enumerate(problems(suite, size, first)[::every], 1):
         f = Counted(problem, budget, seed)
         with contextlib.suppress(Over), warnings.catch_warnings(action="ignore"):
             solver(f, workers)
@@ -75,6 +75,6 @@ def large(runs=1):
     for row in LARGE:
         print(*row, end="")
         for name, solver in ("panmix", by_rounds), ("pycma", lambda f, _: by_pycma(f)):
-            found = [share(solver, *row, first) for first in FIRSTS[:runs]]
+            found = [share(solver, *row, first, every=2) for first in FIRSTS[:runs]]
             print(f"  {name} {np.mean(found):.3f}", end="", flush=True)
         print()
