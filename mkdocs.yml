@@ -46,6 +46,7 @@ nav:
       - parallel-models.md
       - linkage.md
       - diploidy.md
+      - breeding.md
       - schemata.md
   - The book:
       - book.md

@@ -81,7 +81,7 @@ def oscillating():
     for capacities in (100, 60), (100, 40), (100, 20):
         for dominance in "none", "fixed", "triallelic":
             problem = oscillating_knapsack(dominance, capacities=capacities)
-            runs = np.array([shares(problem, seed) for seed in range(30)])
+            runs = np.array([shares(problem, seed) for seed in range(60)])
             row(capacities, dominance, mean(runs.mean((1, 2))), mean(runs[..., -1].mean(1)))
 
 

@@ -17,8 +17,8 @@ def test_the_optima_are_those_of_every_load():
     others = 1, 20, 500
     best = [values[weights <= most].max() for most in others]
     assert list(OscillatingKnapsack(capacities=others).optima) == best
-    large, small = (loads[(values * (weights <= most)).argmax()] for most in (100, 20))
-    assert (large != small).sum() == 8
+    large, small = (loads[(values * (weights <= most)).argmax()] for most in (100, 40))
+    assert (large != small).sum() == 5
 
 
 @pytest.mark.parametrize(("generation", "capacity"), [(0, 100), (14, 100), (15, 60), (30, 100)])

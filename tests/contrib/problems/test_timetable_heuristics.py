@@ -7,7 +7,7 @@ from panmix_problems.timetable import School
 from panmix_problems.timetable_heuristics import EVENT_RULES, PLACE_RULES, build
 
 
-def violations(school, placed):
+def violations(school, placed, finished=False):
     """The hard and the soft ones of {event: (room, slot)}, counted student by student."""
     hard = len(placed) - len(set(placed.values()))
     hard += sum(not school.suits[event, room] for event, (room, _) in placed.items())
@@ -17,7 +17,7 @@ def violations(school, placed):
         busy = set(slots)
         days = [slot // 5 for slot in busy]
         hard += len(slots) - len(busy)
-        soft += sum(s % 5 == 4 for s in busy) + sum(days.count(day) == 1 for day in days)
+        soft += sum(s % 5 == 4 for s in busy) + finished * sum(days.count(d) == 1 for d in days)
         soft += sum(s % 5 > 1 and {s - 1, s - 2} <= busy for s in busy)
     return hard, soft
 
@@ -46,4 +46,4 @@ def test_the_builder_follows_the_slides_step_by_step(seed):
         )[2]
     slots, rooms, score = build(school, events, places)
     assert dict(enumerate(zip(rooms[1], slots[1], strict=True))) == placed
-    assert (score.constraints[1], score.objectives[1]) == violations(school, placed)
+    assert (score.constraints[1], score.objectives[1]) == violations(school, placed, True)

@@ -115,7 +115,7 @@ def oscillating_knapsack(
         dominance: "triallelic", "fixed", "two-locus", "evolving", or "none" for haploids.
         period: The generations for which each capacity holds.
         capacities: Those that hold in turn. The default optima differ by only two items, and
-            those of (100, 20) by eight.
+            those of (100, 40) by five.
 
     >>> problem = oscillating_knapsack()
     >>> ends = PeriodEnds(problem.objective)

@@ -4,6 +4,9 @@ An individual is two rows of heuristics, with a column for each step of a builde
 an event. Its rooms and slots are narrowed to those with the fewest hard violations, then the fewest
 soft ones, and the second picks among these. The course also names combinations of heuristics,
 which we take to be a first key and a tie-breaker. The school is that of `timetable`.
+
+A day with a single class counts only in the finished timetable. Avoiding it at every step would
+crowd the events into a few days, and leave the heuristics little to choose.
 """
 
 from __future__ import annotations
@@ -64,9 +67,9 @@ def build(school: School, events: Indices, places: Indices) -> tuple[Indices, In
     violations = np.zeros(n)
     for event_rule, place_rule in zip(EVENT_RULES[events.T], PLACE_RULES[places.T], strict=True):
         event = _first(slots >= 0, *event_keys[event_rule.T])
-        busy, tiring, single = school.effects(event, days)[:, :, _SLOT]
+        busy, tiring, _ = school.effects(event, days)[:, :, _SLOT]
         hard = busy + booked + ~school.suits[event][:, _ROOM]
-        place = _first(hard, tiring + single, *place_keys[rows, place_rule.T])
+        place = _first(hard, tiring, *place_keys[rows, place_rule.T])
 
         slots[rows, event], rooms[rows, event] = _SLOT[place], _ROOM[place]
         booked[rows, place] += 1
