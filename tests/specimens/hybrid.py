@@ -1,3 +1,5 @@
+from zlib import crc32
+
 import panmix_hybrid as hybrid
 from panmix_binary import BitFlip, Bits
 from panmix_operators import OnePoint
@@ -10,13 +12,26 @@ def reals(component):
     return lambda n: Specimen(component, Real([(-1, 2)] * n))
 
 
+def flat(x):
+    """An approximation that suits any genome, and either direction."""
+    return 0.0
+
+
+def most(x):
+    """A check that allows three in four individuals of any genome."""
+    return crc32(repr(x).encode()) % 4 - 2
+
+
 def polish():
     climbers = [hybrid.AxisScan(), hybrid.QuasiNewton(100), hybrid.PatternSearch(50)]
     return hybrid.Polish(hybrid.Sample(10), climbers, best=2)
 
 
 SPECIMENS = {
+    "algorithms/approximated": reals(hybrid.Approximated(flat, hybrid.CMA(), evaluations=20)),
+    "algorithms/bayesian": lambda n: Specimen(hybrid.Bayesian(workers=20, memory=30), space(n)),
     "algorithms/cma": reals(hybrid.CMA()),
+    "algorithms/extrapolated": reals(hybrid.Extrapolated(hybrid.CMA())),
     "algorithms/interleaved": reals(
         hybrid.Interleaved(hybrid.CMA(), hybrid.QuasiNewton(30), workers=4, stride=20)
     ),
@@ -24,6 +39,7 @@ SPECIMENS = {
         hybrid.Magnified(hybrid.CMA()), Real([(-1e6, 2e6)] * n)
     ),
     "algorithms/polish": reals(polish()),
+    "algorithms/prechecked": reals(hybrid.Prechecked(most, hybrid.CMA())),
     "algorithms/relay": reals(hybrid.Relay([hybrid.CMA(), polish()], weights=[2, 1])),
     "algorithms/restarts": reals(hybrid.Restarts([polish(), hybrid.CMA()], growth=2, stride=30)),
     "algorithms/sample": reals(hybrid.Sample(20)),
