@@ -32,6 +32,7 @@ nav:
       - noise.md
       - watching-a-run.md
       - expensive-objectives.md
+      - cheap-knowledge.md
       - resuming.md
       - many-objectives.md
       - many-optima.md
@@ -39,6 +40,7 @@ nav:
       - rules.md
       - rule-classifier.md
       - feature-selection.md
+      - choosing-a-model.md
       - command.md
   - Methods:
       - composing.md
@@ -69,6 +71,7 @@ nav:
       - benchmarks/expensive.md
       - benchmarks/rules.md
       - benchmarks/features.md
+      - benchmarks/models.md
       - benchmarks/progress.md
   - Reference:
       - reference/core.md
