@@ -54,6 +54,7 @@ nav:
       - book.md
       - experiments.md
       - applications.md
+      - classifier-systems.md
   - Extending:
       - writing-a-plugin.md
       - architecture.md

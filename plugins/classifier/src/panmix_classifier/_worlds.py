@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from numbers import Integral
 
 import numpy as np
 from attrs import define, field
@@ -64,10 +65,10 @@ class Woods(Tabulated):
             seed: Picks the places.
             rows: The height of the grid.
             columns: Its width.
-            spacing: The fewest steps between two foods, 3 or more. With 4 the woods are about as
-                hard as those in Goldberg (1989).
+            spacing: The fewest steps between two foods, 3 or more. With 4 the woods come nearest
+                to those in Goldberg (1989).
         """
-        if spacing not in range(3, 1001):
+        if not (isinstance(spacing, Integral) and 3 <= spacing <= 1000):
             raise ValueError(f"spacing must be a whole number from 3 to 1,000, got {spacing!r:.40}")
         rng, grid = np.random.default_rng(seed), np.full((rows, columns), ".")
         near = np.argwhere(np.ones((2 * spacing - 1,) * 2)) - (spacing - 1)
