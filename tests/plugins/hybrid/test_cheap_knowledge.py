@@ -175,6 +175,13 @@ def test_gradients_and_a_good_model_halve_the_cost_and_a_misleading_one_adds_lit
     assert cost(valley, Approximated(lambda x: -valley(x), evaluations=100)) < 1.25 * plain
 
 
+def test_a_model_that_agrees_only_at_large_does_not_keep_the_budget():
+    box, mirrored = Real([(-3, 3)] * 6), Approximated(lambda x: valley(-x), evaluations=500)
+    options = {"target": 1e-5, "evaluations": 10**6}
+    runs = [panmix.minimize(valley, box, mirrored, seed=s, **options) for s in range(3)]
+    assert np.median([run.evaluations for run in runs]) < 800
+
+
 def test_a_gradient_of_the_wrong_shape_is_named():
     with pytest.raises(ValueError, match=r"'gradient' must have the shape"):
         panmix.minimize(lambda x: Score(x @ x, extras={"gradient": x[1:]}), BOX, Extrapolated())

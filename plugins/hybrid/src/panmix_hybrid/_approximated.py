@@ -72,7 +72,7 @@ class Approximated(Assisted):
 
     def _begin(self, ctx: Context[Any]) -> Steps:
         self._columns(ctx.genome.sample(1, ctx.rng), ctx)  # A fault in it shows before any cost.
-        ctx.state.update(starts=list(ctx.starts), scale=None, spent=0, origin=None)
+        ctx.state.update(starts=list(ctx.starts), scale=None, spent=0, origin=None, top=False)
         return (yield from populate(max(_SAMPLE, ctx.workers, len(ctx.starts)), ctx))
 
     def _advance(self, population: Population, ctx: Context[Any]) -> Steps:
@@ -88,8 +88,8 @@ class Approximated(Assisted):
         nested = Nested(or_default(self.algorithm, ctx), ctx.child("algorithm"))
         if (starts := state.pop("starts", None)) is None:
             return (yield from nested.step(population))
-        # Floats have been climbed to a top, where the algorithm would only get stuck.
-        if state["scale"] and (ctx.noise or not _all_floats(ctx)):
+        # At a top of floats, the algorithm would only get stuck.
+        if state["scale"] and not (state["top"] and _all_floats(ctx)):
             starts.extend(best.genes)
         ctx.starts.extend(starts)
         ctx.archive = best
@@ -116,7 +116,8 @@ class Approximated(Assisted):
         if ctx.noise:
             return best
         if _has_numbers(ctx) and 0 < UnitCube.of(ctx, integers=False).size <= _MOST_FLOATS:
-            best = yield from climb_corrected(best, partial(self._scaled, ctx), ctx)
+            cheap = partial(self._scaled, ctx)
+            best, ctx.state["top"] = yield from climb_corrected(best, cheap, ctx)
         return best if _all_floats(ctx) else (yield from self._try_neighbours(best, ctx))
 
     def _try_neighbours(self, best: Population, ctx: Context[Any]) -> Asking[Population]:

@@ -18,6 +18,7 @@ from panmix_hybrid._schemes import Polish, Sample
 _SPACING = 1e-8  # Of finite differences, in the unit cube.
 _CALLS = 60  # Of the approximation in each climb, for each variable.
 _MISSES, _TRIES = 3, 4
+_STEPS = 15  # A good approximation needs no more. With a poor one, the climb would creep on.
 _SLACK = 1e-9  # The share of its slope by which each corrected inequality is tightened.
 
 
@@ -69,18 +70,18 @@ class _Corrected:
 
 def climb_corrected(
     here: Population, cheap: Callable[[Genes], Floats], ctx: Context[Any]
-) -> Asking[Population]:
-    """Move the floats to the corrected optimum, again and again while that does as it promises."""
+) -> Asking[tuple[Population, bool]]:
+    """Move the floats to the corrected optimum, again and again. Say if that is a top."""
     cube, best = UnitCube.of(ctx, integers=False), here
     model, misses = _Corrected(cheap, cube, 1 + ctx.layout.width), 0
     if here.violation.item() == np.inf or not (yield from model.centre_on(here)):
-        return best
-    while misses < _MISSES:
+        return best, False
+    for steps_left in reversed(range(_STEPS)):
         for _ in range(_TRIES):
             aim = _optimum(model, here, ctx)
             step = cube.points(aim.genes)[0] - model.point
             if abs(step).max() < _SPACING:
-                return best
+                return best, True
             there = yield aim.genes
             promised = aim.scores.item() - here.scores.item()
             gained = there.scores.item() - here.scores.item()
@@ -91,16 +92,16 @@ def climb_corrected(
             shortfall = abs(promised - gained if gained > -np.inf else 4 * promised)
             model.damping = 2 * model.damping + shortfall / (step @ step)
         else:
-            return best
+            return best, True
         best = there if there.beats(best).item() else best
         missed = best is not there or (gained < promised / 4 and not nearer)
         misses = misses + 1 if missed else max(misses - 1, 0)
         model.damping /= 4
         slopes, here = model.slopes[:, 0], there
-        if misses == _MISSES or not (yield from model.centre_on(here)):
+        if misses == _MISSES or not steps_left or not (yield from model.centre_on(here)):
             break
         model.learn(step, model.slopes[:, 0] - slopes)
-    return best
+    return best, False
 
 
 def _optimum(model: _Corrected, here: Population, ctx: Context[Any]) -> Population:
