@@ -85,8 +85,8 @@ def backward(
                 d[a, r], d[b, r] = d[i, r] * v[b, r], d[i, r] * v[a, r]
         elif opcode == DIV:
             for r in range(rows):
-                d[a, r] = share = d[i, r] / v[b, r]
-                d[b, r] = -share * v[i, r]
+                share = d[i, r] / v[b, r]
+                d[a, r], d[b, r] = share, -share * v[i, r]
         else:
             for r in range(rows):
                 d[a, r] = d[i, r] * _slope(opcode, v[a, r], v[i, r])

@@ -216,11 +216,13 @@ def edit_trees(
                 limit = max(least[kind, deepest], 1.0 + int(uniform(seed) * room))
                 at = _grow(out, at, kind, limit, deepest, table, least, pending, seed)
             elif edit == HOIST:
-                if (node := _pick(tree, start + 1, stop, kind, table, seed)) < 0:
+                node = _pick(tree, start + 1, stop, kind, table, seed)
+                if node < 0:
                     continue
                 at = _copy(tree, node, own[node], out, at)
             elif edit == CROSS:
-                if (node := _pick(donor, wide(0), donated, kind, table, seed)) < 0:
+                node = _pick(donor, wide(0), donated, kind, table, seed)
+                if node < 0:
                     continue
                 at = _copy(donor, node, other[node], out, at)
             else:
@@ -230,9 +232,10 @@ def edit_trees(
                 out[at, 0], out[at, 1], at = symbol, 0.0, at + 1
                 for k in range(int(table[symbol, ARITY])):
                     taken = int(table[symbol, TAKES + k])
+                    node = _pick(donor, wide(0), donated, taken, table, seed)
                     if k == place:
                         at = _copy(tree, start, stop, out, at)
-                    elif (node := _pick(donor, wide(0), donated, taken, table, seed)) >= 0:
+                    elif node >= 0:
                         at = _copy(donor, node, other[node], out, at)
                     else:
                         limit = least[taken, deepest]

@@ -147,7 +147,8 @@ def fit_trees(
         for attempt in range(steps + 1):
             forward(tree, table, ends, columns, v)
             error = _error(v, terms, count, data, basis, gram, lower, factors)
-            if improved := error < best:
+            improved = error < best
+            if improved:
                 best, damping = error, damping / 10
                 for k in range(free):
                     kept[k] = tree[reals[k], 1]

@@ -88,6 +88,7 @@ def _select(
             for k in range(left):
                 if errors[case, pool[k]] <= best + slack[case]:
                     pool[count], count = pool[k], count + 1
-            if (left := count) == 1:
+            left = count
+            if left == 1:
                 break
         chosen[parent] = pool[int(uniform(seed) * left)]

@@ -1,0 +1,111 @@
+"""From the trees of a search to finished formulas, and the choice among them."""
+
+from __future__ import annotations
+
+import math
+from contextlib import suppress
+
+import numpy as np
+from attrs import frozen
+
+from panmix.arrays import Genes
+from panmix_programs import Constant, Expression, Program, Tree
+from panmix_sklearn._formula_algebra import constants_of, simplified, with_constants
+from panmix_sklearn._formula_data import Data
+from panmix_sklearn._formula_search import EXACT
+
+_ROWS, _PROBES, _FINALISTS = 4096, 4096, 3
+
+
+@frozen
+class Formula:
+    """A formula on the user's own columns, with 1 - R² and the criterion that chooses."""
+
+    program: Program
+    error: float
+    cost: float
+
+
+class Judge:
+    """Fits finished formulas to the data, and rates them by a Bayesian information criterion."""
+
+    def __init__(self, data: Data, tree: Tree, rng: np.random.Generator) -> None:
+        self._data, self._scaled = data, data.regression(tree, slice(_ROWS))
+        names = dict.fromkeys(["add", "sub", "mul", "div", "square"])
+        names |= dict.fromkeys(primitive.name for primitive in tree.primitives)
+        size = 3 * tree.max_size + 30
+        self._tree = Tree(names, data.columns, Constant(-1, 1), max_size=size, max_depth=100)
+        self._plain = plain = data.regression(self._tree, slice(_ROWS), scaled=False)
+        self._count = min(data.count, _ROWS)
+        a, b = plain.x[rng.integers(len(plain.x), size=(2, _PROBES))]
+        self._probes = (a + rng.random((_PROBES, 1)) * (b - a)).T.copy()
+
+    def front(self, archive: Genes) -> list[Formula]:
+        """The formulas that no smaller one matches, smallest first. The first is the mean."""
+        mean = np.average(self._plain.y, weights=self._plain.weights)
+        formulas = [self._rated(float(mean))]
+        for program in self._scaled.fitted(self._scaled.tree.decode(archive), steps=5):
+            with suppress(ValueError):  # It may be undefined on rows that the search did not see.
+                expression = self._scaled.formula(program).expression
+                formulas.append(self._rated(simplified(expression, self._data.scales)))
+        finalists = sorted(formulas, key=lambda formula: formula.cost)[:_FINALISTS]
+        formulas += [self._pruned(formula) for formula in finalists if formula.cost < math.inf]
+        front = formulas[:1]
+        for formula in sorted(formulas, key=lambda formula: (len(formula.program), formula.cost)):
+            if formula.cost < math.inf and formula.error < front[-1].error:
+                same_size = len(formula.program) == len(front[-1].program) and len(front) > 1
+                front += [] if same_size else [formula]
+        return [self._unscaled(formula) for formula in front]
+
+    def _rated(self, expression: Expression, steps: int = 0) -> Formula:
+        program = self._tree.parse(expression)
+        if steps:
+            (program,) = self._plain.fitted([program], steps)
+        error, n = max(self._plain([program]).item(), EXACT), self._count
+        constants = constants_of(program.expression)
+        free = sum(value not in (1, 2) for value in constants)
+        cost = n / 2 * math.log(error) + free / 2 * math.log(n)
+        cost += _NODE * len(program) * math.log(len(self._data.columns) + 11)
+        trivial = not isinstance(expression, tuple | str)
+        if not trivial and (2 * free > n or (error > 1e-6 and self._is_wild(program))):
+            cost = math.inf
+        return Formula(program, error, cost)
+
+    def _is_wild(self, program: Program) -> bool:
+        """Whether it has a pole or a gap between the rows: at points on lines that join them."""
+        low, high, values = self._plain.y.min(), self._plain.y.max(), program(*self._probes)
+        return not low - 2 * (high - low) <= values.min() <= values.max() <= high + 2 * (high - low)
+
+    def _pruned(self, formula: Formula) -> Formula:
+        """Try 0 or a whole number for each constant. Keep the change if the criterion agrees."""
+        place = 0
+        while place < len(values := constants_of(expression := formula.program.expression)):
+            before = formula
+            for value in dict.fromkeys([0.0, float(round(values[place]))]):
+                changed = with_constants(expression, [*values[:place], value, *values[place + 1 :]])
+                shorter = simplified(changed, {})
+                refit = len(constants_of(shorter)) < len(values) and formula.error > EXACT
+                with suppress(ValueError):  # A division by 0.
+                    rival = self._rated(shorter, 3 if refit else 0)
+                    exact = rival.error == EXACT and rival.cost == formula.cost
+                    if rival.cost < formula.cost or exact:
+                        formula = rival
+                        break
+            place += len(formula.program) >= len(before.program)
+        return formula
+
+    def _unscaled(self, formula: Formula) -> Formula:
+        if self._data.y_scale == 1:
+            return formula
+        expression = _times(formula.program.expression, 1 / self._data.y_scale)
+        return Formula(self._tree.parse(simplified(expression, {})), formula.error, formula.cost)
+
+
+_NODE = 0.5
+
+
+def _times(part: Expression, factor: float) -> Expression:
+    """The factor goes into each term of a sum, where most have a constant already."""
+    if isinstance(part, tuple) and part[0] in ("add", "sub"):
+        return part[0], _times(part[1], factor), _times(part[2], factor)
+    return "mul", factor, part
