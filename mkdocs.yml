@@ -37,6 +37,8 @@ nav:
       - many-objectives.md
       - many-optima.md
       - tours.md
+      - programs.md
+      - symbolic-regression.md
       - rules.md
       - rule-classifier.md
       - feature-selection.md
@@ -70,6 +72,7 @@ nav:
       - benchmarks/fronts.md
       - benchmarks/niching.md
       - benchmarks/expensive.md
+      - benchmarks/programs.md
       - benchmarks/rules.md
       - benchmarks/features.md
       - benchmarks/models.md
@@ -91,6 +94,7 @@ nav:
       - reference/niching.md
       - reference/multiobjective.md
       - reference/tsp.md
+      - reference/programs.md
       - reference/classifier.md
       - reference/recipes.md
       - reference/problems.md

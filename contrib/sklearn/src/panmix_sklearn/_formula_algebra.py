@@ -41,6 +41,8 @@ def _split(part: Expression, scales: Mapping[str, float]) -> tuple[Any, Expressi
             return -a, left
         if left is None:
             return getattr(np, name)(a), None
+        if a < 0 and name in ("sin", "tanh", "cos"):
+            return np.float64(1 if name == "cos" else -1), (name, _product(-a, left))
         if name in _FUNCTIONS:
             inner = _product(-1, left) if name == "sqrt" and a < 0 else left
             return _FUNCTIONS[name](abs(a)), (name, inner)

@@ -34,7 +34,7 @@ class Judge:
         names = dict.fromkeys(["add", "sub", "mul", "div", "square"])
         names |= dict.fromkeys(primitive.name for primitive in tree.primitives)
         size = 3 * tree.max_size + 30
-        self._tree = Tree(names, data.columns, Constant(-1, 1), max_size=size, max_depth=100)
+        self._tree = Tree(names, list(data.columns), Constant(-1, 1), max_size=size, max_depth=100)
         self._plain = plain = data.regression(self._tree, slice(_ROWS), scaled=False)
         self._count = min(data.count, _ROWS)
         a, b = plain.x[rng.integers(len(plain.x), size=(2, _PROBES))]
@@ -65,7 +65,7 @@ class Judge:
         constants = constants_of(program.expression)
         free = sum(value not in (1, 2) for value in constants)
         cost = n / 2 * math.log(error) + free / 2 * math.log(n)
-        cost += _NODE * len(program) * math.log(len(self._data.columns) + 11)
+        cost += len(program) / 2 * math.log(len(self._data.columns) + 11)
         trivial = not isinstance(expression, tuple | str)
         if not trivial and (2 * free > n or (error > 1e-6 and self._is_wild(program))):
             cost = math.inf
@@ -99,9 +99,6 @@ class Judge:
             return formula
         expression = _times(formula.program.expression, 1 / self._data.y_scale)
         return Formula(self._tree.parse(simplified(expression, {})), formula.error, formula.cost)
-
-
-_NODE = 0.5
 
 
 def _times(part: Expression, factor: float) -> Expression:

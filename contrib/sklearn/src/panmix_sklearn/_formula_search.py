@@ -17,8 +17,8 @@ from panmix_programs import Constant, Expression, FitConstants, ParetoSurvival, 
 from panmix_sklearn._formula_data import Data
 
 EXACT = 1e-20
-_FEW, _MANY, _ARCHIVE_ROWS = 64, 256, 1024
-_CHILDREN, _RIVALS, _PATIENCE, _SHARE = 512, 12, 40, 0.12
+_FEW, _MANY, _ARCHIVE_ROWS = 32, 256, 1024
+_CHILDREN, _RIVALS, _PATIENCE, _SHARE = 1024, 12, 30, 0.12
 
 
 @define
@@ -47,7 +47,7 @@ def search(data: Data, tree: Tree, budget: Budget, rng: np.random.Generator) -> 
     while errors[-1] > EXACT and (limits := budget.limits()):
         runs += 1
         # Where no formula comes close, a few rows cannot tell signal from noise.
-        count = _MANY if errors[-1] > 0.01 and runs % 2 == 0 else _FEW
+        count = _FEW if runs % 2 else _MANY if errors[-1] > 0.01 else 2 * _FEW
         rows = rng.choice(len(data.rows), min(count, len(data.rows)), replace=False)
         regression = data.regression(tree, rows)
         try:
@@ -65,7 +65,9 @@ def search(data: Data, tree: Tree, budget: Budget, rng: np.random.Generator) -> 
         if result.stop_reason == "interrupted":
             raise KeyboardInterrupt
         budget.spent += result.evaluations
-        found = tree.encode([*_best_of_each(regression, tree.encode(result.population.x)), result.x])
+        found = tree.encode(
+            [*_best_of_each(regression, tree.encode(result.population.x)), result.x]
+        )
         found = tree.encode(judge.fitted(tree.decode(found), steps=8))
         archive, errors = _front(judge, np.concatenate([archive, found]))
     return archive
@@ -108,7 +110,7 @@ class _Stagnation:
         self._waited = 0 if error < 0.9 * self._record else self._waited + 1
         if not self._waited:
             self._record = error
-        if self._waited >= (_PATIENCE if error > EXACT else 10):
+        if self._waited >= (_PATIENCE if error > EXACT else 8):
             run.stop("patience")
 
 

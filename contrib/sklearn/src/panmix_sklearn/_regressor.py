@@ -86,7 +86,7 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         data = Data(X, y, weights, rng)
         size = self.max_size
         tree = Tree(
-            self.functions, data.columns, Constant(-2, 2), max_size=size, max_depth=size
+            self.functions, list(data.columns), Constant(-2, 2), max_size=size, max_depth=size
         )
         # Finishing takes a moment, and longer for much data, as preparing did.
         reserve = min(0.1 * self.seconds, 0.1 + len(data.rows) / 4096) + perf_counter() - began

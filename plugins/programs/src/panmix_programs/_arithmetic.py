@@ -10,7 +10,20 @@ from panmix.arrays import Floats, Genes, Indices
 from panmix_kernel import kernel
 from panmix_programs._editing import find_ends
 from panmix_programs._grammar import INPUT, OPCODE, VARIABLE
-from panmix_programs._primitives import ABS, ADD, COS, DIV, EXP, LOG, MUL, SIN, SQRT, SQUARE, SUB, TANH
+from panmix_programs._primitives import (
+    ABS,
+    ADD,
+    COS,
+    DIV,
+    EXP,
+    LOG,
+    MUL,
+    SIN,
+    SQRT,
+    SQUARE,
+    SUB,
+    TANH,
+)
 
 
 @kernel

@@ -111,7 +111,8 @@ class Automaton:
         """The states that can be reached, numbered in the order in which they are."""
         rows = np.full_like(genes, -1)
         for row, table in zip(rows, genes, strict=True):
-            row[: len(states)] = (states := _reachable(table))
+            states = _reachable(table)
+            row[: len(states)] = states
         return rows
 
     def sample(self, n: int, rng: np.random.Generator) -> Genes:

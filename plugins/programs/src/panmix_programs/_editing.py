@@ -148,7 +148,9 @@ def _change_node(out: Genes, node: int, table: Floats, seed: Seed) -> None:
         return
     for symbol in range(len(table)):
         alike = symbol != old or REAL <= table[old, OPCODE] <= WHOLE
-        alike &= table[symbol, ARITY] == table[old, ARITY] and table[symbol, TYPE] == table[old, TYPE]
+        alike &= (
+            table[symbol, ARITY] == table[old, ARITY] and table[symbol, TYPE] == table[old, TYPE]
+        )
         for k in range(int(table[old, ARITY])):
             alike &= table[symbol, TAKES + k] == table[old, TAKES + k]
         if alike:

@@ -16,7 +16,7 @@ from panmix_programs._editing import Seed, draw_seed, uniform
 
 @frozen
 class Lexicase:
-    """Lexicase selection: keeps the best on one case after another, in random order (Spector, 2012).
+    """Lexicase selection: keeps the best on each case in turn, in random order (Spector, 2012).
 
     Choose it when a program must pass many tests, since it favours those that pass the rare ones.
     It works with any genome. Only those who violate the constraints least take part.
@@ -36,13 +36,16 @@ class Lexicase:
     """
 
     cases: str | None = field(
-        default="errors", validator=rule(lambda c: c is None or isinstance(c, str), "a name or None")
+        default="errors",
+        validator=rule(lambda c: c is None or isinstance(c, str), "a name or None"),
     )
     epsilon: bool = field(default=False, validator=flag)
 
     def check(self, ctx: Context[Any]) -> None:
         if self.cases is None and ctx.objectives == 1:
-            raise ValueError("Lexicase needs several objectives, or the name of an extra as `cases`")
+            raise ValueError(
+                "Lexicase needs several objectives, or the name of an extra as `cases`"
+            )
 
     def select(self, fitness: Floats, n: int, ctx: Context[Any]) -> Indices:
         violation = ctx.population.violation

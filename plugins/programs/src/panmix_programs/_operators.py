@@ -10,7 +10,16 @@ from attrs import field, frozen
 from panmix import Context
 from panmix.arrays import Genes, Indices
 from panmix.fields import probability, whole
-from panmix_programs._editing import CROSS, HOIST, INSERT, JOIN, POINT, SUBTREE, draw_seed, edit_trees
+from panmix_programs._editing import (
+    CROSS,
+    HOIST,
+    INSERT,
+    JOIN,
+    POINT,
+    SUBTREE,
+    draw_seed,
+    edit_trees,
+)
 from panmix_programs._primitives import MOST_ARGUMENTS
 from panmix_programs._tree import TreeGenome
 
@@ -21,9 +30,9 @@ def _edited(
     grammar, shape = ctx.genome.grammar, (-1, *families.shape[2:])
     genes = np.ascontiguousarray(families, float).reshape(shape)
     slots = (MOST_ARGUMENTS + 1) * grammar.max_size + room  # Enough for any child that is tried.
-    scratch = np.empty((slots, 2)), np.empty((3, slots), np.intp), np.empty((slots, 3))
+    out, ends, pending = np.empty((slots, 2)), np.empty((3, slots), np.intp), np.empty((slots, 3))
     tables, seed = (grammar.table, grammar.least), draw_seed(ctx.rng)
-    edit_trees(genes, donors.reshape(shape), edits, float(room), *tables, *scratch, seed)
+    edit_trees(genes, donors.reshape(shape), edits, float(room), *tables, out, ends, pending, seed)
     return genes.reshape(families.shape)
 
 

@@ -111,7 +111,9 @@ class Program:
             elif symbol < len(grammar.names):
                 stack.append(itemgetter(symbol - len(grammar.primitives)))
             else:
-                stack.append(_constant(value if grammar.compiled else grammar.number(symbol, value)))
+                stack.append(
+                    _constant(value if grammar.compiled else grammar.number(symbol, value))
+                )
         quiet = any(ARITHMETIC.get(p.name) is p.function for p in grammar.primitives)
         return partial(_quietly, stack[0]) if quiet else stack[0]
 
@@ -129,7 +131,9 @@ def _call(primitive: Primitive, arguments: list[_Node]) -> _Node:
     function = primitive.function
     if primitive.lazy:
         arguments = [partial(partial, _step, branch) for branch in arguments]
-    match [itemgetter(_STATE), *arguments] if primitive.state else arguments:
+    if primitive.state:
+        arguments = [itemgetter(_STATE), *arguments]
+    match arguments:
         case [a]:  # The usual arities are spelt out, since a list for each call doubles the cost.
             return lambda frame: function(a(frame))
         case [a, b]:

@@ -182,14 +182,16 @@ class FitConstants:
     >>> tree = Tree(["mul", "exp"], "x", Constant(-1, 1))
     >>> regression = Regression(tree, x, np.exp(-2.5 * x[:, 0]))
     >>> ga = panmix.GA(size=1, improver=FitConstants(regression))
-    >>> result = panmix.minimize(panmix.Batch(regression), tree, ga, start="exp(-1 * x)", generations=0)
-    >>> result.x.text(digits=6)
+    >>> objective = panmix.Batch(regression)
+    >>> panmix.minimize(objective, tree, ga, start="exp(-1 * x)", generations=0).x.text(digits=6)
     'exp(-2.5 * x)'
     """
 
     needs: ClassVar = "tree"
     multiobjective: ClassVar = False
-    regression: Regression = field(validator=rule(lambda r: isinstance(r, Regression), "a Regression"))
+    regression: Regression = field(
+        validator=rule(lambda r: isinstance(r, Regression), "a Regression")
+    )
     steps: int = field(default=6, validator=whole(1, 1000))
     rivals: int | None = field(default=None, validator=optional(whole()))
 
@@ -211,7 +213,10 @@ class FitConstants:
         if not len(hopeful):
             return population
         tuned, rows = (yield genes[hopeful]), rows[hopeful]
-        better, keep = np.flatnonzero(tuned.beats(population.take(rows))), np.arange(len(population))
+        better, keep = (
+            np.flatnonzero(tuned.beats(population.take(rows))),
+            np.arange(len(population)),
+        )
         keep[rows[better]] = len(population) + better
         return population.take_with(tuned, keep)
 

@@ -33,7 +33,9 @@ def last_places(sizes: Indices, order: Indices, places: int, largest: int) -> In
 
 
 @kernel
-def _fill_places(sizes: Indices, order: Indices, places: int, counts: Indices, last: Indices) -> None:
+def _fill_places(
+    sizes: Indices, order: Indices, places: int, counts: Indices, last: Indices
+) -> None:
     for row in order:
         for size in range(sizes[row], len(counts)):
             if counts[size] == places:
@@ -67,7 +69,9 @@ class Parsimony:
         _check_lengths(self, ctx)
 
     def transform(self, fitness: Floats, population: Population, ctx: Context[Padded]) -> Floats:
-        return demote(fitness - self.charge * ctx.genome.lengths(population.genes), population.violation)
+        return demote(
+            fitness - self.charge * ctx.genome.lengths(population.genes), population.violation
+        )
 
 
 @frozen(kw_only=True)
@@ -100,7 +104,9 @@ class ParetoSurvival:
     ties: int = field(default=4, validator=whole())
     tolerance: float = field(default=1e-12, validator=number(0, 1))
     margin: float = field(default=0.0, validator=number(0, 1))
-    complexity: Callable[[Genes], Indices] | None = field(default=None, validator=optional(function))
+    complexity: Callable[[Genes], Indices] | None = field(
+        default=None, validator=optional(function)
+    )
 
     def check(self, ctx: Context[Any]) -> None:
         if self.complexity is None:
@@ -126,7 +132,8 @@ class ParetoSurvival:
             order = np.argsort(np.abs(fitness) * (self.margin * sizes) - fitness, kind="stable")
         rank = np.append(order.argsort(kind="stable"), len(rows))
         last = last_places(sizes, order, self.rivals, int(sizes.max()))
-        return rows[rank[:-1] <= rank[last[sizes]]]
+        survivors: Indices = rows[rank[:-1] <= rank[last[sizes]]]
+        return survivors
 
     def _without_ties(self, rows: Indices, fitness: Floats, sizes: Indices) -> Indices:
         """The rows, fittest first, with at most `ties` of each fitness."""

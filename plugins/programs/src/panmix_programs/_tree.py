@@ -144,7 +144,9 @@ class Tree:
         if not self.grammar.compiled:
             return np.array([np.broadcast_to(program(*inputs), shape) for program in programs])
         genes, rows = self.encode(programs), int(np.prod(shape))
-        columns = np.array([np.broadcast_to(c, shape) for c in inputs], float).reshape(-1, rows or 1)
+        columns = np.array([np.broadcast_to(c, shape) for c in inputs], float).reshape(
+            -1, rows or 1
+        )
         out, ends = np.empty((len(genes), rows)), np.empty(self.max_size, np.intp)
         values = np.empty((self.max_size, min(rows, _BLOCK)))
         for first in range(0, rows, _BLOCK):
