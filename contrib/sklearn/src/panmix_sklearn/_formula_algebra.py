@@ -26,7 +26,7 @@ def _product(factor: float, rest: Expression | None) -> Expression:
             return float(factor)
         case ("div", 1.0, below):
             return "div", float(factor), below
-    return rest if factor == 1 else ("mul", float(factor), rest)
+    return rest if abs(factor - 1) < 1e-14 else ("mul", float(factor), rest)
 
 
 def _split(part: Expression, scales: Mapping[str, float]) -> tuple[Any, Expression | None]:

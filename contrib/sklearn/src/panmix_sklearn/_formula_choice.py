@@ -41,18 +41,20 @@ class Judge:
         self._probes = (a + rng.random((_PROBES, 1)) * (b - a)).T.copy()
 
     def front(self, archive: Genes) -> list[Formula]:
-        """The formulas that no smaller one matches, smallest first. The first is the mean."""
+        """The best formula, and those that no smaller one matches, smallest first."""
         mean = np.average(self._plain.y, weights=self._plain.weights)
         formulas = [self._rated(float(mean))]
         for program in self._scaled.fitted(self._scaled.tree.decode(archive), steps=5):
             with suppress(ValueError):  # It may be undefined on rows that the search did not see.
                 expression = self._scaled.formula(program).expression
                 formulas.append(self._rated(simplified(expression, self._data.scales)))
-        finalists = sorted(formulas, key=lambda formula: formula.cost)[:_FINALISTS]
+        finalists = sorted(formulas, key=lambda formula: formula.cost)[:_FINALISTS] + formulas[:1]
         formulas += [self._pruned(formula) for formula in finalists if formula.cost < math.inf]
-        front = formulas[:1]
+        front, best = formulas[:1], min(formulas, key=lambda formula: formula.cost)
         for formula in sorted(formulas, key=lambda formula: (len(formula.program), formula.cost)):
-            if formula.cost < math.inf and formula.error < front[-1].error:
+            if formula is best and best is not front[0]:
+                front.append(formula)
+            elif formula.cost < math.inf and formula.error < min(f.error for f in front):
                 same_size = len(formula.program) == len(front[-1].program) and len(front) > 1
                 front += [] if same_size else [formula]
         return [self._unscaled(formula) for formula in front]
@@ -61,11 +63,14 @@ class Judge:
         program = self._tree.parse(expression)
         if steps:
             (program,) = self._plain.fitted([program], steps)
+            program = self._tree.parse(simplified(program.expression, {}))
         error, n = max(self._plain([program]).item(), EXACT), self._count
         constants = constants_of(program.expression)
-        free = sum(value not in (1, 2) for value in constants)
+        free = sum(value not in (0, 1) for value in constants)
         cost = n / 2 * math.log(error) + free / 2 * math.log(n)
-        cost += len(program) / 2 * math.log(len(self._data.columns) + 11)
+        # There are few linear models to choose from, so a term of one counts as a single node.
+        nodes = len(program) / 4 if _is_linear(program.expression) else len(program)
+        cost += nodes / 2 * math.log(len(self._data.columns) + 11)
         trivial = not isinstance(expression, tuple | str)
         if not trivial and (2 * free > n or (error > 1e-6 and self._is_wild(program))):
             cost = math.inf
@@ -99,6 +104,15 @@ class Judge:
             return formula
         expression = _times(formula.program.expression, 1 / self._data.y_scale)
         return Formula(self._tree.parse(simplified(expression, {})), formula.error, formula.cost)
+
+
+def _is_linear(part: Expression) -> bool:
+    match part:
+        case ("add" | "sub", left, right):
+            return _is_linear(left) and _is_linear(right)
+        case ("mul", float(), inner):
+            return _is_linear(inner)
+    return not isinstance(part, tuple)
 
 
 def _times(part: Expression, factor: float) -> Expression:

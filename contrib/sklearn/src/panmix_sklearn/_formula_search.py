@@ -40,9 +40,10 @@ class Budget:
 
 
 def search(data: Data, tree: Tree, budget: Budget, rng: np.random.Generator) -> Genes:
-    """The most accurate tree that was found for each complexity, simplest first."""
+    """The most accurate tree that was found for each complexity, and the linear models."""
     judge = data.regression(tree, slice(_ARCHIVE_ROWS))
-    archive, errors = _front(judge, tree.encode(_linear_models(judge)))
+    linear = tree.encode(_linear_models(judge))
+    archive, errors = _front(judge, linear)
     runs = 0
     while errors[-1] > EXACT and (limits := budget.limits()):
         runs += 1
@@ -70,7 +71,7 @@ def search(data: Data, tree: Tree, budget: Budget, rng: np.random.Generator) -> 
         )
         found = tree.encode(judge.fitted(tree.decode(found), steps=8))
         archive, errors = _front(judge, np.concatenate([archive, found]))
-    return archive
+    return np.concatenate([linear, archive])
 
 
 @cache

@@ -144,4 +144,5 @@ class ParetoSurvival:
         level[1:] = np.cumsum(ranked[:-1] - ranked[1:] > self.tolerance * np.abs(ranked[1:]))
         key = (level * (sizes.max() + 1) + sizes[rows[order]]) * len(rows) + order
         rows = rows[order[key.argsort(kind="stable")]]
-        return rows.compress(np.arange(len(rows)) - level.searchsorted(level) < self.ties)
+        kept: Indices = rows[np.arange(len(rows)) - level.searchsorted(level) < self.ties]
+        return kept
