@@ -78,6 +78,17 @@ def test_any_algorithm_under_any_limit_can_be_told_of_noise(limit):
     assert all(result.standard_error > 0 for result in results)
 
 
+def test_a_centre_that_fails_gives_way_to_a_point_that_was_scored():
+    def ring(x):
+        return rng.normal() if x @ x > 0.8 else np.nan
+
+    rng, ga = np.random.default_rng(1), panmix.GA(size=20, operators=[])
+    for seed in range(5):
+        result = minimize(ring, Real([(-1, 1)] * 2), ga, evaluations=80, noisy=True, seed=seed)
+        assert abs(result.value) < 4 * result.standard_error
+        assert result.evaluations == 80
+
+
 def test_no_lucky_score_lives_on():
     results = [
         minimize(

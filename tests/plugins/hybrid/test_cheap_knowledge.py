@@ -203,3 +203,22 @@ def test_an_approximation_on_conditional_variables():
     space = Branch(a=Space(x=Float(0, 1), n=Int(0, 99)), b=None)
     rough = Approximated(lambda p: f(p, 0.42), evaluations=1000)
     assert panmix.minimize(f, space, rough, evaluations=50, seed=0).value < 1e-9
+
+
+@pytest.mark.parametrize(
+    "helped",
+    [
+        Prechecked(simplex, panmix.GA(size=10)),
+        Approximated(np.sum, panmix.GA(size=10), evaluations=50),
+        Extrapolated(panmix.GA(size=10)),
+    ],
+)
+def test_around_a_named_algorithm_the_workers_change_nothing(helped):
+    def best(workers):
+        run = panmix.Run(BOX, helped, evaluations=60, workers=workers, seed=1)
+        while not run.done:
+            ids, x = run.ask()
+            run.tell(ids, Score((x**2).sum(axis=1), extras={"gradient": 2 * x}))
+        return run.result().history.online.tolist()
+
+    assert best(1) == best(16)

@@ -73,7 +73,7 @@ class Approximated(Assisted):
     def _begin(self, ctx: Context[Any]) -> Steps:
         self._columns(ctx.genome.sample(1, ctx.rng), ctx)  # A fault in it shows before any cost.
         ctx.state.update(starts=list(ctx.starts), scale=None, spent=0, origin=None, top=False)
-        return (yield from populate(max(_SAMPLE, ctx.workers, len(ctx.starts)), ctx))
+        return (yield from populate(max(_SAMPLE, self._workers(ctx), len(ctx.starts)), ctx))
 
     def _advance(self, population: Population, ctx: Context[Any]) -> Steps:
         state, best = ctx.state, population.best()
@@ -131,8 +131,8 @@ class Approximated(Assisted):
             if not (new := [genes for key, genes in mutants.items() if key not in tried]):
                 return best
             ranked = self._score(ctx, np.stack(new)).best(len(new)).genes
-            for start in range(0, len(ranked), ctx.workers):
-                scored = yield ranked[start : start + ctx.workers]
+            for start in range(0, len(ranked), batch := self._workers(ctx)):
+                scored = yield ranked[start : start + batch]
                 tried.update(genes.tobytes() for genes in scored.genes)
                 if scored.best().beats(best).item():
                     best, misses = scored.best(), 0

@@ -49,6 +49,10 @@ class Assisted(Racing):
     def _wrapped(self, ctx: Context[Any]) -> Nested:
         return Nested(Racing(Unrepeated(_Methods(self))), ctx.child("search"))
 
+    def _workers(self, ctx: Context[Any]) -> int:
+        """How many to plan for. With a named algorithm, the result must not depend on them."""
+        return ctx.workers if self.algorithm is None else 1
+
     def _begin(self, ctx: Context[Any]) -> Steps:
         raise NotImplementedError
 

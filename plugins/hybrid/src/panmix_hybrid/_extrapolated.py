@@ -51,7 +51,7 @@ class Extrapolated(Assisted):
     radius: float = field(default=2e-6, validator=number(0, 1))
 
     def _begin(self, ctx: Context[Bounded]) -> Steps:
-        first = yield from populate(max(_FIRST, ctx.workers), ctx)
+        first = yield from populate(max(_FIRST, self._workers(ctx)), ctx)
         climbs = self.algorithm is None and UnitCube.of(ctx).size <= MOST_VARIABLES
         climb = QuasiNewton().begin(first.best()) if climbs else None
         ctx.state.update(climb=climb, inner=None, recent=first, leaders=first.best(_SIZE))

@@ -141,7 +141,7 @@ class Prechecked(Assisted):
 
     def _allowed_points(self, ctx: Context[Any]) -> Genes:
         """The starting points that are allowed, and others to make up a first batch."""
-        wanted = max(min(_FIRST, (ctx.budget or 100) // 10), ctx.workers)
+        wanted = max(min(_FIRST, (ctx.budget or 100) // 10), self._workers(ctx))
         found, nearest = list[Genes](), list[Population]()
 
         def score(genes: Genes) -> Population:

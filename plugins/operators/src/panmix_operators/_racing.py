@@ -182,7 +182,11 @@ def _report(population: Population, evaluations: int, ctx: Context) -> Asking[No
     else:
         winners = yield from screen(genes, 2 * evaluations // 5)
     samples = Samples(winners)
-    yield from samples.draw(np.arange(len(winners)), max(end - ctx.evaluations, len(winners)))
+    yield from samples.draw(np.arange(len(winners)), len(winners))
+    if samples.means()[0].violation.min() == np.inf:  # A centre may lie where evaluations fail.
+        samples = Samples(winners := leaders.best().genes)
+        yield from samples.draw(np.arange(1), 1)
+    yield from samples.draw(np.arange(len(winners)), end - ctx.evaluations)
     means, errors = samples.means()
     if len(sound := np.flatnonzero(means.violation < np.inf)):
         state["champions"] = winners[sound]
