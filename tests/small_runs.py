@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from panmix import GA, Population
+from panmix import GA, Population, describe
 from panmix_binary import BitFlip
 from panmix_operators import Generational, OnePoint, Tournament
 
@@ -47,5 +47,5 @@ def outcome(result):
     """All that two equal runs share, in a form that == compares."""
     history = result.history
     columns = [history.evaluations, history.best, history.mean, history.online, history.offline]
-    arrays = [result.x, result.value, result.population.genes, *columns]
+    arrays = [describe(result.x), result.value, result.population.genes, *columns]
     return [np.asarray(a).tobytes() for a in arrays], result.evaluations, result.generations

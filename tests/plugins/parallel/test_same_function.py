@@ -155,6 +155,17 @@ def test_whatever_the_script_changes_reaches_workers_that_are_kept(workers, plan
         assert answers(kept, [0]) == [second]
 
 
+def test_objects_that_pose_as_modules_do_no_harm(monkeypatch):
+    class Library:  # As cffi puts into `sys.modules`.
+        __slots__ = ()
+        __class__ = type(sys)
+
+    monkeypatch.setitem(sys.modules, "compiled", Library())
+    monkeypatch.setitem(sys.modules, "blocked", None)
+    missing = object()
+    assert answers(Processes(lambda x: x is not missing, 1), [0]) == [True]
+
+
 def test_a_module_that_is_imported_by_its_name(plant):
     sys.modules["plant_named"].BIAS = 3
     objective = eval("lambda name: __import__(name).BIAS", {})

@@ -18,9 +18,14 @@ from attrs import frozen
 _STANDARD = Path(sysconfig.get_path("stdlib")).resolve()
 
 
+def loaded_modules() -> dict[str, ModuleType]:
+    """The modules in `sys.modules`, without the objects that pose as one, as cffi's do."""
+    return {k: v for k, v in sys.modules.copy().items() if issubclass(type(v), ModuleType)}
+
+
 def own_modules() -> dict[str, ModuleType]:
     """The imported modules that may be the user's work, which includes editable installs."""
-    loaded = {k: v for k, v in sys.modules.copy().items() if issubclass(type(v), ModuleType)}
+    loaded = loaded_modules()
     files = {name: _file(module) for name, module in loaded.items()}
     compiled = tuple(EXTENSION_SUFFIXES)
     libraries = {name.partition(".")[0] for name, file in files.items() if file.endswith(compiled)}
@@ -41,9 +46,12 @@ def own_modules() -> dict[str, ModuleType]:
     return {name: module for name, module in loaded.items() if own[name.partition(".")[0]]}
 
 
-def namespace(module: ModuleType) -> dict[str, Any]:
-    """Like `vars`, but it does not make a lazy module load."""
-    names: dict[str, Any] = object.__getattribute__(module, "__dict__")
+def namespace(module: object) -> dict[str, Any]:
+    """Like `vars`, but it does not make a lazy module load, and is empty if there are none."""
+    try:
+        names: dict[str, Any] = object.__getattribute__(module, "__dict__")
+    except AttributeError:
+        return {}
     return names
 
 

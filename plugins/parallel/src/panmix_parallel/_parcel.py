@@ -18,7 +18,7 @@ from typing import Any
 
 from attrs import frozen
 
-from panmix_parallel._modules import Source, import_afresh, own_modules
+from panmix_parallel._modules import Source, import_afresh, namespace, own_modules
 from panmix_parallel._pickling import LOCKS, Pickler, Survey
 from panmix_parallel._surroundings import Surroundings
 from panmix_parallel._variables import assign, constants, fingerprint, title, variables
@@ -59,7 +59,7 @@ class Parcel:
         self.surroundings.adopt()
         import_afresh(self.sources)
         for name, values in self.libraries.items() if self.surroundings.local else ():
-            vars(import_module(name)).update(values)
+            namespace(import_module(name)).update(values)
         reader = pickle.Unpickler(io.BytesIO(self.pickled))
         states, objective, options = reader.load()
         for owner, _, unsent in states:
@@ -88,7 +88,7 @@ class _Reach:
         self.words |= survey.words
         endings = tuple(f".{name}" for name in survey.imported)
         for name, module in self.own.items():
-            any_file = survey.imports_by_name and vars(module).get("__file__")
+            any_file = survey.imports_by_name and namespace(module).get("__file__")
             if any_file or name in survey.needed or f".{name}".endswith(endings):
                 self._add_module(name)
         self.libraries.update(filter(self._is_library, survey.needed | survey.imported))
@@ -132,7 +132,7 @@ class _Reach:
     def _is_library(self, name: str) -> bool:
         top = name.partition(".")[0]
         ours = top.startswith(("panmix", "cloudpickle", "__")) or top in sys.stdlib_module_names
-        return not ours and name not in self.own and bool(sys.modules.get(name))
+        return not ours and name not in self.own and sys.modules.get(name) is not None
 
 
 def _as_imported(owner: Any, name: str, expected: str) -> Any:

@@ -19,7 +19,7 @@ from typing import Any
 import cloudpickle
 import numpy as np
 
-from panmix_parallel._modules import namespace
+from panmix_parallel._modules import loaded_modules, namespace
 from panmix_parallel._variables import reduction
 
 Modules = Mapping[str, ModuleType]
@@ -97,8 +97,8 @@ class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
 
     def _sentinel(self, value: object) -> tuple[str, str] | None:
         """Where a library keeps this bare object, which is nothing but its identity."""
-        for name, module in sys.modules.copy().items():
-            if name not in self._own and isinstance(module, ModuleType) and "main__" not in name:
+        for name, module in loaded_modules().items():
+            if name not in self._own and "main__" not in name:
                 for key, held in namespace(module).copy().items():
                     if held is value:
                         return name, key

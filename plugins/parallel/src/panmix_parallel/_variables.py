@@ -21,9 +21,9 @@ _ADDRESS = re.compile(r"0x[0-9a-fA-F]+|handle \w+|fd=\d+")
 
 def variables(owner: Any) -> dict[str, Any]:
     """Those of a module, a class or an enum's member, without what Python keeps there."""
-    held = namespace(owner) if isinstance(owner, ModuleType) else vars(owner)
+    held = vars(owner) if issubclass(type(owner), type) else namespace(owner)
     skipped = {"_abc_impl", "__annotate__", "__annotate_func__"}
-    skipped.update(owner.__members__ if isinstance(owner, EnumType) else ())
+    skipped.update(owner.__members__ if issubclass(type(owner), EnumType) else ())
     return {
         name: value
         for name, value in held.copy().items()
