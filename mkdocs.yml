@@ -24,34 +24,23 @@ nav:
   - installing.md
   - tutorial.md
   - Tasks:
-      - codings.md
-      - real-variables.md
       - spaces.md
       - constraints.md
       - runs.md
       - noise.md
-      - watching-a-run.md
       - expensive-objectives.md
-      - cheap-knowledge.md
-      - resuming.md
       - many-objectives.md
       - many-optima.md
       - tours.md
       - programs.md
-      - symbolic-regression.md
       - rules.md
-      - rule-classifier.md
-      - feature-selection.md
-      - choosing-a-model.md
-      - command.md
+      - scikit-learn.md
   - Methods:
       - composing.md
       - hybrids.md
       - parallel-models.md
       - linkage.md
-      - diploidy.md
       - breeding.md
-      - schemata.md
   - The book:
       - book.md
       - experiments.md
@@ -60,7 +49,6 @@ nav:
   - Extending:
       - writing-a-plugin.md
       - architecture.md
-      - store-format.md
       - from-deap-and-pymoo.md
   - Benchmarks:
       - benchmarks/index.md
@@ -78,6 +66,8 @@ nav:
       - benchmarks/models.md
       - benchmarks/progress.md
   - Reference:
+      - reference/command.md
+      - reference/store-format.md
       - reference/core.md
       - reference/operators.md
       - reference/binary.md
