@@ -70,6 +70,7 @@ class Context(Generic[G]):
         starts: Starting points that no algorithm has taken yet; see `populate`.
         population: While `breeding`, those from whom the parents came.
         fitness: Rates any population, through the fitness transforms of the GA around.
+        needs_genes: Whether the run must see every candidate, as for a store; see `credit`.
         latency: For an evaluator, how many seconds it may hold back finished scores.
         serials: For an evaluator, the serial number within the run of each candidate, or None.
 
@@ -92,9 +93,11 @@ class Context(Generic[G]):
     starts: list[Genes] = _inherited()
     population: Population = _inherited()
     fitness: Callable[[Population], Floats] = _inherited()
+    needs_genes: bool = _inherited()
     latency: float = _inherited()
     serials: Indices | None = _inherited()
     shared: dict[Any, Any] = _inherited()
+    _credit: Callable[[int, Any, Population | None], None] | None = _inherited()
     _recoded = False
 
     def __init__(self, genome: G, seed: Any = None, objectives: int = 1) -> None:
@@ -103,6 +106,7 @@ class Context(Generic[G]):
         self.layout, self.sign = Layout([1.0] * objectives, range(objectives)), 1.0
         self.generation, self.evaluations, self.budget, self.progress = 0, 0, None, 0.0
         self.workers, self.serials = 1, None
+        self.needs_genes, self._credit = True, None
         self.deadline = self.latency = math.inf
         self.starts, self.fitness, self.shared = [], Population.fitness, {}
 
@@ -139,6 +143,21 @@ class Context(Generic[G]):
             standard_errors: Of their scores.
         """
         self._root._notes["means"] = means, standard_errors
+
+    def credit(self, count: int, scores: Any, best: Population | None) -> None:
+        """Count evaluations that were made elsewhere, without the cost of fetching their genes.
+
+        They enter the budget, the history and the result, but no plugin hears of them. So while
+        `needs_genes` is true, yield the candidates instead.
+
+        Args:
+            count: How many there were.
+            scores: Theirs in order, as an evaluator gives them.
+            best: The first of the best among them, as `Run.best` has it. None if all failed.
+        """
+        if self._credit is None:
+            raise ValueError("evaluations can be credited only within a run")
+        self._credit(count, scores, best)
 
     def end_run(self, reason: str) -> None:
         """End the whole run after this generation.
@@ -182,7 +201,7 @@ class Context(Generic[G]):
 
     def _dissolve(self) -> None:
         """Undo the cycles of references, which would hold arrays until a full collection."""
-        self.fitness = Population.fitness
+        self.fitness, self._credit = Population.fitness, None
         while self._children:
             self._children.popitem()[1]._dissolve()
 

@@ -308,5 +308,7 @@ class Run(Generic[X]):
         self._listen()
 
     def _listen(self) -> None:
+        heard = self._plugins.heard & {"batch_proposed", "batch_answered"}
+        self.context.needs_genes = bool(heard) or self.objective is None
         if self.limits.seconds or "batch_answered" in self._plugins.heard:
             self.context.latency = min(self.context.latency, 0.001)

@@ -7,7 +7,7 @@ from time import perf_counter
 from typing import Any
 
 import numpy as np
-from attrs import asdict, astuple
+from attrs import asdict, astuple, evolve
 
 from panmix._context import Context
 from panmix._history import Record
@@ -47,6 +47,7 @@ class State:
         self.latest: Population | None = None
         self.late: dict[int, Genes] = {}
         self._excuse = "every value was NaN or infinite"
+        context._credit = self.credit_without_genes
         self.set_clock(0.0)
 
     @property
@@ -142,6 +143,15 @@ class State:
         batch, self.latest = self.settle(trials), latest
         ctx.archive = (batch if ctx.archive is None else ctx.archive + batch).front()
         return trials
+
+    def credit_without_genes(self, count: int, scores: Any, best: Population | None) -> None:
+        """Count evaluations of which only the best has its genes. See `Context.credit`."""
+        trials = Trials(np.empty((count, 0)), 0, self.context.objectives)
+        self.enter(trials, slice(None), scores)
+        record, before, latest = self.record, self.record.best, self.latest
+        record.best = stand_in = before and evolve(before, genes=trials.genes[:1])
+        self.settle(trials)
+        record.best, self.latest = before if record.best is stand_in else best, latest
 
     def start_over(self, *scored: Population | None) -> None:
         """Let the algorithm start afresh from the best that the run still holds, and from these."""

@@ -6,7 +6,7 @@ from itertools import count
 import numpy as np
 import pytest
 
-from panmix import GA, Batch, Failure, Mutation, ObjectiveError, Score, maximize, minimize
+from panmix import GA, Batch, Context, Failure, Mutation, ObjectiveError, Score, maximize, minimize
 from panmix_binary import Bits
 from panmix_parallel import AsynchronousIslands, Dask, Processes, SharedPopulation
 from panmix_parallel._shared_population import replace_losers
@@ -37,6 +37,19 @@ def test_every_call_is_counted_and_stored_and_the_budget_is_kept(model, budget, 
     x, _ = read_store(store.path).evaluated()
     assert sorted(map(weighted, x)) == sorted(f.values)
     assert result.history.online[-1] == pytest.approx(np.mean(f.values))
+
+
+@pytest.mark.parametrize("limit", [0.5, -1])
+def test_a_run_without_the_genes_is_the_run_that_a_store_sees(limit, tmp_path):
+    def search(*plugins):
+        f = Counted(lambda x: Score(np.nan if x[2] > 0.8 else x.sum(), [x[0] - limit]))
+        workers, islands = Simulated(f, Clock(2)), AsynchronousIslands([GA(size=9)] * 2, interval=3)
+        box = Real([(0, 1)] * 3)
+        result = maximize(workers, box, islands, evaluations=200, seed=1, plugins=plugins)
+        assert (len(f), result.value) == (200, result.x.sum())
+        return outcome(result), result.failures, result.constraints
+
+    assert search() == search(Store(tmp_path / "run.db"))
 
 
 def test_one_worker_reproduces_the_serial_steady_state():
@@ -162,3 +175,8 @@ def test_what_cannot_work_is_refused_before_any_evaluation():
         maximize(sum, Bits(8), SHARED, plugins=[Cache()])
     with pytest.raises(ValueError, match="at most half its size, 5, got 6"):
         SharedPopulation(size=10, children=6)
+
+
+def test_evaluations_are_credited_only_within_a_run():
+    with pytest.raises(ValueError, match="only within a run"):
+        Context(Bits(2)).credit(1, [0.0], None)

@@ -127,9 +127,11 @@ class Turns:
             reports = self._collect(session, min(left, 60.0))
             for turn, report in reports:
                 errors = errors or report.errors
-                if report.genes is not None:
+                if report.genes is not None and report.genes.size:
                     session.paid = len(report.genes), report.scores
                     yield report.genes
+                elif report.genes is not None:
+                    ctx.credit(len(report.genes), report.scores, report.best)
                 if report.population is not None:
                     self._take_over(turn, report, ctx)
                     ended.append((turn, report.population))

@@ -28,7 +28,7 @@ from panmix import (
     hookimpl,
     intercept,
     minimize,
-)  # fmt: skip
+)
 from panmix.arrays import Genes
 from panmix_parallel._task import Raised
 
@@ -73,10 +73,12 @@ class Outlook:
     budget: int | None
     progress: float
     exact: bool
+    needs_genes: bool
 
     @classmethod
     def of(cls, ctx: Context) -> Outlook:
-        return cls(ctx.layout, ctx.evaluations, ctx.budget, ctx.progress, ctx.noise == 0)
+        exact = ctx.noise == 0
+        return cls(ctx.layout, ctx.evaluations, ctx.budget, ctx.progress, exact, ctx.needs_genes)
 
 
 @define
@@ -84,8 +86,10 @@ class Report:
     """What came of a turn.
 
     Attributes:
-        genes: Of all that were evaluated, or None.
+        genes: Of all that were evaluated, or None. They take as long to send as to breed, so the
+            rows are empty unless the run needs them.
         scores: Theirs, as an evaluator gives them.
+        best: The best of them, with its genes.
         population: The last one. None if the evaluations ran out within a generation.
         saved: The slot's state to go with it.
         seconds: How long it took.
@@ -94,6 +98,7 @@ class Report:
 
     genes: Genes | None = None
     scores: Any = None
+    best: Population | None = None
     population: Population | None = None
     saved: dict[str, Any] = field(factory=dict)
     seconds: float = 0.0
@@ -167,11 +172,14 @@ class _Taker:
 
     @hookimpl
     def batch_proposed(self, trials: Trials) -> None:
-        self.batches.append((trials.genes.copy(), trials))  # An algorithm may fill its array again.
+        if self.batches:  # That batch is over, and its memory serves the next.
+            self.batches[-1][1].genes = self.batches[-1][0]
+        needed = trials.genes if self._outlook.needs_genes else np.empty((len(trials.genes), 0))
+        self.batches.append((needed.copy(), trials))  # An algorithm may fill its array again.
 
     @hookimpl
     def run_ended(self, run: Run) -> None:
-        self.stop_reason = run.stop_reason
+        self.stop_reason, self.report.best = run.stop_reason, run.best
 
 
 def _evaluated(batches: list[tuple[Genes, Trials]]) -> tuple[Genes, Any]:
