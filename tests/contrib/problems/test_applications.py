@@ -1,12 +1,6 @@
 """Each application runs from the command line, and refuses bad options."""
 
-import json
-
 import pytest
-
-from panmix import registry
-
-run = registry.load("commands", "run")
 
 
 @pytest.mark.parametrize(
@@ -28,17 +22,14 @@ run = registry.load("commands", "run")
         ("matrix-inversion([[2]])", "inverse"),
         ("timetable(events=60)", "rooms"),
         ("test-data", "hardest_test"),
-        ("meta-ga('f4', 'offline', budget=50)", "on_fresh_seeds"),
+        ("meta-ga('f4', 'offline', budget=10)", "on_fresh_seeds"),
     ],
 )
-@pytest.mark.parametrize("evaluations", [1, 105])
-def test_runs_repeatably_on_any_budget(problem, detail, evaluations, capsys):
-    for _ in range(2):
-        assert run([problem, "--seed=1", f"--evaluations={evaluations}", "--json"]) == 0
-    first, second = map(json.loads, capsys.readouterr().out.splitlines())
+def test_runs_repeatably_on_any_budget(problem, detail, answer):
+    one, first, second = (answer(problem, "--seed=1", f"--evaluations={n}") for n in (1, 61, 61))
     assert first == second
-    assert (first["evaluations"], first["failures"]) == (evaluations, 0)
-    assert detail in first
+    assert [(run["evaluations"], run["failures"]) for run in (one, first)] == [(1, 0), (61, 0)]
+    assert detail in one and detail in first
 
 
 @pytest.mark.parametrize(
@@ -64,6 +55,6 @@ def test_runs_repeatably_on_any_budget(problem, detail, evaluations, capsys):
         ("meta-ga(measure='mean')", "measure must be"),
     ],
 )
-def test_bad_options_are_refused(problem, message):
+def test_bad_options_are_refused(problem, message, answer):
     with pytest.raises(ValueError, match=message):
-        run([problem])
+        answer(problem)

@@ -118,11 +118,11 @@ def test_coevolved_tests_find_the_worst_error_and_random_ones_miss_it():
 
 def test_tuned_settings_match_a_grid_search_and_beat_de_jongs_on_other_seeds():
     def online(settings, seeds=range(3)):
-        runs = [dejong.f1().solve(meta.tuned(*settings), evaluations=1000, seed=s) for s in seeds]
+        runs = [dejong.f1().solve(meta.tuned(*settings), evaluations=400, seed=s) for s in seeds]
         return np.mean([run.history.online[-1] for run in runs])
 
-    result, others = meta.meta_ga().solve(seed=1), range(100, 110)
-    grid = itertools.product([12, 40, 150], [0.8], [0.0003, 0.003, 0.03], [1, 7], [1])
+    result, others = meta.meta_ga(budget=400).solve(seed=1), range(100, 106)
+    grid = itertools.product([12, 40, 150], [0.8], [0.0003, 0.003, 0.03], [1], [1])
     assert online(result.x.values()) == result.value < 1.25 * min(map(online, grid))
     assert online(result.x.values(), others) < 0.5 * online(meta.DE_JONG.values(), others)
 

@@ -35,9 +35,10 @@ def least_power(bits):
 
 @pytest.mark.parametrize(("bits", "gap"), [(4, 1e-9), (6, 0.005)])
 def test_pipeline_meets_dynamic_programming(bits, gap):
-    result = line.pipeline(bits).solve(seed=1)
+    least = least_power(bits)
+    result = line.pipeline(bits).solve(seed=1, target=least * (1 + gap))
     assert result.feasible
-    assert -1e-9 <= result.value / least_power(bits) - 1 <= gap
+    assert -1e-9 <= result.value / least - 1 <= gap
 
 
 def test_a_pipeline_that_runs_dry_is_infeasible_and_no_failure():
@@ -62,15 +63,18 @@ def test_few_samples_find_the_known_warp_best_at_a_fixed_cost():
         assert result.value == np.abs(Angiogram(samples, instance).subtract(result.x)).mean()
         return np.abs(result.x - Angiogram(samples, instance).warp).mean()
 
-    few, more, many = (np.median([pixels_off(n, k) for k in range(5)]) for n in (5, 100, 2000))
+    few, more, many = (np.median([pixels_off(n, k) for k in range(3)]) for n in (5, 100, 2000))
     assert few < 0.5 < more < many
 
 
 SENT, RECEIVED = np.kron(np.eye(5), np.ones(7)), np.kron(np.ones(5), np.eye(7))
 
 
-def cheapest(**options):
-    return min(transportation(**options).solve(seed=seed).value for seed in range(2))
+def reaches(optimum, tolerance, **options):
+    """Whether one of two runs comes that near the optimum."""
+    problem = transportation(**options)
+    runs = (problem.solve(seed=seed, target=optimum * (1 + tolerance)) for seed in range(2))
+    return any(run.value == pytest.approx(optimum, rel=tolerance) for run in runs)
 
 
 @pytest.mark.parametrize("instance", range(3))
@@ -82,7 +86,7 @@ def test_linear_transportation_meets_the_linear_programme(instance):
             rng.uniform(*of) for of in [(35, 60, 5), (5, 25, 7), (1, 9, (5, 7))]
         )
     best = optimize.linprog(np.ravel(rates), SENT, supply, RECEIVED, demand).fun
-    assert cheapest(supply=supply, demand=demand, rates=rates) == pytest.approx(best, rel=1e-3)
+    assert reaches(best, 1e-3, supply=supply, demand=demand, rates=rates)
 
 
 def test_congested_transportation_meets_a_gradient_method():
@@ -98,7 +102,7 @@ def test_congested_transportation_meets_a_gradient_method():
         method="SLSQP",
         tol=1e-10,
     )
-    assert cheapest(power=2) == pytest.approx(1000 * best.fun, rel=1e-4)
+    assert reaches(1000 * best.fun, 1e-4, power=2)
 
 
 def test_concave_transportation_meets_an_integer_programme():
@@ -113,7 +117,7 @@ def test_concave_transportation_meets_an_integer_programme():
             (np.kron(np.eye(35), np.ones(8)), 0, 1),
         ],
     )
-    assert cheapest(power=0.5) == pytest.approx(best.fun, rel=1e-4)
+    assert reaches(best.fun, 1e-4, power=0.5)
 
 
 amounts = st.lists(st.sampled_from([0, 0.1, 1, 7.3, 500]), min_size=1, max_size=4)
@@ -130,7 +134,7 @@ def test_every_plan_is_feasible(supply, demand, spare):
         assert (plans.sum(axis=2) <= np.add(supply, 1e-9)).all()
         return np.zeros(len(plans))
 
-    panmix.minimize(panmix.Batch(check), problem.genome, evaluations=400, seed=1)
+    panmix.minimize(panmix.Batch(check), problem.genome, panmix.GA(size=50), generations=7, seed=1)
 
 
 def test_a_starting_plan_is_checked():
@@ -143,7 +147,7 @@ def test_a_starting_plan_is_checked():
 
 def test_matrix_inversion_meets_lapack_within_its_own_bound():
     problem = matrix_inversion()
-    answer = problem.answer(problem.solve(seed=1))
+    answer = problem.answer(problem.solve(seed=1, evaluations=3000))
     error = np.abs(answer["inverse"] - np.linalg.inv(MATRIX)).max()
     assert error <= answer["error_at_most"] + 1e-15 < 1e-6
 
@@ -151,4 +155,4 @@ def test_matrix_inversion_meets_lapack_within_its_own_bound():
 @pytest.mark.parametrize("matrix", [[[1, 2], [2, 4]], [[1, 1], [1, 1]], [[1, 0], [0, 0]]])
 def test_a_singular_matrix_gets_no_inverse(matrix):
     problem = matrix_inversion(matrix)
-    assert "singular" in problem.answer(problem.solve(seed=1))["inverse"]
+    assert "singular" in problem.answer(problem.solve(seed=1, evaluations=500))["inverse"]

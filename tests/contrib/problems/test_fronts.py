@@ -1,5 +1,3 @@
-import json
-
 import numpy as np
 import pytest
 
@@ -48,11 +46,9 @@ def test_vega_neglects_the_middle_where_ranking_does_not(title, plan):
     assert middle > 0.35 and tenths == 10
 
 
-def test_the_command_prints_the_front(command):
-    answer = json.loads(
-        command("run", "schaffer", "--evaluations", 900, "--seed", 1, "--json").stdout
-    )
-    assert len(answer["x"]) > 50 and np.allclose(values(schaffer(), answer["x"]), answer["value"])
+def test_the_command_prints_the_front(answer):
+    front = answer("schaffer", "--evaluations", 900, "--seed", 1)
+    assert len(front["x"]) > 50 and np.allclose(values(schaffer(), front["x"]), front["value"])
 
 
 @pytest.mark.parametrize(

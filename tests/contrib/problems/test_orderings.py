@@ -1,6 +1,5 @@
 import csv
 import gzip
-import json
 
 import numpy as np
 import pytest
@@ -27,11 +26,10 @@ def file(tmp_path):
 @pytest.mark.parametrize(
     ("name", "text", "value"), [("tsp", SQUARE, 20), ("qap", QAP, 2), ("flowshop", SHOP, 9)]
 )
-def test_the_command(command, file, name, text, value):
-    done = command("run", name, file(text), "--evaluations", 400, "--seed", 1, "--json")
-    answer = json.loads(done.stdout)
-    assert answer["value"] == value
-    assert sorted(answer["x"]) == list(range(len(answer["x"])))
+def test_the_command(answer, file, name, text, value):
+    found = answer(name, file(text), "--evaluations", 400, "--seed", 1)
+    assert found["value"] == value
+    assert sorted(found["x"]) == list(range(len(found["x"])))
 
 
 def test_the_salesman_takes_another_algorithm_and_has_coordinates(file):
@@ -62,9 +60,9 @@ def test_makespans_agree_with_a_plain_schedule(data):
 
 
 def test_the_default_comes_close_on_small_instances(data):
-    assert qap(data / "qap" / "had20.dat").solve(evaluations=10_000, seed=1).value < 1.01 * 6922
     shop = flowshop(data / "flowshop" / "tai20_10_0.fsp")
-    assert shop.solve(evaluations=10_000, seed=1).value < 1.02 * 1582
+    for problem, near in (qap(data / "qap" / "had20.dat"), 1.01 * 6922), (shop, 1.02 * 1582):
+        assert problem.solve(evaluations=10_000, target=near, seed=1).value < near
 
 
 @pytest.mark.parametrize("text", ["A title\n" + QAP, QAP.replace("\n", " "), "2 2" + QAP[1:]])

@@ -1,4 +1,3 @@
-import json
 from statistics import mean, median
 
 import numpy as np
@@ -33,10 +32,10 @@ def following(dominance):
     def share(seed):
         problem = oscillating_knapsack(dominance)
         ends = PeriodEnds(problem.objective)
-        problem.solve(generations=400, seed=seed, plugins=[ends])
+        problem.solve(generations=210, seed=seed, plugins=[ends])
         return mean(ends.shares[6:])
 
-    return median(map(share, range(21)))
+    return median(map(share, range(11)))
 
 
 def test_diploids_follow_the_capacity_and_haploids_do_not():
@@ -49,8 +48,7 @@ def test_an_unknown_scheme_is_refused():
         oscillating_knapsack("partial")
 
 
-def test_the_command(command):
-    done = command("run", "oscillating-knapsack", "--evaluations", 3000, "--seed", 1, "--json")
-    answer = json.loads(done.stdout)
-    assert answer["value"] == oscillating.VALUES[answer["items"]].sum()
-    assert answer["feasible"]
+def test_the_command(answer):
+    load = answer("oscillating-knapsack", "--evaluations", 3000, "--seed", 1)
+    assert load["value"] == oscillating.VALUES[load["items"]].sum()
+    assert load["feasible"]

@@ -1,5 +1,4 @@
 import csv
-import json
 
 import numpy as np
 import pytest
@@ -62,8 +61,7 @@ def test_find_optima_needs_a_fraction_of_the_budget(number):
     assert problem.peak_ratio(found.x, found.values) == 1
 
 
-def test_the_command_reports_the_peak_ratio(command):
-    done = command("run", "cec2013(function=2)", "--evaluations", 3000, "--seed", 1, "--json")
-    assert json.loads(done.stdout)["peak_ratio"] == 1
+def test_the_command_reports_the_peak_ratio(answer):
+    assert answer("cec2013(function=2)", "--evaluations", 3000, "--seed", 1)["peak_ratio"] == 1
     with pytest.raises(ValueError, match="from 1 to 10, got 11"):
         cec2013(11)

@@ -22,7 +22,7 @@ class Pour:
     1.0
     """
 
-    arity: ClassVar = 1  # A mutation has 1 parent to a family, a crossover 2.
+    arity = 1  # A mutation has 1 parent to a family, a crossover 2.
     needs: ClassVar = "mixture"  # A run on any other genome is refused before it starts.
     rate: float = field(default=1.0, validator=probability)
 

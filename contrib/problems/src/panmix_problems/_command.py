@@ -80,7 +80,13 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--seed", type=int, help="makes the run repeatable")
     parser.add_argument("--json", action="store_true", help="print the answer as JSON")
-    parser.add_argument("--workers", type=int, metavar="N", help="evaluate in N processes")
+    parser.add_argument(
+        "--workers",
+        type=int,
+        metavar="N",
+        help="evaluate in N processes. The default algorithm adapts to N, so a seed repeats its "
+        "answer only for the same N. An algorithm that you name gives one answer for any N",
+    )
     parser.add_argument("--store", metavar="FILE", help="keep the run here, and resume from it")
     parser.add_argument("--plot", metavar="FILE", help="save a picture, such as run.png")
     limits = parser.add_argument_group("when to stop")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from attrs import field, frozen
@@ -116,7 +116,7 @@ class MarginalFlip:
         flips: How many for each individual.
     """
 
-    arity: ClassVar = 1
+    arity = 1
     knapsack: Knapsack = field(repr=False)
     flips: int = 3
 

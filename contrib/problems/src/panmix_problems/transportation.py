@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from panmix import Batch, Context, Genome, Operator
 from panmix.arrays import Floats
 from panmix.fields import probability
+from panmix_operators import plain_ga
 from panmix_problems import Problem
 
 SUPPLY = (45, 30, 60, 25, 40)
@@ -26,6 +27,7 @@ RATES = (
     (20, 13, 9, 6, 15, 19, 8),
 )
 MOST_ROUTES = 2_500
+_BUDGET = 100_000
 
 
 class PlanGenome(Genome[Any], Protocol):
@@ -64,7 +66,7 @@ class Reship:
     Half the time the amount empties one of the routes, and otherwise it is smaller.
     """
 
-    arity: ClassVar = 1
+    arity = 1
     needs: ClassVar = "plans"
 
     def vary(self, families: Floats, ctx: Context) -> Floats:
@@ -88,7 +90,7 @@ class Mix:
         rate: The chance for each mating.
     """
 
-    arity: ClassVar = 2
+    arity = 2
     needs: ClassVar = "plans"
     rate: float = field(default=0.1, validator=probability)
 
@@ -173,4 +175,5 @@ def transportation(
     if not isinstance(power, int | float) or not 0 < power <= 10:
         raise ValueError(f"power must be above 0 and at most 10, got {power!r}")
     objective = Batch(lambda plans: (prices * plans**power).sum(axis=(1, 2)))
-    return Problem(objective=objective, genome=genome, evaluations=100_000)
+    ga = plain_ga(genome, _BUDGET)
+    return Problem(objective=objective, genome=genome, evaluations=_BUDGET, algorithm=ga)

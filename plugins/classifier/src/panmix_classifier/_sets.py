@@ -218,7 +218,7 @@ class AlignedCrossover:
     5
     """
 
-    arity: ClassVar = 2
+    arity = 2
     needs: ClassVar = "rule-set"
     rate: float = field(default=0.9, validator=probability)
     boundary: float = field(default=0.5, validator=probability)
@@ -253,7 +253,7 @@ class RuleInversion:
     <RuleSet 1:1 0:0>
     """
 
-    arity: ClassVar = 1
+    arity = 1
     needs: ClassVar = "rule-set"
     rate: float = field(default=0.2, validator=probability)
 

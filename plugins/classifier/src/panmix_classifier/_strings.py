@@ -115,7 +115,7 @@ class RuleMutation:
     '######'
     """
 
-    arity: ClassVar = 1
+    arity = 1
     needs: ClassVar = ("rule", "rule-set")
     rate: float | None = field(default=None, validator=optional(probability))
 
@@ -166,7 +166,7 @@ class PartialIntersection:
     '####'
     """
 
-    arity: ClassVar = 2
+    arity = 2
     needs: ClassVar = "rule"
     rate: float = field(default=0.5, validator=probability)
 

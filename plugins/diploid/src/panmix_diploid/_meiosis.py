@@ -110,7 +110,7 @@ class Meiosis:
     4.0
     """
 
-    arity: ClassVar = 2
+    arity = 2
     needs: ClassVar = "diploid"
     crossover: Operator = field(
         validator=[

@@ -42,7 +42,7 @@ class AlleleMutation:
     4.0
     """
 
-    arity: ClassVar = 1
+    arity = 1
     rate: float | None = field(default=None, validator=optional(probability))
     dominance: bool = field(default=True, validator=flag, kw_only=True)
 
@@ -79,7 +79,7 @@ class DominanceShift:
     [[[[-1, 0], [1, -1]]]]
     """
 
-    arity: ClassVar = 1
+    arity = 1
     needs: ClassVar = "triallelic"
     rate: float | None = field(default=None, validator=optional(probability))
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from time import perf_counter
-from typing import ClassVar
 
 import numpy as np
 from attrs import field, frozen
@@ -44,7 +43,7 @@ class EAX(UsesDistances):
     22.0
     """
 
-    arity: ClassVar = 2
+    arity = 2
     trials: int = field(default=30, validator=whole(1, 10_000))
 
     def vary(self, families: Genes, ctx: Context) -> Genes:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import ClassVar
-
 import numpy as np
 from attrs import field, frozen
 
@@ -36,7 +34,7 @@ class GreedyCrossover(UsesDistances):
     22.0
     """
 
-    arity: ClassVar = 2
+    arity = 2
     rate: float = field(default=0.9, validator=probability)
 
     def vary(self, families: Genes, ctx: Context) -> Genes:
