@@ -46,7 +46,7 @@ PROBLEMS = {name: (f, BOX) for name, f in REALS.items()} | {
 
 def by_panmix(f, genome, budget, seed):
     """The true value, the reported less the true, and the standard error."""
-    rng = np.random.default_rng([seed, 1])
+    rng = np.random.default_rng([seed, budget, *repr(genome).encode(), *f.__name__.encode()])
     noisy = panmix.Batch(lambda x: (exact := np.asarray(f(x), float)) + rng.normal(size=len(exact)))
     result = panmix.minimize(noisy, genome, evaluations=budget, seed=seed)
     return f(result.x), result.value - f(result.x), result.standard_error

@@ -44,6 +44,7 @@ SPECIMENS = {
     "algorithms/restarts": reals(hybrid.Restarts([polish(), hybrid.CMA()], growth=2, stride=30)),
     "algorithms/sample": reals(hybrid.Sample(20)),
     "algorithms/surrogate-cma": lambda n: reals(hybrid.SurrogateCMA())(min(n, 100)),
+    "algorithms/uncertainty-handling": reals(hybrid.UncertaintyHandling(hybrid.CMA())),
     "genomes/rated": lambda n: Specimen(hybrid.Rated(Bits(n))),
     "improvers/axis-scan": reals(hybrid.AxisScan(evaluations=20)),
     "improvers/g-bit": lambda n: Specimen(hybrid.GBit(evaluations=2, batch=2), Bits(n)),

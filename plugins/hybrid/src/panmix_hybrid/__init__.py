@@ -22,11 +22,12 @@ from panmix_hybrid._screening import RBF, ParentScreened, Screened
 from panmix_hybrid._strings import GBit, try_changes
 from panmix_hybrid._surrogate_cma import SurrogateCMA
 from panmix_hybrid._switch import Switch
+from panmix_hybrid._uncertainty import UncertaintyHandling
 
 __all__ = [
     "CMA", "RBF", "Approximated", "AxisScan", "Bayesian", "CarriesRates", "Climber", "Extrapolated",
     "GBit", "Interleaved", "LocalSearch", "Magnified", "ParentScreened", "PatternSearch", "Polish",
     "Prechecked", "QuasiNewton", "Rated", "Relay", "Restarts", "Sample", "Screened",
-    "SearchDistribution", "SelfAdaptive", "SurrogateCMA", "Switch", "VariableDepth", "fold",
-    "try_changes",
+    "SearchDistribution", "SelfAdaptive", "SurrogateCMA", "Switch", "UncertaintyHandling",
+    "VariableDepth", "fold", "try_changes",
 ]  # fmt: skip

@@ -24,6 +24,7 @@ from panmix_hybrid import (
     Screened,
     SurrogateCMA,
     Switch,
+    UncertaintyHandling,
     VariableDepth,
 )
 from panmix_hybrid._covariance import MOST_CORRELATED
@@ -88,7 +89,8 @@ def _continuous(problem: _Problem) -> Interleaved:
         later.append(first[-1])
     # At a small budget a model, where there is one, makes more of each evaluation than a climb.
     opens = budget >= _SMALL * n or n > MOST_CORRELATED
-    return Interleaved(search, later, first, shares=(9 * opens, 1, 0.025, 0.025))
+    shares = 9 * opens, 1, 0.025, 0.025
+    return Interleaved(UncertaintyHandling(search), later, first, shares)
 
 
 def _mixed(problem: _Problem) -> Interleaved:
@@ -108,7 +110,7 @@ def _mixed(problem: _Problem) -> Interleaved:
     if categories:
         return Interleaved(Restarts(_differential(problem)), climbers, shares=(0, 1, 0.1, 0.3))
     search = Restarts([_cma(problem), _differential(problem)], growth=2)
-    return Interleaved(search, climbers, shares=(2, 1, 0.1, 0.3))
+    return Interleaved(UncertaintyHandling(search), climbers, shares=(2, 1, 0.1, 0.3))
 
 
 def _cma(problem: _Problem) -> Algorithm:

@@ -10,19 +10,28 @@ from panmix.arrays import Genes
 
 def offering(steps: Steps, workers: int, taken: int, ctx: Context[Any]) -> Steps:
     """Run a step whose first batch shares its rounds with `taken` other evaluations."""
+    return _first_batch_told(steps, offering, (workers, taken), ctx)
 
+
+def enlarged(steps: Steps, size: int, ctx: Context[Any]) -> Steps:
+    """Run a step whose first batch has at least this size."""
+    return _first_batch_told(steps, enlarged, size, ctx)
+
+
+def _first_batch_told(steps: Steps, key: object, value: object, ctx: Context[Any]) -> Steps:
     def ask(genes: Genes) -> Steps:
-        ctx.shared.pop(offering, None)
+        ctx.shared.pop(key, None)
         return (yield genes)
 
-    ctx.shared[offering] = workers, taken
+    ctx.shared[key] = value
     population = yield from intercept(steps, ask)
-    ctx.shared.pop(offering, None)  # In case it asked for nothing.
+    ctx.shared.pop(key, None)  # In case it asked for nothing.
     return population
 
 
 def filled(count: int, ctx: Context[Any]) -> int:
-    """The least count from this one up that fills the rounds on offer, if any are."""
+    """The least count from this one up that is large enough, and fills the rounds on offer."""
+    count = max(count, ctx.shared.get(enlarged, 0))
     workers, taken = ctx.shared.get(offering, (1, 0))
     return int(count + -(count + taken) % workers)
 
