@@ -128,7 +128,14 @@ def test_what_the_first_release_saved_opens_whole_and_goes_on(kind, path):
     path.write_bytes(gzip.compress(saved.read_bytes()))
     system = kind.load(path)
     system.save(path)
-    assert path.read_text().replace("positive_bids = false\n", "") == saved.read_text()
+    assert path.read_text() == saved.read_text()
     before = state(system)
     system.train(Multiplexer(3), 100)
     assert system.trials == 400 and state(system)[2] != before[2]
+
+
+def test_positive_bids_are_saved(path):
+    scs = SCS(positive_bids=True)
+    scs.train(Multiplexer(3), 1)
+    scs.save(path)
+    assert SCS.load(path).positive_bids

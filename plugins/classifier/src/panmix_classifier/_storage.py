@@ -18,6 +18,8 @@ from panmix_classifier._rules import Rule
 
 VERSION = 1
 CLOCK = ("trials", "time", "scale")
+_IMPLIED = {"positive_bids": False}
+"""Settings that a file names only where they differ from these."""
 _FACTS = ("system", "length", "actions", *CLOCK)
 _MOST_BYTES = 1 << 29
 _MOST = 1e150  # The product of two numbers stays finite.
@@ -41,6 +43,7 @@ def write(path: str | os.PathLike[str], stored: Stored) -> None:
         *(
             f"{name} = {json.dumps(value, default=lambda x: x.item())}"
             for name, value in named.items()
+            if (name, value) not in _IMPLIED.items()
         ),
         " ".join(["rule", *stored.columns]),
         *(" ".join(map(str, row)) for row in rows),
