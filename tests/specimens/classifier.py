@@ -14,6 +14,7 @@ SPECIMENS = {
     "genomes/production-sets": lambda n: Specimen(
         classifier.ProductionSets([2, 3], actions=3, most=max(n // 3, 2), conditions=2)
     ),
+    "genomes/production-string": lambda n: Specimen(classifier.ProductionString([n, 3])),
     "operators/entropy-control": lambda n: Specimen(classifier.EntropyControl(), rule(n)),
     "genomes/rule-sets": lambda n: Specimen(sets(n)),
     "genomes/rule-string": lambda n: Specimen(rule(n)),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from numbers import Integral
 from typing import Any, TypeGuard
 
@@ -15,7 +16,7 @@ from panmix.protocols import provides
 from panmix_classifier._environment import Environment, Table, Tabular, as_reward
 from panmix_classifier._gym import Gym, GymEnvironment
 from panmix_classifier._memory import DONE, ONGOING, TEST, TRUNCATED, Episodes, Memory
-from panmix_classifier._rules import Words, as_messages, pack
+from panmix_classifier._rules import Words, as_messages, pack, to_text
 from panmix_classifier._strings import RuleString
 
 _BURST = 1 << 25
@@ -134,6 +135,33 @@ def play(
                 break
         steps[trial] = step + 1
     return earned, steps
+
+
+def play_in_text(
+    world: Environment,
+    plan: Training,
+    rng: np.random.Generator,
+    act: Callable[[str, bool], int],
+    pay: Callable[[float], None] | None = None,
+) -> Outcome:
+    """Play trials for a system that reads messages as text.
+
+    `act` gets a message and whether it is a trial's first, and gives an action, or -1 for action 0.
+    `pay` gets each reward.
+    """
+    earned, taken = 0.0, 0
+    for _ in range(plan.trials):
+        message = world.reset(rng)
+        for step in range(plan.steps):
+            if not isinstance(message, str):
+                message = to_text(as_messages([message], world.length)[0].view(np.uint8))
+            message, reward, done, truncated = checked(world.step(max(act(message, not step), 0)))
+            if pay:
+                pay(reward)
+            earned, taken = earned + reward, taken + 1
+            if done or truncated:
+                break
+    return Outcome(earned / plan.trials, taken / plan.trials)
 
 
 def _packed(message: Any, genome: RuleString) -> Words:

@@ -2,112 +2,17 @@
 
 from __future__ import annotations
 
-from functools import cached_property, lru_cache
-from itertools import islice
+from functools import cached_property
 from typing import Any, ClassVar
 
-import numpy as np
 from attrs import field, frozen
 
 from panmix.arrays import Genes
-from panmix.draws import below
-from panmix.fields import as_ints, probability, rule, whole
+from panmix.fields import as_ints, probability, whole
+from panmix_classifier._production_string import WIDTHS, ProductionString
 from panmix_classifier._production_system import ProductionSystem
-from panmix_classifier._productions import Production
-from panmix_classifier._rules import MOST_ACTIONS, MOST_BITS, SYMBOLS, WILD
+from panmix_classifier._rules import MOST_ACTIONS
 from panmix_classifier._sets import PaddedSets
-
-_SIGNS, _VARIABLES = ("", "-"), ("", "X", "Y")
-_IGNORED = 2
-
-
-@frozen
-class _Coding:
-    """The genes of one production.
-
-    They are the action, or one more for none; for each detector a sign and a pattern; for each
-    condition a sign (or 2, to ignore it), a pattern and a variable; then a signal and a variable.
-    """
-
-    detectors: tuple[int, ...]
-    actions: int
-    conditions: int
-    signal: int
-    wildcards: float
-
-    @cached_property
-    def _columns(self) -> Genes:
-        """For each gene: its alphabet, its usual value, and how many values it has otherwise."""
-        symbol, free = (3, WILD, 2), -1
-        columns = [(self.actions + 1, free, self.actions + 1)]
-        for width in self.detectors:
-            columns += [(2, 0, 1), *[symbol] * width]
-        columns += [(3, _IGNORED, 2), *[symbol] * self.signal, (3, 0, 3)] * self.conditions
-        return np.array([*columns, *[(2, free, 2)] * self.signal, (3, free, 3)]).T
-
-    @property
-    def alphabets(self) -> Genes:
-        alphabets: Genes = self._columns[0]
-        return alphabets
-
-    def sample(self, n: int, rng: np.random.Generator) -> Genes:
-        _, usual, others = self._columns
-        shape = n, len(usual)
-        plain = (usual >= 0) & (rng.random(shape) < self.wildcards)
-        return np.where(plain, usual, below(rng, others, shape)).astype(np.int16)
-
-    def encode(self, x: Any) -> Genes:
-        return np.array([self._genes(Production.parse(given)) for given in x], np.int16)
-
-    def _genes(self, given: Production) -> Genes:
-        genes = [self.actions if given.action is None else given.action]
-        for text in given.detectors:
-            genes += [text[0] == "-", *_symbols(text)]
-        for text in given.conditions:
-            genes += [text[0] == "-", *_symbols(text), _variable(text)]
-        genes += [_IGNORED, *[WILD] * self.signal, 0] * (self.conditions - len(given.conditions))
-        genes += [*_symbols(given.message)[: self.signal], _variable(given.message)]
-        fits = len(genes) == len(self.alphabets) and (genes < self.alphabets).all()
-        if not fits or _production(self, tuple(genes)) != given:
-            raise ValueError(f"this genome cannot code the rule {given!s:.200}")
-        return np.array(genes)
-
-    def confine(self, genes: Genes) -> Genes:
-        if not ((genes >= 0) & (genes < self.alphabets)).all():
-            raise ValueError(f"a rule's genes must be below {self.alphabets.tolist()!s:.200}")
-        return genes
-
-
-def _symbols(text: str) -> list[int]:
-    return [SYMBOLS.index(symbol) for symbol in text if symbol in SYMBOLS]
-
-
-def _variable(text: str) -> int:
-    return text.endswith("X") + 2 * text.endswith("Y")
-
-
-@lru_cache(maxsize=1 << 12)
-def _production(coding: _Coding, row: tuple[int, ...]) -> Production:
-    genes = iter(row)
-
-    def pattern(width: int) -> str:
-        return "".join(SYMBOLS[gene] for gene in islice(genes, width))
-
-    action, conditions = next(genes), []
-    detectors = [_SIGNS[next(genes)] + pattern(width) for width in coding.detectors]
-    for _ in range(coding.conditions):
-        sign, text = next(genes), pattern(coding.signal) + _VARIABLES[next(genes)]
-        conditions += [] if sign == _IGNORED else [_SIGNS[sign] + text]
-    signal = pattern(coding.signal)
-    if action == coding.actions:
-        return Production(detectors, conditions, signal + _VARIABLES[next(genes)])
-    data = f"{action:0{(coding.actions - 1).bit_length()}b}"
-    return Production(detectors, conditions, signal + data, action)
-
-
-def _are_widths(widths: tuple[int, ...]) -> bool:
-    counts = all(isinstance(width, int | np.integer) and width > 0 for width in widths)
-    return counts and 0 < sum(widths) <= MOST_BITS
 
 
 @frozen
@@ -115,8 +20,7 @@ class ProductionSets(PaddedSets):
     """LS-1's genome: a whole rule set with negation and a working memory (Smith, 1980).
 
     Choose it to evolve a readable policy for trials in which the right action depends on the past.
-    Each individual decodes to a `ProductionSystem`. A rule that acts posts a signal and then its
-    action's number. Any other posts a signal and then the value of X or Y, which is REASSERT.
+    Each individual decodes to a `ProductionSystem`. Its rules are coded as by `ProductionString`.
 
     Args:
         detectors: The bits of each detector. A rule has a pattern on each, which may be negated.
@@ -134,9 +38,7 @@ class ProductionSets(PaddedSets):
     """
 
     traits: ClassVar = ("rule-set",)
-    detectors: tuple[int, ...] = field(
-        converter=as_ints, validator=rule(_are_widths, f"widths that sum to 1 to {MOST_BITS:,}")
-    )
+    detectors: tuple[int, ...] = field(converter=as_ints, validator=WIDTHS)
     actions: int = field(default=2, validator=whole(2, MOST_ACTIONS))
     most: int = field(default=12, validator=whole(1, 10_000))
     conditions: int = field(default=1, validator=whole(0, 100))
@@ -144,8 +46,10 @@ class ProductionSets(PaddedSets):
     wildcards: float = field(default=0.8, validator=probability)
 
     @cached_property
-    def _rule(self) -> _Coding:
-        return _Coding(self.detectors, self.actions, self.conditions, self.signal, self.wildcards)
+    def _rule(self) -> ProductionString:
+        return ProductionString(
+            self.detectors, self.actions, self.conditions, self.signal, self.wildcards
+        )
 
     @property
     def length(self) -> int:
@@ -153,10 +57,7 @@ class ProductionSets(PaddedSets):
         return sum(self.detectors)
 
     def decode(self, genes: Genes) -> list[ProductionSystem]:
-        return [
-            ProductionSystem([_production(self._rule, tuple(row)) for row in rows if row[0] >= 0])
-            for rows in genes.tolist()
-        ]
+        return [ProductionSystem(self._rule.decode(rows[rows[:, 0] >= 0])) for rows in genes]
 
     def encode(self, x: Any) -> Genes:
         return self._padded([s.rules if isinstance(s, ProductionSystem) else s for s in x])

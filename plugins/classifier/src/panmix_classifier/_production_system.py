@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -12,12 +12,11 @@ from attrs import field, frozen
 from panmix.fields import whole
 from panmix_classifier._environment import Environment
 from panmix_classifier._gym import GymEnvironment
-from panmix_classifier._playing import Outcome, Training, adapt, checked
+from panmix_classifier._playing import Outcome, Training, adapt, play_in_text
 from panmix_classifier._productions import Production
-from panmix_classifier._rules import as_messages, to_text
 
 
-def _as_productions(rules: str | Iterable[str | Production]) -> tuple[Production, ...]:
+def as_productions(rules: str | Iterable[str | Production]) -> tuple[Production, ...]:
     return tuple(map(Production.parse, [rules] if isinstance(rules, str) else rules))
 
 
@@ -49,7 +48,7 @@ class ProductionSystem:
     (1, ['1'])
     """
 
-    rules: tuple[Production, ...] = field(converter=_as_productions)
+    rules: tuple[Production, ...] = field(converter=as_productions)
     slots: int = field(default=8, validator=whole())
     cycles: int = field(default=5, validator=whole())
 
@@ -67,7 +66,7 @@ class ProductionSystem:
             readings: The bits of each detector, as text.
         """
         listed, sensed = _as_texts(messages), _as_texts(readings)
-        posts = (post for rule in self._alert(sensed) for post in rule.posts(listed))
+        posts = (post for rule in self.rules if rule.senses(sensed) for post in rule.posts(listed))
         return list(filter(None, dict.fromkeys(posts)))
 
     def decide(
@@ -82,16 +81,14 @@ class ProductionSystem:
             memory: The working memory, the oldest message first.
             rng: The source of randomness.
         """
-        return self._decide(self._alert(_as_texts(readings)), _as_texts(memory), rng)
-
-    def _alert(self, readings: list[str]) -> list[Production]:
-        return [rule for rule in self.rules if rule.senses(readings)]
+        return self._decide(_sensing(self.rules, _as_texts(readings)), _as_texts(memory), rng)
 
     def _decide(
-        self, alert: list[Production], held: list[str], rng: np.random.Generator
+        self, candidates: Sequence[int], held: list[str], rng: np.random.Generator
     ) -> tuple[int, list[str]]:
+        rules = [self.rules[at] for at in candidates]
         for _ in range(self.cycles):
-            fired = [(rule.action, posts) for rule in alert if (posts := rule.posts(held))]
+            fired = [(rule.action, posts) for rule in rules if (posts := rule.posts(held))]
             new = [post for action, posts in fired if action is None for post in posts]
             votes = [(action, posts) for action, posts in fired if action is not None]
             chosen, posts = votes[int(rng.random() * len(votes))] if votes else (-1, [])
@@ -119,45 +116,46 @@ class ProductionSystem:
             seed: Systems that are given the same one meet the same trials.
         """
         plan, world = Training(trials, steps), adapt(environment)
-        self._check(world)
-
-        @lru_cache(maxsize=1 << 12)
-        def alert(bits: str) -> list[Production]:
-            if len(bits) != world.length or bits.strip("01"):
-                raise ValueError(f"each message needs {world.length} bits, got {bits!r:.200}")
-            return self._alert([bits[start:end] for start, end in self._fields])
-
+        sensing, memory = detector_matcher(self.rules, world), list[str]()
         chance, voting = np.random.default_rng(seed).spawn(2)
-        earned, taken = 0.0, 0
-        for _ in range(plan.trials):
-            message = world.reset(chance)
-            memory: list[str] = []
-            for _ in range(plan.steps):
-                if not isinstance(message, str):
-                    message = to_text(as_messages([message], world.length)[0].view(np.uint8))
-                action, memory = self._decide(alert(message), memory, voting)
-                message, reward, done, truncated = checked(world.step(max(action, 0)))
-                earned, taken = earned + reward, taken + 1
-                if done or truncated:
-                    break
-        return Outcome(earned / plan.trials, taken / plan.trials)
 
-    @cached_property
-    def _fields(self) -> list[tuple[int, int]]:
-        """Where each detector's bits start and end in a message."""
-        patterns = next((rule.detectors for rule in self.rules if rule.detectors), ())
-        return list(pairwise([0, *accumulate(_widths(patterns))]))
+        def act(bits: str, first: bool) -> int:
+            nonlocal memory
+            action, memory = self._decide(sensing(bits), [] if first else memory, voting)
+            return action
 
-    def _check(self, world: Environment) -> None:
-        widths = [end - start for start, end in self._fields]
-        for rule in self.rules:
-            fits = _widths(rule.detectors) == widths and sum(widths) == world.length
-            if (rule.detectors and not fits) or (rule.action or 0) >= world.actions:
-                raise ValueError(
-                    f"every rule must divide the environment's {world.length} bits in the same "
-                    f"way, and have an action below {world.actions}, got {rule!s:.200}"
-                )
+        return play_in_text(world, plan, chance, act)
 
 
-def _widths(patterns: Sequence[str]) -> list[int]:
-    return [len(pattern.lstrip("-")) for pattern in patterns]
+def detector_matcher(
+    rules: Sequence[Production], world: Environment
+) -> Callable[[str], Sequence[int]]:
+    """A function from the environment's message to the places of the rules whose detectors match.
+
+    It remembers its answers, and rules that do not suit the environment are refused.
+    """
+    widths = next((_widths(rule) for rule in rules if rule.detectors), [])
+    for rule in rules:
+        fits = _widths(rule) == widths and sum(widths) == world.length
+        if (rule.detectors and not fits) or (rule.action or 0) >= world.actions:
+            raise ValueError(
+                f"every rule must divide the environment's {world.length} bits in the same "
+                f"way, and have an action below {world.actions}, got {rule!s:.200}"
+            )
+    fields = list(pairwise([0, *accumulate(widths)]))
+
+    @lru_cache(maxsize=1 << 12)
+    def sensing(bits: str) -> Sequence[int]:
+        if len(bits) != world.length or bits.strip("01"):
+            raise ValueError(f"each message needs {world.length} bits, got {bits!r:.200}")
+        return _sensing(rules, [bits[start:end] for start, end in fields])
+
+    return sensing
+
+
+def _sensing(rules: Sequence[Production], readings: list[str]) -> list[int]:
+    return [at for at, rule in enumerate(rules) if rule.senses(readings)]
+
+
+def _widths(rule: Production) -> list[int]:
+    return [len(pattern.lstrip("-")) for pattern in rule.detectors]

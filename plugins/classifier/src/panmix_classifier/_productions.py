@@ -142,6 +142,15 @@ class Production:
                 return []
         return list(dict.fromkeys(map(self._filled, ways)))
 
+    def matched(self, messages: Sequence[str]) -> list[str]:
+        """The messages that fit the pattern of some condition that is not negated.
+
+        Args:
+            messages: The message list, as texts of bits.
+        """
+        patterns = [c.match for c in map(_compiled, self.conditions) if not c.negated]
+        return [message for message in messages if any(match(message) for match in patterns)]
+
     def _filled(self, way: dict[str, str]) -> str:
         return "".join(
             symbol if symbol in "01" else way["#"][at] if symbol == "#" else way.get(symbol, "")

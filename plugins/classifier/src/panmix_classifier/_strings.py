@@ -102,7 +102,7 @@ class RuleString:
 class RuleMutation:
     """Ternary mutation: changes symbols of a rule at random (Goldberg, 1989).
 
-    It is the usual mutation for `RuleString` and `RuleSets`.
+    It is the usual mutation for the genomes of rules and of rule sets.
 
     Args:
         rate: The chance that each symbol, the action too, changes to another. The default gives one
@@ -116,7 +116,7 @@ class RuleMutation:
     """
 
     arity = 1
-    needs: ClassVar = ("rule", "rule-set")
+    needs: ClassVar = ("rule", "rule-set", "production")
     rate: float | None = field(default=None, validator=optional(probability))
 
     def vary(self, families: Genes, ctx: Context[RuleGenome]) -> Genes:
