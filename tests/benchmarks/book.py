@@ -1,8 +1,8 @@
 """The book's reported findings, each over seeds and beside its control.
 
 Usage: python tests/benchmarks/book.py [SECTION ...]
-Sections: crowding, oscillating, pipelines, detectors, hexapawn, timetables, hollstien, noise,
-networks. A figure after ± is the standard error of a mean.
+Sections: crowding, oscillating, pipelines, detectors, hexapawn, inversion, timetables, hollstien,
+noise, networks. A figure after ± is the standard error of a mean.
 """
 
 import sys
@@ -11,10 +11,9 @@ import numpy as np
 from attrs import define, field
 
 import panmix
-from panmix import GA, Batch, altered, hookimpl
-from panmix_binary import BitFlip, Bits, FixedPoint, Gray, LetterMutation
+from panmix import GA, Batch, hookimpl
+from panmix_binary import BitFlip, Bits, FixedPoint, Gray
 from panmix_diploid import AlleleMutation, Meiosis, Triallelic
-from panmix_linkage import Inversion, OnAlleles, Tagged, TaggedCrossover
 from panmix_niching import FamilyBreeding, Inbreeding, LineBreeding
 from panmix_operators import Generational, OnePoint, Uniform
 from panmix_parallel import Community, Grid, Pollination
@@ -81,7 +80,7 @@ def oscillating():
     for capacities in (100, 60), (100, 40), (100, 20):
         for dominance in "none", "fixed", "triallelic":
             problem = oscillating_knapsack(dominance, capacities=capacities)
-            runs = np.array([shares(problem, seed) for seed in range(60)])
+            runs = np.array([shares(problem, seed) for seed in range(30)])
             row(capacities, dominance, mean(runs.mean((1, 2))), mean(runs[..., -1].mean(1)))
 
 
@@ -123,29 +122,23 @@ def correlation_learner(opponent, terms, seed):
     return np.inf
 
 
+def cell(counts):
+    return f"{np.median(counts):.0f} ({np.isfinite(counts).sum()})"
+
+
+def effort(problem, algorithm=None):
+    runs = [problem.solve(algorithm, target=1, seed=seed) for seed in range(30)]
+    return cell([run.evaluations if run.value == 1 else np.inf for run in runs])
+
+
 def hexapawn():
     """The median evaluations to a perfect player, and the runs of 30 that found one in 5,000."""
 
-    def cell(counts):
-        return f"{np.median(counts):.0f} ({np.isfinite(counts).sum()})"
-
-    def effort(problem, algorithm=None):
-        runs = [problem.solve(algorithm, target=1, seed=seed) for seed in range(30)]
-        return cell([run.evaluations if run.value == 1 else np.inf for run in runs])
-
-    row(
-        "Depth", "GA", "Random", "Correlation, squares", "Correlation, pairs", "Haploid", "Inverted"
-    )
+    row("Depth", "GA", "Random", "Correlation, squares", "Correlation, pairs")
     for depth in 0, 2, 4, 7:
         problem, opponent = bagley.hexapawn(depth), bagley.Opponent(depth)
         learners = [[correlation_learner(opponent, n, s) for s in range(30)] for n in (9, 45)]
-        tagged, haploids = altered(problem, genome=Tagged(bagley.WEIGHTS)), []
-        for rate in 0, 0.3:
-            parts = TaggedCrossover(rule="strict"), OnAlleles(LetterMutation()), Inversion(rate)
-            haploids.append(effort(tagged, altered(problem.algorithm, operators=parts)))
-        row(
-            depth, effort(problem), effort(problem, RandomSearch()), *map(cell, learners), *haploids
-        )
+        row(depth, effort(problem), effort(problem, RandomSearch()), *map(cell, learners))
 
     def fixed(run):
         return (np.ptp(run.population.genes // 5, axis=(0, 1)) == 0).mean()
@@ -159,6 +152,13 @@ def hexapawn():
             generation,
             mean([e.values[generation] for e in watchers]),
         )
+
+
+def inversion():
+    """As for `hexapawn`, on diploids whose genes name their loci."""
+    row("Depth", "No inversion", "Inversion at 0.1", "At 0.5")
+    for depth in 0, 2, 7:
+        row(depth, *(effort(bagley.hexapawn(depth, rate)) for rate in (0, 0.1, 0.5)))
 
 
 def timetables():
@@ -252,7 +252,7 @@ def networks():
 
 
 if __name__ == "__main__":
-    sections = crowding, oscillating, pipelines, detectors, hexapawn, timetables, hollstien, noise
-    for name in sys.argv[1:] or [section.__name__ for section in (*sections, networks)]:
+    sections = crowding, oscillating, pipelines, detectors, hexapawn, inversion, timetables
+    for name in sys.argv[1:] or [f.__name__ for f in (*sections, hollstien, noise, networks)]:
         print(f"\n{name}")
         globals()[name]()

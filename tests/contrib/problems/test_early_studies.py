@@ -8,9 +8,11 @@ import pytest
 
 import panmix
 from panmix import Context
-from panmix_binary import Subset
+from panmix_binary import Letters, Subset
+from panmix_linkage import TaggedCrossover
 from panmix_problems import hexapawn as game
 from panmix_problems.detectors import Glyphs, accuracy, detectors, split_by_sign
+from panmix_problems.tagged_diploid import TaggedDiploid, TaggedMeiosis
 from panmix_real import Repeated
 
 
@@ -102,3 +104,34 @@ def test_the_evolved_evaluator_makes_only_winning_moves():
         return all(map(wins, options)) if options else position[1] == 1
 
     assert wins(game.START)
+
+
+def test_tagged_homologues_show_by_dominance_and_then_by_the_key_chromosome():
+    genome, rng = TaggedDiploid(Letters(9, 5)), np.random.default_rng(1)
+    genes = genome.sample(30, rng)
+    genes[..., 2] %= 2  # Half of the loci are ties.
+    genes = np.take_along_axis(genes, rng.random((30, 2, 9, 1)).argsort(axis=2), 2)
+    for (key, other), shown in zip(genes.tolist(), genome.decode(genes), strict=True):
+        key_prevails, partners = True, {locus: rest for locus, *rest in other}
+        for locus, letter, dominance in key:
+            rival, against = partners[locus]
+            key_prevails = key_prevails if dominance == against else dominance > against
+            assert shown[locus] == (letter if key_prevails else rival)
+
+
+def test_only_homologues_of_like_order_cross_and_each_child_has_one_from_each_parent():
+    genome = TaggedDiploid(Letters(4, 4))
+    alike, unlike = genome.encode([[0] * 4, [2] * 4])
+    alike[1, :, 1], unlike[1, :, 1] = 1, 3
+    unlike[1] = unlike[1, ::-1]
+    meiosis = TaggedMeiosis(TaggedCrossover(rate=1, rule="strict"))
+    children = meiosis.vary(np.array([[alike, unlike]] * 20), Context(genome, seed=1))
+    for first, second in children[..., 1].reshape(-1, 2, 4).tolist():
+        assert set(first) == {0, 1} and set(second) in ({2}, {3})
+
+
+def test_inversion_reorders_the_diploids_and_they_still_win():
+    result = game.hexapawn(depth=2, inversion=0.1).solve(target=1, seed=1)
+    loci = result.population.genes[..., 0]
+    assert result.value == 1
+    assert (np.sort(loci) == np.arange(45)).all() and (loci != np.arange(45)).any()

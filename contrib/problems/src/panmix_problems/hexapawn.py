@@ -15,13 +15,15 @@ import numpy as np
 from attrs import field, frozen
 from numpy.typing import ArrayLike
 
-from panmix import GA, Batch
+from panmix import GA, Batch, Genome, Operator
 from panmix.arrays import Floats
 from panmix.fields import whole
-from panmix_binary import Letters
+from panmix_binary import LetterMutation, Letters
 from panmix_diploid import AlleleMutation, DominanceValues, Meiosis
+from panmix_linkage import Inversion, OnAlleles, TaggedCrossover
 from panmix_operators import Generational, LinearScaling, OnePoint, StochasticRemainder
 from panmix_problems import Problem
+from panmix_problems.tagged_diploid import TaggedDiploid, TaggedMeiosis
 
 Position: TypeAlias = tuple[tuple[int, ...], int]
 """The nine squares, with 1 for the first player and -1 for the second, and who is to move."""
@@ -130,29 +132,38 @@ class Opponent:
         return tree
 
 
-def hexapawn(depth: int = 7) -> Problem:
+def hexapawn(depth: int = 7, inversion: float | None = None) -> Problem:
     """The evaluator that wins the greatest share of games of hexapawn, at most 1.
 
     The genome is Bagley's: diploid, with five letters and dominance values that never mutate.
 
     Args:
         depth: How many moves the opponent looks ahead, from 0 to 7.
+        inversion: The chance that a section of a homologue is inverted. With a number, the genome
+            is a `TaggedDiploid`, and only homologues of like order cross.
     """
     opponent = Opponent(depth)
+    genome: Genome = DominanceValues(WEIGHTS)
+    operators: list[Operator] = [Meiosis(OnePoint()), AlleleMutation(dominance=False)]
+    if inversion is not None:
+        genome, mutation = TaggedDiploid(WEIGHTS), OnAlleles(LetterMutation(0.5 / WEIGHTS.length))
+        operators = [
+            TaggedMeiosis([TaggedCrossover(rule="strict"), Inversion(inversion), mutation])
+        ]
 
     def details(x: Floats) -> dict[str, Any]:
         return {"known_best": 1, "random_play": opponent.losses(np.zeros((1, len(x))))[0]}
 
     return Problem(
         objective=Batch(opponent.losses),
-        genome=DominanceValues(WEIGHTS),
+        genome=genome,
         maximize=True,
         evaluations=5_000,
         algorithm=GA(
             size=50,
             fitness=LinearScaling(),
             selection=StochasticRemainder(),
-            operators=[Meiosis(OnePoint()), AlleleMutation(dominance=False)],
+            operators=operators,
             replacement=Generational(elites=1),
         ),
         details=details,
