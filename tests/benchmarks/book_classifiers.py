@@ -46,9 +46,12 @@ def facts(course, names, n):
 
 
 def pipeline():
-    for system, ga in product(["boole", "scs"], [True, False]):
+    for system, ga in product(["boole", "scs", "productions"], [True, False]):
         names = ["value", "leaks_alarmed", "false_alarms"]
-        row(f"{system}, GA {ga}", facts(pipeline_operations(system, ga), names, 5))
+        row(
+            f"{system}, GA {ga}",
+            facts(pipeline_operations(system, ga), names, 3 if system == "productions" else 5),
+        )
 
 
 def cs1():
@@ -59,6 +62,7 @@ def cs1():
     trained = {ga: [Forager(7, ga, seed) for seed in seeds(10)] for ga in (True, False)}
     for ga, foragers in trained.items():
         row(f"7 nodes, GA {ga}", (trips(forager, 3000) for forager in foragers))
+    row("7 nodes, drain 1", (trips(Forager(seed=seed, drain=1), 3000) for seed in seeds(10)))
     for forager in trained[True]:
         forager.nodes = 13
     row("13 nodes, experienced", (trips(forager, 100) for forager in trained[True]))

@@ -45,6 +45,11 @@ def test_counting_leaks_by_message_gives_the_best_alarms():
     assert counted["best_alarm_accuracy"] > 0.98
 
 
+def test_rules_with_several_conditions_beat_random_play():
+    answer = pipeline.pipeline_operations("productions").solve(seed=1, evaluations=80)
+    assert answer["value"] > answer["random_play"] + 0.1
+
+
 def test_the_operator_learns_to_alarm_on_leaks():
     answer = pipeline.pipeline_operations().solve(seed=1, evaluations=1000)
     assert answer["value"] > 0.7
@@ -72,7 +77,7 @@ def test_a_rule_that_predicts_more_than_its_successor_is_paid_less():
 
 
 def test_heeding_the_greater_need_fetches_food_twice_as_often(monkeypatch):
-    forager, way = cs1.Forager(seed=1), [0]
+    forager, way = cs1.Forager(seed=1, drain=1), [0]
 
     def act(message, demands):
         way[0] = way[0] if message[:8].any() else int(message[9])
@@ -83,8 +88,10 @@ def test_heeding_the_greater_need_fetches_food_twice_as_often(monkeypatch):
     assert (forager.facts()["value"], forager.facts()["share_to_food"]) == (3, pytest.approx(2 / 3))
 
 
-def test_cs1_beats_a_random_walk():
-    assert np.median([cs1.cs1().solve(seed=s, evaluations=700)["value"] for s in range(3)]) < 7.5
+def test_cs1_beats_a_random_walk_and_seeks_food_more_often_than_water():
+    answers = [cs1.cs1().solve(seed=seed, evaluations=700) for seed in range(5)]
+    assert np.median([answer["value"] for answer in answers]) < 7.5
+    assert np.median([answer["share_to_food"] for answer in answers]) > 0.5
 
 
 def test_sharing_and_restricted_mating_find_planted_schemata():

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from panmix.arrays import Indices, Mask
-from panmix_problems._lessons import Course
+from panmix_problems._learning import LearningProblem
 from panmix_problems.patterns import Taxa, instance
 
 APPROACH, EXPLORE, CONSUME = range(3)
@@ -185,7 +185,7 @@ class Creature:
         }
 
 
-def creature(period: int | None = 20) -> Course:
+def creature(period: int | None = 20) -> LearningProblem:
     """Booker's creature learns to seek food and avoid poison on a hexagonal grid.
 
     Args:
@@ -193,4 +193,4 @@ def creature(period: int | None = 20) -> Course:
     """
     if period is not None and not (isinstance(period, Integral) and period >= 1):
         raise ValueError(f"period must be a whole number from 1, or None, got {period!r:.40}")
-    return Course(lambda seed: Creature(period, seed), evaluations=12_000)
+    return LearningProblem(lambda seed: Creature(period, seed), evaluations=12_000)

@@ -14,7 +14,7 @@ from panmix import Context
 from panmix.arrays import Floats, Indices, Mask
 from panmix_classifier import Maze, RuleMutation, RuleString, match_scores
 from panmix_operators import OnePoint, probabilities
-from panmix_problems._lessons import Course
+from panmix_problems._learning import LearningProblem, best_first
 
 LENGTH, FULL = 25, 100.0
 _SIZE, _WILDCARDS, _CROWD, _MEMORY = 100, 0.9, 3, 20
@@ -105,7 +105,7 @@ def _spin(weights: Floats, n: int, rng: np.random.Generator) -> Indices:
 
 
 class Forager:
-    """A `CS1` in a `Maze`, with reservoirs of food and water that drain as perfect play fills them.
+    """A `CS1` in a `Maze`, with reservoirs of food and water that drain steadily.
 
     Its message is the node, the last action, and 16 internal bits, of which the first tells
     whether thirst is the greater need. A demand is the empty share of a reservoir.
@@ -114,16 +114,20 @@ class Forager:
         nodes: The length of the maze. It can be changed between calls of `train`.
         ga: Whether rules are bred.
         seed: Makes it repeatable.
+        drain: How fast, as a share of what perfect play brings in. With 1, a learner's reservoirs
+            run dry, and its two demands no longer differ.
 
     Attributes:
         trips: For each epoch so far, its steps and whether it ended at the food.
     """
 
-    def __init__(self, nodes: int = 7, ga: bool = True, seed: int | None = None) -> None:
+    def __init__(
+        self, nodes: int = 7, ga: bool = True, seed: int | None = None, drain: float = 0.7
+    ) -> None:
         self.nodes, self._genome = Maze(nodes).nodes, RuleString(LENGTH, wildcards=_WILDCARDS)
         self.system = CS1(self._genome, 2, 1 if ga else None, seed)
         self.trips: list[tuple[int, bool]] = []
-        self._levels = np.full(2, FULL / 2)
+        self._levels, self._drain = np.full(2, FULL / 2), drain
 
     def train(self, trials: int) -> None:
         """Walk from the middle to an end, so many times.
@@ -133,7 +137,7 @@ class Forager:
         """
         maze, half = Maze(self.nodes), self.nodes // 2
         names, rewards, following, [start] = maze.table(1, np.random.default_rng(0))
-        drain = maze.food * maze.water / (maze.food + maze.water) / half
+        drain = self._drain * maze.food * maze.water / (maze.food + maze.water) / half
         message = np.zeros(LENGTH, bool)
         for _ in range(trials):
             node, steps, action, reward = start, 0, 0, 0.0
@@ -152,7 +156,6 @@ class Forager:
         """The last quarter of the trips, and the rules by their use."""
         steps, food = np.array(self.trips[len(self.trips) * 3 // 4 :]).reshape(-1, 2).T
         rules = self._genome.decode(self.system.genes)
-        ranked = np.argsort(-self.system.frequency, kind="stable")
         return {
             "objectives": ["steps to a reward"],
             "value": steps.mean(),
@@ -160,15 +163,15 @@ class Forager:
             "random_walk": (self.nodes // 2) ** 2,
             "share_to_food": food.mean(),
             "share_that_balances": 2 / 3,
-            "x": list(dict.fromkeys(str(rules[at]) for at in ranked)),
+            "x": best_first(rules, self.system.frequency),
         }
 
 
-def cs1(nodes: int = 7, ga: bool = True) -> Course:
+def cs1(nodes: int = 7, ga: bool = True) -> LearningProblem:
     """Holland and Reitman's CS-1 learns to fetch food and water from the ends of a maze.
 
     Args:
         nodes: The length of the maze, an odd number. The book has 7 and 13.
         ga: Whether rules are bred.
     """
-    return Course(lambda seed: Forager(nodes, ga, seed), evaluations=3000)
+    return LearningProblem(lambda seed: Forager(nodes, ga, seed), evaluations=3000)

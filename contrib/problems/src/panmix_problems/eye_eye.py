@@ -10,7 +10,7 @@ from attrs import frozen
 from panmix.arrays import Floats, Mask
 from panmix_classifier import ANIMAT, RuleMutation, Table
 from panmix_operators import BlockCrossover
-from panmix_problems._lessons import Course
+from panmix_problems._learning import LearningProblem, best_first
 
 PIXELS, RINGS, SECTORS = 32, 4, 4
 MOVES = np.array([(-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1)])
@@ -111,15 +111,14 @@ class _Eye:
 
     def facts(self) -> dict[str, Any]:
         outcome = self.system.test(self.camera, 2000, steps=_MOST_STEPS)
-        ranked = np.argsort(-self.system.statistics["strength"], kind="stable")
-        rules = self.system.rules
+        rules = best_first(self.system.rules, self.system.statistics["strength"])
         return {
             "objectives": ["moves to centre the object"],
             "value": outcome.steps,
             "fewest_possible": self.camera.best,
             "random_walk": self.camera.random_walk(),
             "share_centred": outcome.performance,
-            "x": list(dict.fromkeys(_drawn(str(rules[at])) for at in ranked)),
+            "x": [_drawn(rule) for rule in rules],
         }
 
 
@@ -128,7 +127,7 @@ def _drawn(rule: str) -> str:
     return " ".join(rings) + rule[Camera.length :]
 
 
-def eye_eye(ga: bool = True) -> Course:
+def eye_eye(ga: bool = True) -> LearningProblem:
     """Wilson's EYE-EYE: rules on a 4 by 4 image learn to centre an object.
 
     `ANIMAT`, which succeeded it, apportions the credit. Rules are bred by `BlockCrossover`.
@@ -138,7 +137,7 @@ def eye_eye(ga: bool = True) -> Course:
     """
     operators = (BlockCrossover(0.5, (RINGS, SECTORS)), RuleMutation(rate=0.01))
     period = 100 if ga else None
-    return Course(
+    return LearningProblem(
         lambda seed: _Eye(Camera(), ANIMAT(operators=operators, period=period, seed=seed)),
         evaluations=10_000,
         stretch=1000,

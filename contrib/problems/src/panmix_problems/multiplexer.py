@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import math
-from time import perf_counter
+from functools import partial
 from typing import Any
 
 from attrs import field, frozen
-from attrs.validators import optional
 
-from panmix.fields import as_count, one_of, positive, probability, whole
+from panmix.fields import one_of
 from panmix_classifier import BOOLE, SCS, XCS, Multiplexer, System
+from panmix_problems._limits import Limits
 
 _SYSTEMS = {"xcs": XCS, "scs": SCS, "boole": BOOLE}
 _STRETCH, _TESTS = 2000, 20_000
@@ -29,23 +28,6 @@ class Learned:
     system: System
     value: float
     stop_reason: str
-
-
-@frozen
-class Limits:
-    """When a classifier system stops training.
-
-    Args:
-        evaluations: The most trials.
-        seconds: The most time.
-        target: The share of right answers at which to stop.
-    """
-
-    evaluations: int | None = field(
-        default=None, converter=as_count, validator=optional(whole(1, 10**15))
-    )
-    seconds: float | None = field(default=None, validator=optional(positive))
-    target: float | None = field(default=None, validator=optional(probability))
 
 
 @frozen
@@ -68,32 +50,17 @@ class Lesson:
             seed: Makes training repeatable.
             **options: The limits.
         """
-        others = sorted(options.keys() - {"evaluations", "seconds", "target"})
-        if others or algorithm is not None:
-            raise ValueError(
-                f"multiplexer learns by trials, and takes no {(others or ['algorithm'])[0]}: "
-                "give evaluations, seconds or target"
-            )
-        limits, system = Limits(**options), _SYSTEMS[self.system](seed=seed)
+        limits = Limits.of(algorithm, options, ["evaluations", "seconds", "target"])
+        system = _SYSTEMS[self.system](seed=seed)
         system.test(self.task, 1)  # Compiling is not charged to the seconds.
-        try:
-            reason = self._train(system, limits)
-        except KeyboardInterrupt:
-            reason = "interrupted"
-        return Learned(*self._outcome(system), reason)
 
-    def _train(self, system: System, limits: Limits) -> str:
+        def reached(target: float) -> bool:
+            near = system.test(self.task, 200).performance >= target - 0.02
+            return near and self._outcome(system)[1] >= target
+
         usual = min(max(15 * self.task.length**3, 50_000), 10_000_000)
-        budget = limits.evaluations or (10**15 if limits.seconds else usual)
-        deadline, target = perf_counter() + (limits.seconds or math.inf), limits.target
-        while system.trials < budget:
-            system.train(self.task, min(_STRETCH, budget - system.trials))
-            near = target is not None and system.test(self.task, 200).performance >= target - 0.02
-            if near and self._outcome(system)[1] >= (target or 0):
-                return "target"
-            if perf_counter() >= deadline:
-                return "seconds"
-        return "evaluations"
+        _, reason = limits.train(partial(system.train, self.task), usual, _STRETCH, reached)
+        return Learned(*self._outcome(system), reason)
 
     def _outcome(self, system: System) -> tuple[System, float]:
         shown = system.compact(self.task) if isinstance(system, XCS) else system

@@ -13,8 +13,8 @@ import numpy as np
 from attrs import define, field, frozen
 
 from panmix.arrays import Floats, Indices, Mask
-from panmix_classifier import BOOLE, SCS, Detectors, System
-from panmix_problems._lessons import Course
+from panmix_classifier import BOOLE, SCS, BucketBrigade, Detectors, ProductionString, System
+from panmix_problems._learning import LearningProblem, best_first
 
 HOURS, LEAK, LEAK_CHANCE = 24, 50, 0.1
 INFLOWS = np.array([15, 35, 55, 75])
@@ -26,9 +26,12 @@ _DAILY = 5 * np.round(-2 * np.cos(2 * np.pi * (np.arange(HOURS) - 3) / HOURS)).a
 DEMANDS = 30 + np.array([[0], [5], [15], [20]]) + _DAILY
 """By weather (summer or winter, then mild or cold) and hour."""
 _SENSE = Detectors([(0, 2000), (0, 80), (0, 2000), (0, 80), (-200, 200), (0, 24)], bits=2)
-_SYSTEMS: dict[str, Callable[..., System]] = {
+_SYSTEMS: dict[str, Callable[..., System | BucketBrigade]] = {
     "boole": partial(BOOLE, period=5, discount=0, greed=3, generality=0),
-    "scs": partial(SCS, size=200, period=100, brigade=False),
+    "scs": partial(SCS, size=200, period=40, life_tax=0.0005, brigade=False),
+    "productions": partial(
+        BucketBrigade, ProductionString([2] * 8, actions=8), size=200, period=40
+    ),
 }
 
 
@@ -115,66 +118,77 @@ def expected_points(best: bool) -> float:
     return float(hours / HOURS * (1 if best else 0.5))  # Half of all random alarms are right.
 
 
-def audit(system: System, days: int = 200, seed: int = 0) -> dict[str, float]:
+@define
+class _Audited(Pipeline):
+    """Notes of each hour the message, whether there was a leak, the alarm and the points."""
+
+    log: list[tuple[int, bool, int, float]] = field(factory=list)
+    _seen: int = 0
+
+    def step(self, action: int) -> tuple[Mask, float, bool]:
+        asked, leaked = self.hour >= 0, self.leaked
+        message, points, done = Pipeline.step(self, action)
+        if asked:
+            self.log.append((self._seen, leaked, action % 2, points))
+        self._seen = int(message @ (1 << np.arange(self.length)))
+        return message, points, done
+
+
+def audit(system: System | BucketBrigade, days: int = 200) -> dict[str, float]:
     """Play the best actions, and count points and alarms.
 
     `best_alarm_accuracy` is that of the best alarm rule in hindsight, for the same inflows: to
     raise it on those messages that came more often with a leak than without.
 
     Args:
-        system: One that has met the `Pipeline`.
+        system: The operator.
         days: How many to play.
-        seed: Draws the weather and the leaks.
     """
-    plant, rng, log = Pipeline(), np.random.default_rng(seed), []
-    for _ in range(days):
-        message = plant.reset(rng)
-        for _ in range(HOURS):
-            action = int(system.predict(message[None])[0])
-            action = action if action >= 0 else int(rng.integers(plant.actions))
-            seen = int(message @ (1 << np.arange(plant.length))), plant.leaked, action % 2
-            message, points, _ = plant.step(action)
-            log.append((*seen, points))
-    codes, leaks, alarms, earned = np.array(log, int).T
+    system.test(plant := _Audited(), days)
+    codes, leaks, alarms, earned = np.array(plant.log, int).T
     counts = np.bincount(2 * codes + leaks, minlength=2 << plant.length).reshape(-1, 2)
     return {
         "points": earned.mean(),
         "leaks_alarmed": alarms[leaks == 1].mean(),
         "false_alarms": alarms[leaks == 0].mean(),
         "alarm_accuracy": (alarms == leaks).mean(),
-        "best_alarm_accuracy": counts.max(axis=1).sum() / len(log),
+        "best_alarm_accuracy": counts.max(axis=1).sum() / len(codes),
     }
 
 
 @frozen
 class _Operator:
-    system: System
+    system: System | BucketBrigade
 
     def train(self, trials: int) -> None:
         self.system.train(Pipeline(), trials)
 
     def facts(self) -> dict[str, Any]:
-        counted = audit(self.system)
-        merit = self.system.statistics["strength"]
-        rules = self.system.rules
+        system, counted = self.system, audit(self.system)
+        strengths = (
+            system.statistics["strength"] if isinstance(system, System) else system.strengths
+        )
         return {
             "objectives": ["points an hour"],
             "value": counted.pop("points"),
             "upper_bound": expected_points(best=True),
             "random_play": expected_points(best=False),
             **counted,
-            "x": list(dict.fromkeys(str(rules[at]) for at in np.argsort(-merit, kind="stable"))),
+            "x": best_first(system.rules, strengths),
         }
 
 
-def pipeline_operations(system: str = "boole", ga: bool = True) -> Course:
+def pipeline_operations(system: str = "boole", ga: bool = True) -> LearningProblem:
     """Goldberg's pipeline operator: rules that keep the pressure in range and alarm on leaks.
 
     Args:
-        system: "boole", whose rules share payoff, or "scs", whose auction is nearer the book's.
+        system: "boole", whose rules share payoff; "scs", in which one rule wins each auction; or
+            "productions", a `BucketBrigade` whose rules have several conditions, as the book's do.
         ga: Whether rules are bred.
     """
     if system not in _SYSTEMS:
-        raise ValueError(f"system must be 'boole' or 'scs', got {system!r:.40}")
+        raise ValueError(f"system must be one of {list(_SYSTEMS)}, got {system!r:.40}")
     changes = {} if ga else {"period": None}
-    return Course(lambda seed: _Operator(_SYSTEMS[system](seed=seed, **changes)), evaluations=3000)
+    return LearningProblem(
+        lambda seed: _Operator(_SYSTEMS[system](seed=seed, **changes)), evaluations=3000
+    )

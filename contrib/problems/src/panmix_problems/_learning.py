@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import math
 import secrets
-from collections.abc import Callable
-from time import perf_counter
+from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
+import numpy as np
 from attrs import frozen
 
-from panmix_problems.multiplexer import Limits
+from panmix.arrays import Floats
+from panmix_problems._limits import Limits
 
 
 class Learner(Protocol):
@@ -23,8 +23,13 @@ class Learner(Protocol):
         """What has been achieved, as `value`, its baselines, and rules as `x`."""
 
 
+def best_first(rules: Sequence[object], merits: Floats) -> list[str]:
+    """The distinct rules as text, by their merit."""
+    return list(dict.fromkeys(str(rules[at]) for at in np.argsort(-merits, kind="stable")))
+
+
 @frozen
-class Course:
+class LearningProblem:
     """Trains a learner until a limit is met. An evaluation is a trial.
 
     Args:
@@ -47,23 +52,9 @@ class Course:
             seed: Makes training repeatable.
             **options: The limits.
         """
-        others = sorted(options.keys() - {"evaluations", "seconds"})
-        if others or algorithm is not None:
-            raise ValueError(
-                f"this problem is learned by trials, and takes no {(others or ['algorithm'])[0]}: "
-                "give evaluations or seconds"
-            )
-        limits, seed = Limits(**options), secrets.randbits(32) if seed is None else seed
-        budget = limits.evaluations or (10**15 if limits.seconds else self.evaluations)
-        learner, done, reason = self.begin(seed), 0, "evaluations"
-        deadline = perf_counter() + (limits.seconds or math.inf)
-        try:
-            while done < budget and reason == "evaluations":
-                learner.train(trials := min(self.stretch, budget - done))
-                done += trials
-                reason = "seconds" if perf_counter() >= deadline else reason
-        except KeyboardInterrupt:
-            reason = "interrupted"
+        limits = Limits.of(algorithm, options, ["evaluations", "seconds"])
+        learner = self.begin(seed := secrets.randbits(32) if seed is None else seed)
+        done, reason = limits.train(learner.train, self.evaluations, self.stretch)
         ending = {"feasible": True, "evaluations": done, "stop_reason": reason, "seed": seed}
         return learner.facts() | ending
 
