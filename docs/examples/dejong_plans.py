@@ -1,4 +1,7 @@
-"""De Jong's plans R1 to R6 on his five functions. An argument sets the number of seeds."""
+"""De Jong's plans R1 to R6 on his five functions.
+
+Two arguments set the number of seeds and the evaluations of a run.
+"""
 
 import sys
 
@@ -10,13 +13,14 @@ from panmix_recipes import r1, r2, r3, r4, r5, r6
 from panmix_report import plot_convergence
 
 SEEDS = range(int(sys.argv[1]) if sys.argv[1:] else 2)
+EVALUATIONS = int(sys.argv[2]) if sys.argv[2:] else 6_000
 PLANS = {"R1": r1(), "R2": r2(), "R3": r3(), "R4": r4(), "R5": r5(), "R6": r6()}
 PLANS["R5, CF 1"] = r5(factor=1)  # The control: the same generation gap, with no crowding.
 FUNCTIONS = {"F1": f1(), "F2": f2(), "F3": f3(), "F4": f4(seed=0), "F5": f5()}
 
 runs = {
     function: {
-        name: [problem.solve(plan, evaluations=6_000, seed=seed) for seed in SEEDS]
+        name: [problem.solve(plan, evaluations=EVALUATIONS, seed=seed) for seed in SEEDS]
         for name, plan in PLANS.items()
     }
     for function, problem in FUNCTIONS.items()

@@ -1,4 +1,9 @@
-"""The picture in the README: four kinds of problem, each solved with the defaults."""
+"""The picture in the README: four kinds of problem, each solved with the defaults.
+
+An argument sets the number of seeds in the first panel.
+"""
+
+import sys
 
 import numpy as np
 from matplotlib import pyplot
@@ -10,6 +15,8 @@ from panmix_real import Real
 from panmix_recipes import plain_ga
 from panmix_report import compare, plot_convergence, plot_front, plot_landscape, plot_tour
 from panmix_tsp import solve
+
+SEEDS = int(sys.argv[1]) if sys.argv[1:] else 9
 
 
 @panmix.Batch
@@ -29,7 +36,7 @@ figure, (first, second, third, fourth) = pyplot.subplots(
 
 space = Real([(-5, 5)] * 10)
 entrants = {"default": None, "plain GA": plain_ga(space, 3000)}
-runs = compare(rosenbrock, space, entrants, evaluations=3000, seeds=9)
+runs = compare(rosenbrock, space, entrants, evaluations=3000, seeds=SEEDS)
 plot_convergence(runs, ax=first).set_title("Rosenbrock, 10 variables")
 
 bounds = [(-2.5, 2.5)] * 2

@@ -1,4 +1,9 @@
-"""The schema theorem's bound beside real counts, and the minimal deceptive problem."""
+"""The schema theorem's bound beside real counts, and the minimal deceptive problem.
+
+An argument sets the number of seeds.
+"""
+
+import sys
 
 import numpy as np
 from matplotlib import pyplot
@@ -12,8 +17,9 @@ for schema in map(Schema, ["1****", "*10**", "1***0"]):
     selected, crossed = (schema.bound(strings, fitness, crossover=rate) for rate in (0, 1))
     print(f"{schema} expects {selected:.3f} copies, and at least {crossed:.3f} after crossover")
 
+SEEDS = range(int(sys.argv[1]) if sys.argv[1:] else 100)
 SCHEMATA = {"short": "1111" + "*" * 26, "long": "11" + "*" * 26 + "11"}
-censuses = [SchemaCensus(SCHEMATA.values(), crossover=0.6, mutation=0.0333) for _ in range(100)]
+censuses = [SchemaCensus(SCHEMATA.values(), crossover=0.6, mutation=0.0333) for _ in SEEDS]
 for seed, census in enumerate(censuses):
     x10().solve(sga(), generations=12, seed=seed, plugins=[census])
 observed = np.mean([census.observed for census in censuses], axis=0)

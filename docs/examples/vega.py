@@ -1,4 +1,9 @@
-"""VEGA against nondominated ranking on Schaffer's t² and (t - 2)², whose front is 0 ≤ t ≤ 2."""
+"""VEGA against nondominated ranking on Schaffer's t² and (t - 2)², whose front is 0 ≤ t ≤ 2.
+
+An argument sets the number of seeds.
+"""
+
+import sys
 
 import numpy as np
 from attrs import evolve
@@ -10,6 +15,7 @@ from panmix_niching import Sharing
 from panmix_operators import OnePoint, StochasticRemainder, Tournament
 from panmix_problems.fronts import schaffer
 
+SEEDS = range(int(sys.argv[1]) if sys.argv[1:] else 10)
 problem = evolve(schaffer(), genome=Gray([(-6, 6)], bits=16))
 by_objective = vega(size=100, operators=[OnePoint(rate=0.9), BitFlip(rate=0.001)])
 by_rank = evolve(by_objective, fitness=[ParetoRank()], selection=StochasticRemainder())
@@ -22,7 +28,7 @@ METHODS = {
 
 figure, axes = pyplot.subplots(1, 4, figsize=(9, 3), sharey=True, layout="constrained")
 for ax, (name, method) in zip(axes, METHODS.items(), strict=True):
-    runs = [problem.solve(method, generations=100, seed=seed) for seed in range(10)]
+    runs = [problem.solve(method, generations=100, seed=seed) for seed in SEEDS]
     t = np.array([run.population.x[:, 0] for run in runs])
     tenths = np.array([np.histogram(row, bins=10, range=(0, 2))[0] for row in t])
     print(
@@ -32,5 +38,5 @@ for ax, (name, method) in zip(axes, METHODS.items(), strict=True):
     ax.hist(t.ravel(), bins=30, range=(-0.5, 2.5))
     ax.axvspan(0, 2, color="0.9", zorder=0)
     ax.set(title=name, xlabel="t (the front is shaded)")
-axes[0].set_ylabel("individuals in 10 runs")
+axes[0].set_ylabel(f"individuals in {len(SEEDS)} runs")
 figure.savefig("vega.png")
