@@ -2,7 +2,7 @@ site_name: panmix
 theme: readthedocs
 exclude_docs: |
   __pycache__/
-  reference/fences.py
+  reference/extensions.py
 validation:
   omitted_files: warn
   anchors: warn
@@ -13,7 +13,7 @@ plugins:
       handlers:
         python:
           options:
-            extensions: [docs/reference/fences.py]
+            extensions: [docs/reference/extensions.py]
             inherited_members: true
             show_bases: false
             show_root_toc_entry: false
@@ -23,24 +23,30 @@ nav:
   - index.md
   - installing.md
   - tutorial.md
+  - Worked cases:
+      - cases/design.md
+      - cases/schedule.md
+      - cases/simulation.md
+      - cases/front.md
+      - cases/formula.md
   - Tasks:
       - spaces.md
       - constraints.md
       - runs.md
-      - noise.md
       - expensive-objectives.md
+      - noise.md
       - many-objectives.md
       - many-optima.md
       - tours.md
+      - scikit-learn.md
       - programs.md
       - rules.md
-      - scikit-learn.md
   - Methods:
       - composing.md
       - hybrids.md
       - parallel-models.md
-      - linkage.md
       - breeding.md
+      - linkage.md
   - The book:
       - book.md
       - experiments.md
@@ -67,6 +73,8 @@ nav:
       - benchmarks/progress.md
   - Reference:
       - reference/command.md
+      - reference/defaults.md
+      - reference/runs.md
       - reference/store-format.md
       - reference/core.md
       - reference/operators.md
