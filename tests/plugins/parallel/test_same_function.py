@@ -8,14 +8,15 @@ import os
 import sqlite3
 import sys
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import nullcontext
 from multiprocessing import get_context
 
 import numpy as np
 import pytest
 
-from panmix import Batch, Context, Score, individuals, minimize
+from panmix import GA, Batch, Context, ObjectiveError, Score, individuals, maximize, minimize
 from panmix_parallel import Dask, Futures, Processes
-from panmix_real import Choice, Float, Real, Space
+from panmix_real import Branch, Choice, Float, Real, Space
 from specimens.parallel import shared_client
 
 FILES = {
@@ -205,6 +206,20 @@ def test_options_arrive_as_themselves(workers, plant):
         return [option is p["inner"]["option"] for option in options]
 
     assert answers(workers(place), x, space) == list(map(place, individuals(x)))
+
+
+@pytest.mark.parametrize("copy", [None, False])
+def test_an_option_that_a_worker_alters_stops_the_run_unless_that_is_meant(copy, pool):
+    class Tool:
+        wear = 0
+
+    def cut(p):
+        p["tool"].wear += 1
+        return p["tool"].wear
+
+    space = Space(process=Branch(milling=Space(tool=Choice([Tool(), Tool()], copy=copy))))
+    with nullcontext() if copy is False else pytest.raises(ObjectiveError, match="copy=True"):
+        assert maximize(Futures(cut, pool), space, GA(size=6), evaluations=6).value > 1
 
 
 def test_a_cached_helper_may_call_itself():

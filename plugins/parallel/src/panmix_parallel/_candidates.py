@@ -6,6 +6,7 @@ import io
 import pickle
 import reprlib
 from collections.abc import Mapping, Sequence
+from enum import Enum
 from numbers import Number
 from types import FunctionType
 from typing import Any
@@ -44,6 +45,12 @@ def options_of(genome: Genome | None) -> list[Any]:
             waiting += [(each, True) for each in inner]
             options += [value] * (listed and not any(map(_is_part, inner)))
     return options
+
+
+def may_be_altered(option: Any) -> bool:
+    """Whether an option is an object with a state, and not a name, a function or a container."""
+    plain = type | FunctionType | str | bytes | Enum | Mapping | tuple | list | set | frozenset
+    return not isinstance(option, plain)
 
 
 def _is_part(value: Any) -> bool:

@@ -13,7 +13,7 @@ from panmix import Algorithm, Batch, Context, Each, fields
 from panmix.arrays import Rows
 from panmix.protocols import Eager, provides
 from panmix_parallel._breeding import BredByTurns, InWorkers
-from panmix_parallel._candidates import is_numeric, options_of
+from panmix_parallel._candidates import is_numeric
 from panmix_parallel._no_waiting import NoWaiting
 from panmix_parallel._session import Backend, Session
 from panmix_parallel._task import Task, loading
@@ -94,9 +94,7 @@ class Remote:
 
     def _open(self, x: Any, ctx: Context) -> Session:
         """Send the objective as it is now, since anything may have changed between two runs."""
-        task = Task.of(
-            self.function, self.tolerate, [] if is_numeric(x) else options_of(ctx.genome)
-        )
+        task = Task.of(self.function, self.tolerate, None if is_numeric(x) else ctx.genome)
         task = evolve(task, breeder=ctx.shared.get(Breeder))
         last, self._use.session, backend = self._use.session, None, None
         try:

@@ -7,16 +7,25 @@ import os
 import pickle
 import platform
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from contextvars import ContextVar
+from time import perf_counter
 from typing import Any
 
 import cloudpickle
+import numpy as np
 from attrs import frozen
 
-from panmix import Batch, Each, Evaluator, Failure, ObjectiveError, individuals
-from panmix_parallel._candidates import Packer, batches_of_one, only_score, pack_score
+from panmix import Batch, Each, Evaluator, Failure, Genome, ObjectiveError, individuals
+from panmix_parallel._candidates import (
+    Packer,
+    batches_of_one,
+    may_be_altered,
+    only_score,
+    options_of,
+    pack_score,
+)
 from panmix_parallel._noise import Noise, with_modules
 from panmix_parallel._parcel import Parcel
 
@@ -26,6 +35,8 @@ ADVICE = (
 )
 SEED_BYTES = 8
 TURN = b"T"
+_INSPECTED = 32  # Individuals, so that some use each branch of a genome.
+_INSPECTION_RATIO = 20  # Keeps inspections to a twentieth of a worker's time.
 
 loading = ContextVar("loading", default=False)
 """True while this process, as a worker, imports the objective's modules."""
@@ -68,6 +79,23 @@ def read_outcome(packed: bytes) -> Any:
         return Raised.of(ValueError(f"its answer cannot be read outside the worker: {error!r}"))
 
 
+class Inspection:
+    """Lets a genome refuse options that the objective has altered in this worker.
+
+    A genome checks them as it decodes, which happens in the run's process, on other copies.
+    """
+
+    def __init__(self, genome: Genome) -> None:
+        self._genome, self._due = genome, 0.0
+        self._genes = genome.sample(_INSPECTED, np.random.default_rng(0))
+        genome.decode(self._genes)
+
+    def when_due(self) -> None:
+        if (began := perf_counter()) >= self._due:
+            self._genome.decode(self._genes)
+            self._due = began + _INSPECTION_RATIO * (perf_counter() - began)
+
+
 @frozen
 class Task:
     """An objective that is called on jobs, and gives a packed outcome for each.
@@ -82,11 +110,15 @@ class Task:
     packer: Packer
     breeder: Callable[[Evaluator, bytes], bytes] | None = None
     noise: Noise | None = None
+    inspection: Inspection | None = None
 
     @classmethod
     def of(
-        cls, objective: Any, tolerate: tuple[type[Exception], ...], options: Sequence[Any]
+        cls, objective: Any, tolerate: tuple[type[Exception], ...], genome: Genome | None
     ) -> Task:
+        """That for an objective whose individuals may hold the options of this genome."""
+        options = options_of(genome)
+        options.append(genome if any(map(may_be_altered, options)) else None)
         if isinstance(objective, Each):
             objective, tolerate = objective.function, tolerate + objective.tolerate
         batched = isinstance(objective, Batch)
@@ -110,7 +142,8 @@ class Task:
         finally:
             loading.set(False)
         noise = Noise(gc.get_objects() if alone else with_modules(objects), parcel.words)
-        return cls(function, tolerate, batched, Packer(options), breeder, noise)
+        inspection = None if options[-1] is None else Inspection(options[-1])
+        return cls(function, tolerate, batched, Packer(options), breeder, noise, inspection)
 
     def pack(self, x: Any) -> list[bytes]:
         """Each candidate of a decoded batch as bytes, by which it can also be recognised."""
@@ -135,6 +168,9 @@ class Task:
                 answer = self.function(candidate)
             except self.tolerate as error:
                 return pickle.dumps(Failure(f"{type(error).__name__}: {error}"))
+            finally:
+                if self.inspection:
+                    self.inspection.when_due()
             return pack_score(only_score(answer) if self.batched else answer)
         except (Exception, KeyboardInterrupt) as error:
             return pickle.dumps(Raised.of(error))
