@@ -9,6 +9,7 @@ import numpy as np
 from panmix.arrays import Floats, Genes, Indices
 from panmix_kernel import kernel
 from panmix_programs._editing import find_ends
+from panmix_programs._elementary import exp, log, sin
 from panmix_programs._grammar import INPUT, OPCODE, VARIABLE
 from panmix_programs._primitives import (
     ABS,
@@ -55,24 +56,16 @@ def forward(tree: Genes, table: Floats, ends: Indices, columns: Floats, v: Float
         elif opcode == SQRT:
             for r in range(rows):
                 v[i, r] = np.sqrt(v[a, r])
+        elif opcode == EXP:
+            exp(v, a, v, i)
+        elif opcode == LOG:
+            log(v, a, v, i)
+        elif opcode <= COS:
+            sin(v, a, v, i, opcode == COS)
         else:
             for r in range(rows):
-                v[i, r] = _function(opcode, v[a, r])
-
-
-@kernel
-def _function(opcode: int, x: float) -> float:
-    if opcode == EXP:
-        return math.exp(x)
-    if opcode == LOG:
-        return math.log(x) if x > 0 else -math.inf if x == 0 else math.nan
-    if opcode == SIN:
-        return math.sin(x)
-    if opcode == COS:
-        return math.cos(x)
-    if opcode == TANH:
-        return math.tanh(x)
-    return abs(x) if opcode == ABS else -x
+                x = v[a, r]
+                v[i, r] = math.tanh(x) if opcode == TANH else abs(x) if opcode == ABS else -x
 
 
 @kernel
@@ -100,6 +93,11 @@ def backward(
             for r in range(rows):
                 share = d[i, r] / v[b, r]
                 d[a, r], d[b, r] = share, -share * v[i, r]
+        elif SIN <= opcode <= COS:
+            sin(v, a, d, a, opcode == SIN)
+            sign = 1.0 if opcode == SIN else -1.0
+            for r in range(rows):
+                d[a, r] *= sign * d[i, r]
         else:
             for r in range(rows):
                 d[a, r] = d[i, r] * _slope(opcode, v[a, r], v[i, r])
@@ -116,10 +114,6 @@ def _slope(opcode: int, x: float, y: float) -> float:
         return y
     if opcode == LOG:
         return 1 / x
-    if opcode == SIN:
-        return math.cos(x)
-    if opcode == COS:
-        return -math.sin(x)
     if opcode == TANH:
         return 1 - y * y
     return 1.0 if opcode == ABS and x > 0 else -1.0

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
@@ -131,8 +132,9 @@ class Regression:
         total: Expression = float((weights * self.y).sum() - (factors * means).sum())
         for factor, part in zip(factors.tolist(), parts, strict=True):
             total = ("add", total, ("mul", factor, part.expression)) if factor else total
-        return self._formulas().parse(total)
+        return self._formulas.parse(total)
 
+    @cached_property
     def _formulas(self) -> Tree:
         """A tree with room for the factors."""
         names = dict.fromkeys(["add", "mul", *(p.name for p in self.tree.primitives)])
