@@ -24,9 +24,26 @@ def _product(factor: float, rest: Expression | None) -> Expression:
     match rest:
         case _ if rest is None or not factor:
             return float(factor)
+        case _ if factor < 0 and (opposite := _negated(rest)):
+            return _product(-factor, opposite)
         case ("div", 1.0, below):
             return "div", float(factor), below
     return rest if abs(factor - 1) < 1e-14 else ("mul", float(factor), rest)
+
+
+def _negated(part: Expression) -> Expression | None:
+    """The opposite, if turning a difference round gives it."""
+    match part:
+        case ("sub", left, right):
+            return "sub", right, left
+        case ("sin" | "tanh" as name, inner) if opposite := _negated(inner):
+            return name, opposite
+        case ("mul" | "div" as name, left, right):
+            if opposite := _negated(left):
+                return name, opposite, right
+            if opposite := _negated(right):
+                return name, left, opposite
+    return None
 
 
 def _split(part: Expression, scales: Mapping[str, float]) -> tuple[Any, Expression | None]:

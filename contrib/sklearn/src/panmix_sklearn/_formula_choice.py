@@ -15,6 +15,7 @@ from panmix_sklearn._formula_data import Data
 from panmix_sklearn._formula_search import EXACT
 
 _ROWS, _PROBES, _FINALISTS = 4096, 4096, 3
+_ROUND = 100  # Multiples of a half are round up to here.
 
 
 @frozen
@@ -48,8 +49,10 @@ class Judge:
             with suppress(ValueError):  # It may be undefined on rows that the search did not see.
                 expression = self._scaled.formula(program).expression
                 formulas.append(self._rated(simplified(expression, self._data.scales)))
-        finalists = sorted(formulas, key=lambda formula: formula.cost)[:_FINALISTS] + formulas[:1]
-        formulas += [self._pruned(formula) for formula in finalists if formula.cost < math.inf]
+        costs = np.array([formula.cost for formula in formulas])
+        for place in {0, *costs.argsort(kind="stable")[:_FINALISTS].tolist()}:
+            if costs[place] < math.inf:
+                formulas[place] = self._pruned(formulas[place])
         front, best = formulas[:1], min(formulas, key=lambda formula: formula.cost)
         for formula in sorted(formulas, key=lambda formula: (len(formula.program), formula.cost)):
             if formula is best and best is not front[0]:
@@ -65,8 +68,7 @@ class Judge:
             (program,) = self._plain.fitted([program], steps)
             program = self._tree.parse(simplified(program.expression, {}))
         error, n = max(self._plain([program]).item(), EXACT), self._count
-        constants = constants_of(program.expression)
-        free = sum(value not in (0, 1) for value in constants)
+        free = sum(map(_price, constants_of(program.expression)))
         cost = n / 2 * math.log(error) + free / 2 * math.log(n)
         # There are few linear models to choose from, so a term of one counts as a single node.
         nodes = len(program) / 4 if _is_linear(program.expression) else len(program)
@@ -82,28 +84,47 @@ class Judge:
         return not low - 2 * (high - low) <= values.min() <= values.max() <= high + 2 * (high - low)
 
     def _pruned(self, formula: Formula) -> Formula:
-        """Try 0 or a whole number for each constant. Keep the change if the criterion agrees."""
+        """Try 0 or a round number for each constant. Keep the change if the criterion agrees."""
         place = 0
-        while place < len(values := constants_of(expression := formula.program.expression)):
-            before = formula
-            for value in dict.fromkeys([0.0, float(round(values[place]))]):
-                changed = with_constants(expression, [*values[:place], value, *values[place + 1 :]])
-                shorter = simplified(changed, {})
-                refit = len(constants_of(shorter)) < len(values) and formula.error > EXACT
-                with suppress(ValueError):  # A division by 0.
-                    rival = self._rated(shorter, 3 if refit else 0)
-                    exact = rival.error == EXACT and rival.cost == formula.cost
-                    if rival.cost < formula.cost or exact:
-                        formula = rival
-                        break
-            place += len(formula.program) >= len(before.program)
+        while place < len(values := constants_of(formula.program.expression)):
+            rivals = (self._changed(formula, place, v) for v in (0.0, _rounded(values[place])))
+            better = next((rival for rival in rivals if rival and rival.cost < formula.cost), None)
+            # Fitting the other constants again may have brought an earlier one near a round number.
+            formula, place = (better, 0) if better else (formula, place + 1)
         return formula
+
+    def _changed(self, formula: Formula, place: int, value: float) -> Formula | None:
+        values = constants_of(formula.program.expression)
+        if values[place] == value:
+            return None
+        values[place] = value
+        shorter = simplified(with_constants(formula.program.expression, values.copy()), {})
+        refit = len(constants_of(shorter)) < len(values) and formula.error > EXACT
+        try:
+            return self._rated(shorter, 3 if refit else 0)
+        except ValueError:  # A division by 0.
+            return None
 
     def _unscaled(self, formula: Formula) -> Formula:
         if self._data.y_scale == 1:
             return formula
         expression = _times(formula.program.expression, 1 / self._data.y_scale)
         return Formula(self._tree.parse(simplified(expression, {})), formula.error, formula.cost)
+
+
+def _rounded(constant: float) -> float:
+    return constant if abs(constant) > _ROUND else round(2 * constant) / 2
+
+
+def _price(constant: float) -> float:
+    """How much of a free parameter a constant is. A round one takes less to describe."""
+    return (
+        0
+        if abs(constant) in (0, 1)
+        else 0.5
+        if abs(constant) <= _ROUND and not constant % 0.5
+        else 1
+    )
 
 
 def _is_linear(part: Expression) -> bool:

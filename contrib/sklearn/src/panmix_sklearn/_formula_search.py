@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from functools import cache
+from itertools import count, cycle
 from time import perf_counter
 from typing import Any
 
@@ -13,8 +15,17 @@ from attrs import define
 import panmix
 from panmix.arrays import Floats, Genes
 from panmix_operators import Tournament
-from panmix_programs import Constant, Expression, FitConstants, ParetoSurvival, Regression, Tree
+from panmix_programs import (
+    Constant,
+    Expression,
+    FitConstants,
+    ParetoSurvival,
+    Program,
+    Regression,
+    Tree,
+)
 from panmix_sklearn._formula_data import Data
+from panmix_sklearn._formula_links import links_for
 
 EXACT = 1e-20
 _FEW, _MANY, _ARCHIVE_ROWS = 32, 256, 1024
@@ -40,38 +51,57 @@ class Budget:
 
 
 def search(data: Data, tree: Tree, budget: Budget, rng: np.random.Generator) -> Genes:
-    """The most accurate tree that was found for each complexity, and the linear models."""
+    """The most accurate tree that was found for each complexity, and the linear models.
+
+    Of every four runs, the first starts afresh, the third from the archive, and the others look
+    through a link. An exact formula that a link gave is then shortened by one more run.
+    """
     judge = data.regression(tree, slice(_ARCHIVE_ROWS))
     linear = tree.encode(_linear_models(judge))
     archive, errors = _front(judge, linear)
-    runs = 0
-    while errors[-1] > EXACT and (limits := budget.limits()):
-        runs += 1
+    links, link = cycle(links_for(judge) or [None]), None
+    for turn in count():
+        exact = errors[-1] <= EXACT
+        if (exact and link is None) or not (limits := budget.limits()):
+            break
+        seeded, link = exact or turn % 4 == 2, next(links) if turn % 2 and not exact else None
         # Where no formula comes close, a few rows cannot tell signal from noise.
-        count = _FEW if runs % 2 else _MANY if errors[-1] > 0.01 else 2 * _FEW
-        rows = rng.choice(len(data.rows), min(count, len(data.rows)), replace=False)
+        size = _FEW if turn % 4 == 0 else _MANY if errors[-1] > 0.01 else 2 * _FEW
+        rows = rng.choice(len(data.rows), min(size, len(data.rows)), replace=False)
         regression = data.regression(tree, rows)
+        regression = link.applied(regression) if link else regression
         try:
-            result = panmix.minimize(
-                panmix.Batch(regression),
-                tree,
-                _ga(regression),
-                start=list(tree.decode(archive if runs % 4 == 0 else archive[:1])),
-                seed=int(rng.integers(2**62)),
-                plugins=[_Stagnation()],
-                **limits,
-            )
+            found = _run(regression, archive if seeded else archive[:1], limits, budget, rng)
         except panmix.ObjectiveError:  # With values near 1e300, every square overflows.
             break
-        if result.stop_reason == "interrupted":
-            raise KeyboardInterrupt
-        budget.spent += result.evaluations
-        found = tree.encode(
-            [*_best_of_each(regression, tree.encode(result.population.x)), result.x]
-        )
-        found = tree.encode(judge.fitted(tree.decode(found), steps=8))
+        if link:
+            programs = link.inverted(regression, tree.decode(_front(regression, found)[0]))
+        else:
+            programs = _best_of_each(regression, found)
+        found = tree.encode(judge.fitted(programs, steps=8))
         archive, errors = _front(judge, np.concatenate([archive, found]))
     return np.concatenate([linear, archive])
+
+
+def _run(
+    regression: Regression, start: Genes, limits: dict[str, Any], budget: Budget,
+    rng: np.random.Generator,
+) -> Genes:  # fmt: skip
+    """The last population of one run, and its best."""
+    tree = regression.tree
+    result = panmix.minimize(
+        panmix.Batch(regression),
+        tree,
+        _ga(regression),
+        start=list(tree.decode(start)),
+        seed=int(rng.integers(2**62)),
+        plugins=[_Stagnation(regression)],
+        **limits,
+    )
+    if result.stop_reason == "interrupted":
+        raise KeyboardInterrupt
+    budget.spent += result.evaluations
+    return np.concatenate([tree.encode(result.population.x), tree.encode([result.x])])
 
 
 @cache
@@ -100,18 +130,22 @@ def _ga(regression: Regression) -> panmix.GA:
 
 
 class _Stagnation:
-    """Ends a run whose error has not fallen by a tenth for a while. An exact one only shrinks."""
+    """Ends a run whose error has not fallen by a tenth for a while, nor an exact tree shrunk."""
 
-    def __init__(self) -> None:
-        self._record, self._waited = math.inf, 0
+    def __init__(self, regression: Regression) -> None:
+        self._regression, self._error, self._size, self._waited = regression, math.inf, math.inf, 0
 
     @panmix.hookimpl
     def generation_ended(self, run: panmix.Run[Any]) -> None:
-        error = math.inf if run.best is None else max(-run.best.scores.item(), EXACT)
-        self._waited = 0 if error < 0.9 * self._record else self._waited + 1
-        if not self._waited:
-            self._record = error
-        if self._waited >= (_PATIENCE if error > EXACT else 8):
+        if (population := run.population) is None or run.best is None:
+            return
+        error = max(-run.best.scores.item(), EXACT)
+        exact = population.genes[(population.scores[:, 0] >= -EXACT) & (population.violation == 0)]
+        size = min(self._regression.complexity(exact), default=math.inf)
+        self._waited += 1
+        if error < 0.9 * self._error or size < self._size:
+            self._error, self._size, self._waited = error, size, 0
+        if self._waited >= (_PATIENCE if error > EXACT else _PATIENCE // 3):
             run.stop("patience")
 
 
@@ -128,7 +162,7 @@ def _linear_models(regression: Regression) -> list[Expression]:
     return models
 
 
-def _best_of_each(regression: Regression, genes: Genes) -> Any:
+def _best_of_each(regression: Regression, genes: Genes) -> Sequence[Program]:
     """The three most accurate trees of each complexity."""
     errors, sizes = regression(regression.tree.decode(genes)), regression.complexity(genes)
     order = np.lexsort((errors, sizes))
