@@ -75,9 +75,11 @@ class MarkovChain:
                 max(expected, 0) + tolerance[-1]
             )
             here = count if held else count + 1
-            margins = tolerance[:-1] - _sound(costs[:count] - costs[here])
-        accepted = np.flatnonzero(margins >= 0)
-        accepted = accepted[(-margins[accepted]).argsort(kind="stable")]
+            rises = _sound(costs[:count] - costs[here])
+            margins = tolerance[:-1] - rises
+        # Ties come last, or on a plateau they would crowd out the few moves that lead anywhere.
+        ranked = np.lexsort((-margins, rises == 0))
+        accepted = ranked[margins[ranked] >= 0]
         state["combined"] = None
         if noise > self.temperature / 2:
             yield from self._confirm(everyone.take([int(margins.argmax()), here]), batch)
