@@ -10,6 +10,7 @@ from attrs import evolve, frozen
 from panmix import (
     Algorithm,
     Context,
+    Genome,
     Nested,
     Operator,
     Population,
@@ -24,8 +25,9 @@ from panmix.defaults import Plan
 from panmix.protocols import provides
 from panmix.traits import Bounded
 from panmix_hybrid._climber import Climber, fittest, standing
+from panmix_hybrid._nested_moves import moves_of_parts, nested_moves
 from panmix_hybrid._newton import MOST_VARIABLES, QuasiNewton
-from panmix_operators import Creep, MoveSet, discrete_default, fill_workers, moves_for
+from panmix_operators import Creep, discrete_default, fill_workers
 from panmix_real import Composite, OnPart, Part, numeric_part
 
 _LEAST_SHARE, _MOST_SHARE = 0.05, 0.5  # Of the evaluations, for climbs that do not and do pay.
@@ -35,24 +37,25 @@ _KICKS = 3
 
 
 def algorithm(genome: Composite, plan: Plan) -> Algorithm:
-    """Each part keeps its own moves, and a larger part gets more tries at first."""
-    moves: list[Operator] = []
-    kicks: list[Operator] = []
-    weights: list[float] = []
-    sets = [moves_for(part.genome, part.given) for part in genome.parts]
-    for part, own in zip(genome.parts, sets, strict=True):
-        moves += (OnPart(part.path, move) for move in own.moves)
-        kicks += (OnPart(part.path, m) for m in own.moves if m.arity == 1 and not _is_real_step(m))
-        weights += (weight * math.sqrt(len(part.columns)) for weight in own.weights)
-    search = discrete_default(genome, plan, MoveSet(moves, weights, all(s.combine for s in sets)))
+    """Annealing by the moves of each part, and climbs if there are real numbers."""
+    moves = moves_of_parts(genome)
+    search = discrete_default(genome, plan, moves)
     numbers = numeric_part(genome)
     reals = numbers and provides(numbers.genome, Bounded) and UnitCube(numbers.genome, False).size
     if reals and reals <= MOST_VARIABLES:
-        return fill_workers(ClimbingReals(search, QuasiNewton(), tuple(kicks)), moves, plan)
+        kicks = tuple(m for m in moves.moves if m.arity == 1 and not _is_real_step(m))
+        return fill_workers(ClimbingReals(search, QuasiNewton(), kicks), moves.moves, plan)
     return search
 
 
+def for_lists(genome: Genome, plan: Plan) -> Algorithm:
+    """Annealing by the moves of the items, and by those of the list."""
+    return discrete_default(genome, plan, nested_moves(genome))
+
+
 def _is_real_step(move: Operator) -> bool:
+    if isinstance(move, OnPart):
+        return _is_real_step(move.operators[0])
     return isinstance(move, Creep) and not move.integers
 
 

@@ -14,7 +14,7 @@ from panmix.fields import component, probability
 from panmix.protocols import Learning, provides
 from panmix.traits import Padded
 from panmix_real._packing import Packing
-from panmix_real._part_operators import show_population
+from panmix_real._part_operators import inner_slot
 
 
 class ItemList(Padded, Protocol):
@@ -102,7 +102,7 @@ class ListMutation:
         sources[each, at] = np.where(adds, np.minimum(at, lengths - 1), sources[each, at])
         other = (at + 1 + below(rng, lengths - 1, n)) % np.maximum(lengths, 1)
         sources[swaps, at[swaps]], sources[swaps, other[swaps]] = other[swaps], at[swaps]
-        lists = np.pad(lists, ((0, 0), (0, 1), (0, 0)))[each[:, None], sources]
+        lists = np.hstack([lists, np.zeros_like(lists[:, :1])])[each[:, None], sources]
         if (new := adds & ((lengths == 0) | (rng.random(n) < 0.5))).any():
             lists[new, at[new], 0], lists[new, at[new], 1:] = 1, _new_items(int(new.sum()), ctx)
         families[rows, 0] = lists
@@ -140,10 +140,8 @@ class OnItems:
         lengths, own = genome.lengths(lists), self._items(lists, places, ctx)
         grouped = own.reshape(n, arity, *own.shape[1:])
         varied = vary(self.operator, grouped, self._slot(ctx)).reshape(own.shape)
-        rows = np.flatnonzero(lengths)
-        lists[rows, (places * lengths).astype(np.intp)[rows], 1:] = genome.packing.pack(varied)[
-            rows
-        ]
+        rows, slots = np.flatnonzero(lengths), (places * lengths).astype(np.intp)
+        lists[rows, slots[rows], 1:] = genome.packing.pack(varied)[rows]
         return families
 
     def learn(
@@ -166,9 +164,7 @@ class OnItems:
         return ctx.genome.packing.unpack(rows)
 
     def _slot(self, ctx: Context[ItemList]) -> Context[Any]:
-        inner = ctx.child("item", ctx.genome.item_genome)
-        if ctx.breeding:
-            whole = ctx.population
-            seen = evolve(whole, genes=self._items(whole.genes, ctx.rng.random(len(whole)), ctx))
-            show_population(inner, seen, lambda: ctx.fitness(whole))
-        return inner
+        def some_items(lists: Floats) -> Any:
+            return self._items(lists, ctx.rng.random(len(lists)), ctx)
+
+        return inner_slot("item", ctx.genome.item_genome, some_items, ctx)

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 from attrs import evolve, field, frozen
 
-from panmix import Chain, Context, Operator, Population, check_fit, teach, vary
-from panmix.arrays import Floats, Indices
+from panmix import Chain, Context, Genome, Operator, Population, check_fit, teach, vary
+from panmix.arrays import Floats, Genes, Indices
 from panmix.draws import coins
 from panmix.fields import as_operators, as_tuple, component, probability, rule
 from panmix.protocols import provides
-from panmix_real._parts import Composite, Part, Path
+from panmix_real._parts import Composite, Path
 
 
 def _composite(operator: object, ctx: Context[Any]) -> Composite:
@@ -26,10 +26,16 @@ def _composite(operator: object, ctx: Context[Any]) -> Composite:
     return genome
 
 
-def show_population(inner: Context[Any], seen: Population, fitness: Any) -> None:
-    """Give a slot the population as its genome sees it, and a function for that one's fitness."""
-    inner.population = seen
-    inner.fitness = lambda anyone: fitness() if anyone is seen else anyone.fitness()
+def inner_slot(
+    name: str, genome: Genome, take: Callable[[Floats], Genes], ctx: Context[Any]
+) -> Context[Any]:
+    """The slot for an inner genome's operator. Its population has the genes that `take` gives."""
+    inner = ctx.child(name, genome)
+    if ctx.breeding and ctx.scratch.get("shown") is not (whole := ctx.population):
+        ctx.scratch["shown"] = whole
+        inner.population = seen = evolve(whole, genes=take(whole.genes))
+        inner.fitness = lambda anyone: ctx.fitness(whole) if anyone is seen else anyone.fitness()
+    return inner
 
 
 @frozen(slots=False)
@@ -73,7 +79,8 @@ class OnPart:
         part, genes = ctx.genome.part(self.part), families.reshape(-1, families.shape[2])
         own = part.take(genes)
         grouped = own.reshape(*families.shape[:2], *own.shape[1:])
-        part.put(genes, vary(self._chain, grouped, self._slot(part, ctx)).reshape(own.shape))
+        slot = inner_slot("part", part.genome, part.take, ctx)
+        part.put(genes, vary(self._chain, grouped, slot).reshape(own.shape))
         return families
 
     def learn(
@@ -86,15 +93,7 @@ class OnPart:
         if self._chain.learners:
             part = ctx.genome.part(self.part)
             old, new = (evolve(p, genes=part.take(p.genes)) for p in (population, children))
-            teach(self._chain, old, new, parents, self._slot(part, ctx))
-
-    def _slot(self, part: Part, ctx: Context[Composite]) -> Context[Any]:
-        inner = ctx.child("part", part.genome)
-        if ctx.breeding and ctx.scratch.get("shown") is not (whole := ctx.population):
-            ctx.scratch["shown"] = whole
-            seen = evolve(whole, genes=part.take(whole.genes))
-            show_population(inner, seen, lambda: ctx.fitness(whole))
-        return inner
+            teach(self._chain, old, new, parents, inner_slot("part", part.genome, part.take, ctx))
 
 
 def _as_on_parts(value: OnPart | Iterable[OnPart]) -> tuple[OnPart, ...]:

@@ -45,7 +45,8 @@ class Repeated:
     >>> import panmix
     >>> from panmix_real import Int
     >>> coins = Repeated(Int(1, 5), length=(1, 8))
-    >>> panmix.minimize(lambda x: 9 * abs(sum(x) - 15) + len(x), coins, evaluations=3000, seed=1).x
+    >>> fewest = lambda x: 9 * abs(sum(x) - 15) + len(x)
+    >>> panmix.minimize(fewest, coins, evaluations=3000, target=3, seed=1).x
     [5, 5, 5]
     """
 
@@ -75,7 +76,7 @@ class Repeated:
         return np.zeros(1 + self.packing.width)
 
     def lengths(self, genes: Floats) -> Indices:
-        lengths: Indices = np.count_nonzero(genes[..., 0], axis=-1)
+        lengths: Indices = (genes[..., 0] != 0).sum(axis=-1)
         return lengths
 
     def operators(self) -> list[Operator]:
