@@ -1,7 +1,6 @@
 import panmix_linkage as linkage
 from panmix_binary import BitFlip, Bits
 from specimens import Specimen
-from specimens.core import ga
 
 
 def on_tagged(operator):
@@ -13,7 +12,6 @@ def on_redundant(operator):
 
 
 SPECIMENS = {
-    "algorithms/if-noisy": lambda n: Specimen(linkage.IfNoisy(ga(), linkage.Pyramid()), Bits(n)),
     "algorithms/pyramid": lambda n: Specimen(linkage.Pyramid(), Bits(n)),
     "genomes/redundant": lambda n: Specimen(linkage.Redundant(Bits(n))),
     "genomes/tagged": lambda n: Specimen(linkage.Tagged(Bits(n), shuffled=True)),

@@ -7,11 +7,13 @@ from panmix_operators import (
     Creep,
     DiscontinuousPenalty,
     Exchange,
+    IfNoisy,
     Reassign,
     Uniform,
 )
 from panmix_real import Real
 from specimens import Specimen
+from specimens.core import ga
 
 SPECIMENS = {
     f"{entry.kind}/{entry.name}": lambda n, entry=entry: Specimen(entry.load()(), Bits(n))
@@ -21,6 +23,7 @@ SPECIMENS = {
     "algorithms/annealer": lambda n: Specimen(
         Annealer([Reassign(), Exchange()], combine=True), Bits(n)
     ),
+    "algorithms/if-noisy": lambda n: Specimen(IfNoisy(ga(), Annealer([Reassign()])), Bits(n)),
     "operators/block-crossover": lambda n: Specimen(BlockCrossover(), LetterGrid(n // 4, 4)),
     "operators/creep": lambda n: Specimen(Creep(), Real([(-1, 2)] * n)),
     "fitnesses/discontinuous-penalty": lambda n: Specimen(DiscontinuousPenalty(5), Bits(n)),

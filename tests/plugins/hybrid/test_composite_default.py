@@ -58,5 +58,20 @@ def test_branches_and_lists_are_searched():
     assert result.x == {"kind": "stack", "layers": [2, 9, 4]}
 
 
+def test_the_items_of_a_list_move_alone_and_make_up_for_one_that_is_dropped():
+    f, coins = (lambda x: 9 * abs(sum(x) - 15) + len(x)), Repeated(Int(1, 5), (3, 4))
+    start = [[3, 5, 3, 4]] * 10
+    for seed in range(3):
+        assert panmix.minimize(f, coins, start=start, target=3, seed=seed).x == [5, 5, 5]
+
+
+def test_an_item_is_changed_only_by_the_operators_that_were_set_for_it():
+    doubled = WithOperators(Int(1, 64), Mutation(lambda x, rng: 2 * x))
+    f, space = Counted(lambda p: -sum(p["sizes"])), Space(sizes=Repeated(doubled, 2))
+    start = [{"sizes": [2**i, 2**j]} for i in range(4) for j in range(3)]
+    panmix.minimize(f, space, start=start, target=-128, seed=1)
+    assert {size for p in f.x for size in p["sizes"]} == {2**k for k in range(7)}
+
+
 def test_it_conforms():
     check_component(default(SPACE, evaluations=600), SPACE)

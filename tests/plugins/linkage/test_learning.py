@@ -8,8 +8,9 @@ from panmix import Batch
 from panmix.testing import check_component
 from panmix_binary import Bits, Letters
 from panmix_hybrid import Relay
-from panmix_linkage import IfNoisy, Linkage, Pyramid, linked_groups
+from panmix_linkage import Linkage, Pyramid, linked_groups
 from panmix_linkage._tree import learn_tree
+from panmix_operators import IfNoisy
 from panmix_real import Gaussian, Real
 from small_runs import Counted, ga, outcome
 

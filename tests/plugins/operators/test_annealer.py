@@ -56,6 +56,13 @@ def test_heat_finds_a_lower_ground_state_than_climbing():
     assert mean(0.5) < mean(0) - 2
 
 
+def test_on_a_plateau_ties_do_not_crowd_out_the_steps_uphill():
+    f = Counted(lambda x: x[0])  # The other 19 bits make no difference.
+    annealer = Annealer(Reassign(), batch=20, heat=1)
+    panmix.minimize(f, Bits(20), annealer, evaluations=2000, seed=1)
+    assert np.mean([x[0] for x in f.x[500:1500]]) > 0.09  # One flip in 20 tries it.
+
+
 def test_combining_moves_makes_wide_batches_efficient():
     goal = np.random.default_rng(1).integers(0, 21, 100)
     f, genome = Batch(lambda x: ((x - goal) ** 2).sum(axis=1)), Integers([(0, 20)] * 100)

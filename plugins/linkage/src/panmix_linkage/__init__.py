@@ -8,10 +8,9 @@ from panmix_linkage._pyramid import Pyramid
 from panmix_linkage._reordering import Inversion, Translocation, invert
 from panmix_linkage._tagged import Redundant, Tagged
 from panmix_linkage._traits import RedundantString, Reorderable, TaggedString
-from panmix_operators import IfNoisy
 
 __all__ = [
-    "AdaptiveCut", "Deletion", "Duplication", "IfNoisy", "Inversion", "Linkage", "MarkMutation",
-    "OnAlleles", "Pyramid", "Redundant", "RedundantString", "Reorderable", "Tagged",
-    "TaggedCrossover", "TaggedPMX", "TaggedString", "Translocation", "invert", "linked_groups",
+    "AdaptiveCut", "Deletion", "Duplication", "Inversion", "Linkage", "MarkMutation", "OnAlleles",
+    "Pyramid", "Redundant", "RedundantString", "Reorderable", "Tagged", "TaggedCrossover",
+    "TaggedPMX", "TaggedString", "Translocation", "invert", "linked_groups",
 ]  # fmt: skip

@@ -9,10 +9,11 @@ from panmix.defaults import Plan
 from panmix.traits import traits_of
 from panmix_binary import BalancedFlip, BitFlip, LetterMutation
 from panmix_hybrid import Relay
-from panmix_linkage import IfNoisy, Pyramid
+from panmix_linkage import Pyramid
 from panmix_operators import (
     AdaptivePenalty,
     Generational,
+    IfNoisy,
     Tournament,
     Truncation,
     Uniform,

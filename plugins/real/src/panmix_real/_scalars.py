@@ -10,7 +10,7 @@ import numpy as np
 from attrs import field, frozen
 
 from panmix import Genome, individuals
-from panmix.arrays import Floats, Genes
+from panmix.arrays import Floats, Genes, Indices
 from panmix.fields import Bounds
 from panmix_real._bounded import Boxed
 from panmix_real._variables import Variable
@@ -44,17 +44,20 @@ class Scalars(Boxed):
         return tuple(i for i, v in enumerate(self.variables.values()) if v.categories)
 
     @cached_property
-    def _groups(self) -> list[tuple[Variable, list[int], list[str]]]:
+    def _groups(self) -> list[tuple[Variable, Indices, list[str]]]:
         """The variables that decode alike: one of them, and the positions and names of all."""
         groups: dict[Hashable, tuple[Variable, list[int], list[str]]] = {}
         for position, (name, variable) in enumerate(self.variables.items()):
             _, positions, names = groups.setdefault(variable._coding, (variable, [], []))
             positions.append(position)
             names.append(name)
-        return list(groups.values())
+        return [(one, np.array(positions), names) for one, positions, names in groups.values()]
 
     def decode(self, genes: Floats) -> dict[str, Any]:
-        columns: dict[str, Any] = dict.fromkeys(self.variables)
+        return self.decode_into(self.variables.copy(), genes)
+
+    def decode_into(self, columns: dict[str, Any], genes: Floats) -> dict[str, Any]:
+        """Put each variable's values in a dict that has the names, and so keeps their order."""
         for variable, positions, names in self._groups:
             table = variable.decode(genes.T[positions]).reshape(len(names), len(genes))
             columns.update(zip(names, table, strict=True))

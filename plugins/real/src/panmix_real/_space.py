@@ -97,9 +97,9 @@ class Space(Joined):
         return [*([self._scalars] if self._scalars else []), *self._others.values()]
 
     def decode(self, genes: Floats) -> dict[str, Any] | list[dict[str, Any]]:
-        columns: dict[str, Any] = dict.fromkeys(self.variables)
-        if self._scalars:
-            columns.update(self._scalars.genome.decode(genes[:, self._scalars._at]))
+        columns: dict[str, Any] = self.variables.copy()
+        if self._scalars and isinstance(scalars := self._scalars.genome, Scalars):
+            scalars.decode_into(columns, genes[:, self._scalars._at])
         inlined = set()
         for name, part in self._others.items():
             if isinstance(part.genome, Inlined):

@@ -112,7 +112,8 @@ class Float(Variable):
         if self.step:
             steps = (self.high - self.low) / self.step
             return ((0.0, float(math.floor(steps + self._slack))),)
-        return ((self._gene(self.low), self._gene(self.high)),)
+        scale = math.log if self.log else float
+        return ((scale(self.low), scale(self.high)),)
 
     @property
     def integers(self) -> tuple[int, ...]:
