@@ -1,8 +1,9 @@
 """Choosing among three scikit-learn models and their settings, against Optuna's TPE.
 
-    python tests/benchmarks/models.py [PROBLEM ...] [--tuning] [--methods default tpe usual]
+    python tests/benchmarks/models.py [PROBLEM ...] [--tuning] [--methods default tpe exact]
 
-"usual" is the default for mixed spaces, which does not know which variables are active.
+"default" has only the budget, so its check for noise repeats a few fits, which count against that
+budget. "exact" also has `noisy=False`, and repeats none.
 Fits and TPE's runs are kept in a temporary folder, so that a second run is quick.
 """
 
@@ -20,9 +21,6 @@ from sklearn.model_selection import KFold
 from sklearn.preprocessing import scale
 
 import panmix
-from panmix import registry
-from panmix.defaults import Plan
-from panmix_operators import Unrepeated
 from panmix_real import Branch, Choice, Float, Int, Space
 
 stored = Memory(Path(tempfile.gettempdir()) / "panmix-models", verbose=0).cache
@@ -136,11 +134,8 @@ def ours(name, seed, budget, method):
         trials.append((f(point["model"], settings), repr(point)))
         return trials[-1][0]
 
-    algorithm = None
-    if method == "usual":
-        (entry,) = registry.find("defaults", "mixed")
-        algorithm = Unrepeated(entry.load()(space, Plan(evaluations=budget)))
-    panmix.minimize(objective, space, algorithm, evaluations=budget, seed=seed)
+    options_of_run = {"default": {}, "exact": {"noisy": False}}[method]
+    panmix.minimize(objective, space, evaluations=budget, seed=seed, **options_of_run)
     return trials
 
 
@@ -152,7 +147,7 @@ def main():
     parser.add_argument("--budgets", nargs="+", type=int, default=[50, 200])
     parser.add_argument("--seeds", type=int, default=10)
     args = parser.parse_args()
-    print("| Problem | Budget | Method | Median | Worst | Most repeats |")
+    print("| Problem | Budget | Method | Median | Worst | Mean | Deviation | Most repeats |")
     for name in args.problems or (TUNING if args.tuning else HELD_OUT):
         for budget in args.budgets:
             for method in args.methods:
@@ -164,8 +159,9 @@ def main():
                 ]
                 best = [min(run)[0] for run in runs]
                 repeats = max(len(run) - len({point for _, point in run}) for run in runs)
-                figures = f"{np.median(best):.4f} | {max(best):.4f} | {repeats}"
-                print(f"| {name} | {budget} | {method} | {figures} |", flush=True)
+                figures = np.median(best), max(best), np.mean(best), np.std(best, ddof=1)
+                cells = [name, budget, method, *(f"{x:.4f}" for x in figures), repeats]
+                print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
 if __name__ == "__main__":
