@@ -63,6 +63,15 @@ def test_on_a_plateau_ties_do_not_crowd_out_the_steps_uphill():
     assert np.mean([x[0] for x in f.x[500:1500]]) > 0.09  # One flip in 20 tries it.
 
 
+def test_real_steps_that_begin_at_whole_numbers_are_polished():
+    def step(x, rng):  # The first ones overshoot to the bounds.
+        return x + (np.arange(3) == rng.integers(3)) * rng.normal() * 10 ** rng.uniform(-3, 2)
+
+    f, annealer = Batch(lambda x: ((x - 4.3) ** 2).sum(axis=1)), Annealer(Mutation(step))
+    box, start = Real([(0, 9)] * 3), [[0, 0, 0]] * 10
+    assert panmix.minimize(f, box, annealer, start=start, evaluations=2500, seed=1).value < 1e-6
+
+
 def test_combining_moves_makes_wide_batches_efficient():
     goal = np.random.default_rng(1).integers(0, 21, 100)
     f, genome = Batch(lambda x: ((x - goal) ** 2).sum(axis=1)), Integers([(0, 20)] * 100)

@@ -121,9 +121,9 @@ class MarkovChain:
             self.neighbourhood.credit(draw, float(rewards[rows].sum()))
             self.neighbourhood.teach(draw, origin, gains[rows])
             if draw.move is not None:
-                discrete = is_discrete(origin, draw.made[draw.rows[:1]])
-                self.ctx.state["discrete"][draw.move] = discrete
-                self.losses[discrete].append(plain[rows])
+                discrete = self.ctx.state["discrete"]  # A real step may hit a whole number too.
+                discrete[draw.move] &= is_discrete(origin, draw.made[draw.rows[:1]])
+                self.losses[discrete[draw.move]].append(plain[rows])
 
     def _confirm(self, rivals: Population, batch: int) -> Asking[None]:
         """Under noise, decide between the best neighbour and the current point on fresh means."""

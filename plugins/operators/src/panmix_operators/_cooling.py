@@ -15,6 +15,7 @@ QUENCH = 0.85  # The phase of a round from which it cools fast.
 _MOST_LOSSES = 1024
 _COOLED = 0.25  # The temperature at which the quench begins, as a fraction of the first,
 _QUENCHED = 0.01  # and that at which it ends, as a fraction of that.
+_UNPOLISHED = 0.65  # Where all moves are real steps, a round ends with a descent from here on.
 _REAL_GAIN = 0.03  # Of the typical loss. Lesser gains do not prolong a descent.
 _NOVELTY = 0.5
 _MOST_BOOST = 1000.0
@@ -33,7 +34,7 @@ class Cooling:
         self._heat, self._genes, self._ctx, self._state = heat, genes, ctx, ctx.state
         if not ctx.state:
             ctx.state.update(tries=0, gained=0, standing=(-math.inf, 0.0), round=None, length=0.0)
-            ctx.state.update(neighbours=1.0)
+            ctx.state.update(neighbours=1.0, last_discrete=0)
             ctx.state.update(discrete=np.empty(0), continuous=np.empty(0), boost=1.0)
 
     @property
@@ -61,6 +62,10 @@ class Cooling:
             losses = losses[(losses > 0) & (losses < np.inf)]
             state[kind] = np.concatenate([state[kind], losses])[-_MOST_LOSSES:]
         state["tries"] += tries
+        if len(discrete):
+            state["last_discrete"] = state["tries"]
+        elif len(continuous) and state["tries"] - state["last_discrete"] > _MOST_LOSSES:
+            state["discrete"] = discrete  # They came from real steps that began at whole numbers.
         violation, score = best.violation.item(), best.scores.item()
         if (-violation, score - _REAL_GAIN * self.typical_loss) > state["standing"]:
             state.update(gained=state["tries"], standing=(-violation, score))
@@ -71,7 +76,7 @@ class Cooling:
         self._state["boost"] = min(max(boost, 1.0), _MOST_BOOST)
 
     def advance(self, count_neighbours: Callable[[], float]) -> float:
-        """The phase of the round, from 0 to 1. It is 1 in the first descent."""
+        """The phase of the round, from 0 to 1. It is 1 in a descent."""
         state, ctx = self._state, self._ctx
         gaining = state["tries"] - state["gained"] < 2 * self._genes + 50
         if state["round"] is None:
@@ -82,7 +87,7 @@ class Cooling:
             phase = ((ctx.progress if by_progress else state["tries"]) - start) / (end - start)
             same_clock = by_progress == bool(ctx.progress)
             if same_clock and (phase < 1 or end == 1 or (gaining and not by_progress)):
-                return min(max(phase, 0.0), 1.0)
+                return min(max(phase, 0.0) / (1 if len(state["discrete"]) else _UNPOLISHED), 1.0)
         state["neighbours"] = count_neighbours()
         self._begin_round()
         return 0.0
