@@ -3,8 +3,9 @@ import socket
 import sys
 import threading
 import time
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import ExitStack
+from itertools import chain
 from multiprocessing import get_context
 from subprocess import PIPE, Popen
 
@@ -59,6 +60,18 @@ def test_an_exception_cancels_what_has_not_begun(monkeypatch):
             search(Futures(fragile, thread))
         release.set()
     assert len(calls) <= 2
+
+
+@pytest.mark.parametrize(("workers", "most"), [(2, 104), (None, 300)])
+def test_a_large_batch_is_submitted_in_parts_if_the_workers_are_known(workers, most):
+    class Immediate:
+        def submit(self, function, job):
+            (future := Future()).set_result(function(job))
+            return future
+
+    evaluator = Futures(abs, Immediate(), workers=workers)
+    parts = [scores for _, scores in evaluator.evaluate(range(300), Context(None))]
+    assert (max(map(len, parts)), [*chain(*parts)]) == (most, [*range(300)])
 
 
 def test_a_process_pool_takes_a_lambda_and_says_when_it_breaks():
@@ -171,29 +184,23 @@ def test_a_killed_run_leaves_nothing_on_the_cluster(client):
     assert any(time.sleep(0.05) or not left() for _ in range(400))
 
 
-@contextmanager
-def own_cluster(workers, threads):
+def test_dask_blames_no_candidate_that_shared_a_worker_with_a_lethal_one():
     distributed = pytest.importorskip("distributed")
-    script = CLUSTER.replace(
-        "=2, threads_per_worker=1", f"={workers}, threads_per_worker={threads}"
-    )
+    script = CLUSTER.replace("=2, threads_per_worker=1", "=1, threads_per_worker=3")
     with (
         Popen([sys.executable, "-c", script], stdin=PIPE, stdout=PIPE, text=True) as host,
         distributed.Client(host.stdout.readline().strip(), set_as_default=False) as client,
     ):
-        yield client
-
-
-def test_dask_blames_no_candidate_that_shared_a_worker_with_a_lethal_one():
-    with own_cluster(workers=1, threads=3) as client:
         deadly = Dask(lambda x: time.sleep(0.3) or 1.0 if x.any() else os._exit(1), client)
         result = minimize(deadly, Bits(2), ga(), start=["01", "00", "10"], evaluations=3)
     assert result.failures == 1
 
 
 def test_a_cluster_without_workers_says_so_and_keeps_to_the_seconds(caplog, monkeypatch):
-    with own_cluster(workers=0, threads=1) as client:
+    distributed = pytest.importorskip("distributed")
+    here = {"protocol": "tcp", "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with distributed.Client(n_workers=0, set_as_default=False, **here) as client:
         monkeypatch.setattr("panmix_parallel._cluster._RESTART_SECONDS", 0)
         with pytest.raises(RuntimeError, match="has had no workers"):
-            minimize(Dask(weighted, client), Bits(2), ga(), seconds=3)
+            minimize(Dask(weighted, client), Bits(2), ga(), seconds=1.5)
     assert "has no workers" in caplog.text

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 import pickle
 import uuid
+from collections import deque
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from contextlib import suppress
 from contextvars import copy_context
@@ -23,6 +25,8 @@ from panmix_parallel._task import ADVICE, Task, read_outcome
 
 T = TypeVar("T")
 
+_SPARE_FUTURES = 100  # Queued at once. To submit more, a run would contend with the threads.
+
 
 def drain(queue: SimpleQueue[T], seconds: float) -> list[T]:
     """Wait this long for an item, and take all that are there."""
@@ -40,8 +44,7 @@ class Futures(Remote):
 
     Threads suit an objective that waits for a program or a service. An executor cannot stop a
     call that has begun, so there is no timeout, and one that breaks stops the run. A future costs
-    tens of microseconds, more in large batches, where threads contend for the interpreter,
-    so this is for objectives that take far longer.
+    tens of microseconds, so this is for objectives that take far longer.
 
     Args:
         function: Of one individual, or a `Batch`, which gets batches of one. Threads share it,
@@ -67,10 +70,14 @@ class Futures(Remote):
     @property
     def capacity(self) -> int:
         """How many evaluations can run at once."""
-        return self.workers or int(getattr(self.executor, "_max_workers", 1))
+        return self._known_workers or 1
+
+    @property
+    def _known_workers(self) -> int | None:
+        return self.workers or getattr(self.executor, "_max_workers", None)
 
     def _start(self, task: Task, ctx: Context, earlier: Backend | None) -> Backend:
-        return _Submissions(task, self.executor, self.capacity)
+        return _Submissions(task, self.executor, self._known_workers)
 
 
 class _Portable:
@@ -103,7 +110,7 @@ def _call(key: str, parcel: bytes | None, job: bytes) -> bytes | None:
 
 
 class _Submissions:
-    def __init__(self, task: Task, executor: Executor, workers: int) -> None:
+    def __init__(self, task: Task, executor: Executor, workers: int | None) -> None:
         parcel: bytes | ValueError = b""
         if type(executor) is not ThreadPoolExecutor:
             try:
@@ -112,15 +119,19 @@ class _Submissions:
                 parcel = error
         key = uuid.uuid4().hex
         self._whole, self._light = _Portable(task, key, parcel), _Portable(task, key, None)
-        self._executor, self._parcels_left, self._withdrawn = executor, 2 * workers, False
+        self._executor, self._parcels_left, self._withdrawn = executor, 2 * (workers or 1), False
+        self._most = 2 * workers + _SPARE_FUTURES if workers else math.inf
+        self._waiting: deque[tuple[int, bytes]] = deque()
         self._jobs: dict[Future[bytes | None], tuple[int, bytes]] = {}
         self._finished: SimpleQueue[Future[bytes | None]] = SimpleQueue()
         self._broken: BaseException | None = None
 
     def submit(self, jobs: dict[int, bytes]) -> None:
-        for ticket, job in jobs.items():
+        self._waiting.extend(jobs.items())
+        while self._waiting and len(self._jobs) < self._most and not self._broken:
             self._parcels_left -= 1
-            self._send(self._whole if self._parcels_left >= 0 else self._light, ticket, job)
+            task = self._whole if self._parcels_left >= 0 else self._light
+            self._send(task, *self._waiting.popleft())
 
     def _send(self, task: _Portable, ticket: int, job: bytes) -> None:
         try:
@@ -132,6 +143,7 @@ class _Submissions:
         future.add_done_callback(self._finished.put)
 
     def collect(self, seconds: float) -> Outcomes:
+        self.submit({})
         if self._broken:
             raise RuntimeError(
                 f"the executor failed with {self._broken!r}. {ADVICE}. "
@@ -154,8 +166,8 @@ class _Submissions:
         return outcomes
 
     def withdraw(self) -> list[int]:
-        self._withdrawn = True
-        return [self._jobs.pop(future)[0] for future in list(self._jobs) if future.cancel()]
+        unsent, self._waiting, self._withdrawn = list(dict(self._waiting)), deque(), True
+        return unsent + [self._jobs.pop(each)[0] for each in list(self._jobs) if each.cancel()]
 
     def close(self) -> None:
         self.withdraw()
