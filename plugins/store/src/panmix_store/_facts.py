@@ -7,6 +7,7 @@ import platform
 import sqlite3
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import cache
 from importlib.metadata import version
 from typing import Any
 
@@ -100,16 +101,21 @@ def configuration(run: Run) -> dict[str, Any]:
 
 def session(run: Run, stored: int) -> dict[str, Any]:
     """Those of the session that begins now, after `stored` evaluations."""
-    packages = {"python": platform.python_version(), "numpy": np.__version__}
-    for name in sorted({entry.package for entry in registry.entries()}):
-        with suppress(ImportError):
-            packages[name] = version(name)
     limits = {name: limit for name, limit in asdict(run.limits).items() if limit is not None}
     return {
         "started": datetime.now(UTC).isoformat(timespec="seconds"),
         "limits": {name: np.asarray(limit).item() for name, limit in limits.items()},
-        "packages": packages,
+        "packages": dict(_versions()),
         "evaluations": stored,
         "seconds": run.seconds,
         "stop_reason": None,
     }
+
+
+@cache
+def _versions() -> dict[str, str]:
+    packages = {"python": platform.python_version(), "numpy": np.__version__}
+    for name in sorted({entry.package for entry in registry.entries()}):
+        with suppress(ImportError):
+            packages[name] = version(name)
+    return packages

@@ -20,12 +20,19 @@ def enclosing(tree: ast.Module, code: CodeType) -> Iterator[list[ast.AST]]:
     waiting: list[tuple[ast.AST, list[ast.AST]]] = [(tree, [tree])]
     for parent, scopes in waiting:
         for node in ast.iter_child_nodes(parent):
+            if isinstance(node, ast.stmt) and not _spans(node, code.co_firstlineno):
+                continue
             if _first_line(node) == (code.co_name, code.co_firstlineno):
                 yield scopes if isinstance(scopes[-1], ast.ClassDef) else [*scopes, node]
             elif isinstance(node, (*_FUNCTIONS, ast.ClassDef)):
                 waiting.append((node, [*scopes, node]))
             else:
                 waiting.append((node, scopes))
+
+
+def _spans(statement: ast.stmt, line: int) -> bool:
+    first = min(each.lineno for each in (statement, *getattr(statement, "decorator_list", ())))
+    return first <= line <= (statement.end_lineno or line)
 
 
 def _first_line(node: ast.AST) -> tuple[str, int] | None:
