@@ -29,7 +29,11 @@ CLUSTER = """
 import sys
 import dask
 from distributed import LocalCluster
+from distributed.utils import get_mp_context
 dask.config.set({"distributed.deploy.lost-worker-timeout": "1h"})  # Restarts may be slow.
+dask.config.set({"distributed.worker.multiprocessing-method": "forkserver"})  # Imports happen once.
+dask.config.set({"distributed.worker.profile.enabled": False})
+get_mp_context().set_forkserver_preload(["distributed", "panmix_parallel._dask_plugins"])
 options = dict(processes=True, host="127.0.0.1", dashboard_address="127.0.0.1:0", silence_logs=50)
 with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster:
     print(cluster.scheduler_address, flush=True)

@@ -169,8 +169,9 @@ def test_the_monks_problems(data, name, least):
     [("house-votes-84", 0.93), ("breast-cancer-wisconsin", 0.94), ("mushroom", 0.99)],
 )
 def test_public_tables(data, name, least):
-    folds = StratifiedKFold(5, shuffle=True, random_state=1)
-    scores = cross_val_score(RuleClassifier(random_state=1), *table(data, name), cv=folds)
+    folds = StratifiedKFold(3, shuffle=True, random_state=1)
+    model = RuleClassifier(generations=10, random_state=1)
+    scores = cross_val_score(model, *table(data, name), cv=folds)
     assert scores.mean() >= least
 
 

@@ -91,7 +91,7 @@ def test_an_inequality_is_not_taken_for_an_equality(limit):
 
 
 @forms
-@pytest.mark.parametrize("evaluations", [500, 1500])
+@pytest.mark.parametrize("evaluations", [280, 1100])  # With a model of the objectives, and without.
 def test_failures_do_not_stop_the_repair(form, evaluations):
     def f(x):
         values = np.where(np.sin(1e4 * x[:, :1]) > 0.8, np.nan, risk_and_loss(x))

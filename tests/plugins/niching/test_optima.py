@@ -214,8 +214,12 @@ def test_restarts_reach_the_bottom_of_a_rugged_funnel():
     def rastrigin(x):
         return ((x - 1) ** 2 + 20 * np.sin(np.pi * x) ** 2).sum(axis=1)
 
-    bests = [find(rastrigin, Real([(-5, 5)] * 4), 40_000, seed).values[0] for seed in range(3)]
-    assert np.median(bests) < 1e-9
+    def solves(seed):
+        options = {"evaluations": 40_000, "target": 1e-9, "seed": seed}
+        found = panmix.minimize(Batch(rastrigin), Real([(-5, 5)] * 4), HillValley(), **options)
+        return found.value <= 1e-9
+
+    assert sum(map(solves, range(3))) >= 2
 
 
 def test_names_and_extras_reach_the_answer():

@@ -79,7 +79,9 @@ def test_fronts_whose_objectives_differ_in_order_are_not_overlaid(ax):
 @pytest.mark.parametrize(("maximize", "best"), [(False, 1), (True, 3)])
 def test_a_comparison_over_mixed_directions_goes_by_maximize(maximize, best):
     options = {"objectives": GOALS, "maximize": maximize, "measure": lambda result: result.seed}
-    comparison = report.compare(design, SPACE, {"a": None}, evaluations=9, seeds=3, **options)
+    comparison = report.compare(
+        design, SPACE, {"a": panmix.GA(size=4)}, evaluations=9, seeds=3, **options
+    )
     assert comparison.standings[0].best == best
 
 

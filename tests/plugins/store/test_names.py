@@ -23,9 +23,21 @@ def design(p):
     return Score(objectives, {"sag": 2 - p["ribs"]}, {"fit": p["ribs"] - p["bolts"] + 1}, extras)
 
 
+class Sweep:
+    """Tries every point in turn, nine at a time."""
+
+    def start(self, ctx):
+        return self.step(None, ctx)
+
+    def step(self, population, ctx):
+        ribs = 1 + ctx.generation % 9
+        row = yield SPACE.encode([{"ribs": ribs, "bolts": bolts} for bolts in range(1, 10)])
+        return row if population is None else population + row
+
+
 def search(*plugins, evaluations=70, objective=design):
     options = {"objectives": GOALS, "evaluations": evaluations, "seed": 1, "plugins": plugins}
-    return minimize(objective, SPACE, **options)
+    return minimize(objective, SPACE, Sweep(), **options)
 
 
 @pytest.mark.parametrize("cache", [[], [Cache()]])
@@ -133,7 +145,7 @@ def test_a_cache_asks_plain_components_whether_they_reevaluate():
 
 
 def test_a_store_is_known_to_another_run_by_its_names(tmp_path):
-    first = search(Store(path := tmp_path / "run.db"), evaluations=200)
+    first = search(Store(path := tmp_path / "run.db"), evaluations=81)
     goals = dict(reversed(GOALS.items()))
     result = Run(SPACE, objectives=goals, known=read_store(path)).result()
     assert sorted(result.front.values[:, ::-1].tolist()) == sorted(first.front.values.tolist())

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from panmix import GA, Batch, Failure, Run, Score, hookimpl, maximize, minimize
+from panmix import GA, Batch, Failure, Run, Score, hookimpl, maximize, minimize, registry
 from panmix_binary import BitFlip, Bits, FixedPoint
 from panmix_operators import OnePoint, Tournament, Truncation
 from panmix_real import Choice, Float, Int, Space
@@ -79,14 +79,17 @@ def test_a_store_without_scores(path):
     assert stored.arrays()["x"].shape == (0, 9)
 
 
-def test_show(path, command):
+def test_show(path, command, capsys):
     space = Space(colour=Choice(["red\x1b[31m"]), n=Int(1, 3))
     maximize(lambda p: p["n"], space, evaluations=30, seed=1, plugins=[Store(path)])
-    text = command("show", path).stdout
+    show = registry.load("commands", "show")
+    show([str(path)])
+    text = capsys.readouterr().out
     assert "value        3.0\n" in text
     assert "red" in text
     assert "\x1b" not in text
-    assert json.loads(command("show", path, "--json").stdout)["x"]["colour"] == "red\x1b[31m"
+    show([str(path), "--json"])
+    assert json.loads(capsys.readouterr().out)["x"]["colour"] == "red\x1b[31m"
     assert (
         command("show", "nothing.db").stderr == "panmix: error: there is no store at nothing.db\n"
     )
