@@ -16,7 +16,7 @@ from panmix_sklearn._coverage import Coverage, Words
 from panmix_sklearn._rule_search import RuleSearch
 from panmix_sklearn._thresholds import Thresholds
 
-_BREADTHS = (0.01, 0.05, 0.25)
+_M_SHARES = (0.01, 0.05, 0.25)
 """The m of the m-estimate, as a share of the uncovered rows. A larger one favours broad rules."""
 
 
@@ -35,22 +35,22 @@ class Search:
         ctx: Context = Context(None, seed)  # type: ignore[arg-type]
         # Rules may be for any class, or leave one of the two commonest to the default.
         commonest = np.argsort(-self.coverage.decide(np.zeros((0, 1), np.intp))[0], kind="stable")
-        plans = product(range(restarts), [*commonest[:2, None].tolist(), []], _BREADTHS)
-        lists = (self._improve(self._grow(breadth, default, ctx)) for _, default, breadth in plans)
+        plans = product(range(restarts), [*commonest[:2, None].tolist(), []], _M_SHARES)
+        lists = (self._improve(self._grow(m_share, default, ctx)) for _, default, m_share in plans)
         return min(lists, key=self._cost)
 
     def _cost(self, rules: Indices) -> float:
         right = self.coverage.decide(rules).max(axis=1).sum()
         return float(self.price * np.count_nonzero(rules) - right)
 
-    def _grow(self, breadth: float, default: list[int], ctx: Context) -> Indices:
+    def _grow(self, m_share: float, default: list[int], ctx: Context) -> Indices:
         rules, rows = np.zeros((0, self.most_conditions), np.intp), self.coverage.table[0]
         while len(rules) < self.most_rules:
             totals = self.coverage.decide(rules)[-1]
             if totals.sum() - totals.max() <= self.price:
                 break
             search = RuleSearch(
-                self.coverage, self.thresholds, rows, totals, breadth, default, self.price
+                self.coverage, self.thresholds, rows, totals, m_share, default, self.price
             )
             rule, merit = search.evolve(self.most_conditions, self.generations, ctx)
             if merit <= 1e-12:

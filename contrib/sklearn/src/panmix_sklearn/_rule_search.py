@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from attrs import frozen
@@ -21,7 +21,7 @@ _SIZE = 100
 class _Redraw:
     """Empties a place in a rule, or puts there a condition drawn by its weights."""
 
-    arity: ClassVar = 1
+    arity = 1
     weights: Floats
 
     def draw(self, n: int, ctx: Context) -> Indices:
@@ -41,14 +41,14 @@ class RuleSearch:
     thresholds: Thresholds
     rows: Words
     totals: Floats
-    breadth: float
+    m_share: float
     default: list[int]
     price: float
 
     def estimate(self, hits: Floats, covered: Floats, prior: Any, lengths: Any) -> Floats:
         """An m-estimate of precision (Cestnik, 1990), from 0 at a class's prior to 1."""
         surplus = (hits - covered * prior - self.price * lengths) / (1 - prior)
-        merit: Floats = surplus / (covered + 1 + self.breadth * self.totals.sum())
+        merit: Floats = surplus / (covered + 1 + self.m_share * self.totals.sum())
         return merit
 
     def by_class(self, counts: Floats, lengths: Indices | int) -> Floats:

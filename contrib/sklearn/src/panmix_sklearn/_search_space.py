@@ -39,7 +39,11 @@ def _as_space(space: Any) -> Space:
     if not isinstance(space, Mapping):
         return space if isinstance(space, Space) else Space(space)
     lists = list, tuple, range, np.ndarray
-    return Space({k: Choice(v) if isinstance(v, lists) else v for k, v in space.items()})
+    return Space({k: _choice(v) if isinstance(v, lists) else v for k, v in space.items()})
+
+
+def _choice(options: Any) -> Choice:
+    return Choice(options, copy=False)  # scikit-learn clones each before it is fitted.
 
 
 def _branches(space: Space) -> Iterator[str]:

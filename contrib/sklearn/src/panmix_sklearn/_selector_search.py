@@ -109,7 +109,7 @@ class Subsets:
 class Untried:
     """Edits each child until it is within the cap, not in `first`, and never proposed before."""
 
-    arity: ClassVar = 1
+    arity = 1
     first: Mask
 
     def vary(self, families: Mask, ctx: Context[Subsets]) -> Mask:

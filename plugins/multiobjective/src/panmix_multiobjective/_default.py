@@ -39,7 +39,7 @@ from panmix_operators import Tournament, Truncation
 from panmix_real import SBX, Differential, MultiScale, Polynomial, UniformMutation
 
 _USUAL_BUDGET = 25_000
-_SMALL_BUDGET = 1000  # Up to here, evaluations are taken to be dearer than a model of them.
+_SMALL_BUDGET = 1000  # Up to here, evaluations are taken to be costlier than a model of them.
 _MOST_MODELLED = 50
 _POLISHING = 0.08  # The most of the budget that goes to the ends of the front.
 _LEAST_GRADIENTS = 4  # With room for fewer, polishing is of no use.
@@ -67,22 +67,22 @@ def algorithm(genome: Genome, plan: Plan) -> Algorithm:
     budget, traits = plan.evaluations or _USUAL_BUDGET, set(traits_of(genome))
     own = provides(genome, SuggestingOperators)
     numbers = bool({"reals", "mixed"} & traits)
-    plain, roaming = _for_numbers(), _for_numbers(UniformMutation())
+    plain, exploring = _for_numbers(), _for_numbers(UniformMutation())
     if own or not numbers:
-        plain = roaming = operators_for(genome)
+        plain = exploring = operators_for(genome)
     root = math.sqrt(budget)
     if plan.objectives > 3:
         size = len(directions(plan.objectives, min(max(round(root), 12), 500)))
-        small, large = (nsga3(_filling(size, plan), operators) for operators in (plain, roaming))
+        small, large = (nsga3(_filling(size, plan), operators) for operators in (plain, exploring))
     else:
         small = nsga2(_size(root / (4 if numbers else 2.5), plan), plain)
-        large = nsga2(_size(root / 2.5, plan), roaming)
+        large = nsga2(_size(root / 2.5, plan), exploring)
     large = altered(large, fitness=InfeasibilityDriven(large.fitness[0]), mating=NeighbourMating())
     search: Algorithm = ByConstraints(small, large)
     if not own and traits & set(NUMBERS) and provides(genome, Bounded):
         variables = UnitCube(genome, categories=True).size
         if numbers and budget <= _SMALL_BUDGET and 0 < variables <= _MOST_MODELLED:
-            search = EqualityRepair(_on_a_model(roaming, variables, budget, plan))
+            search = EqualityRepair(_on_a_model(exploring, variables, budget, plan))
         elif variables <= MOST_VARIABLES:
             search = _with_polished_ends(EqualityRepair(search), genome, budget, plan)
     elif not own and (cube := cube_of_numbers(genome)) and cube.size <= MOST_VARIABLES:

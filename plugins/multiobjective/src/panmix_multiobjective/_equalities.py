@@ -55,10 +55,12 @@ def find_equalities(
     suspects = np.flatnonzero((low > -depths) & (high > depths) & (low < high) & (depths > 0))
     suspects = suspects[(suspects < declared) & ~np.isin(suspects, list(found))][: cube.size]
     if len(suspects) and (ctx.budget is None or 30 * (cube.size + 5) < ctx.budget):
-        unsigned, star = yield from _absolute_values(sample, suspects, depths[suspects], cube, ctx)
-        found, sample = found | unsigned, star if unsigned else sample
+        unsigned, probes = yield from _absolute_values(
+            sample, suspects, depths[suspects], cube, ctx
+        )
+        found, sample = found | unsigned, probes if unsigned else sample
     if paired == len(found) > 0 and len(sample) <= 1.5 * cube.size:  # Too few to show each slope.
-        sample = (yield from _star(sample.take([0]), cube))[0] + sample
+        sample = (yield from _axis_probes(sample.take([0]), cube))[0] + sample
     columns, tolerances = np.array(list(found), np.intp), np.array(list(found.values())).clip(0)
     return Equalities(columns, tolerances, np.arange(len(found)) >= paired), sample
 
@@ -73,7 +75,7 @@ def _absolute_values(
     bases = np.lexsort((np.abs(clearances - _CLEARANCE), clearances < _CLEARANCE))
     found, undecided = {}, dict(zip(suspects.tolist(), depths.tolist(), strict=True))
     for row in bases[:_ATTEMPTS]:
-        star, slopes = yield from _star(base := sample.take([row]), cube)
+        probes, slopes = yield from _axis_probes(base := sample.take([row]), cube)
         for column, depth in list(undecided.items()):
             line = Line(base, column, slopes[:, column], cube, ctx)
             if (tolerance := (yield from line.kink(depth))) is not None:
@@ -82,7 +84,7 @@ def _absolute_values(
                 del undecided[column]
         if not undecided:
             break
-    return found, star
+    return found, probes
 
 
 def _opposite_pairs(values: Floats) -> dict[int, float]:
@@ -103,15 +105,15 @@ def _opposite_pairs(values: Floats) -> dict[int, float]:
     return found
 
 
-def _star(base: Population, cube: UnitCube) -> Asking[tuple[Population, Floats]]:
+def _axis_probes(base: Population, cube: UnitCube) -> Asking[tuple[Population, Floats]]:
     """The base with two steps along each axis, and the slopes (coordinates, constraints)."""
     centre = cube.points(base.genes)[0]
     steps = np.maximum(_SPACING, cube.steps) * np.where(centre < 0.5, 1, -1)
     second = np.diag(2 * steps)[cube.steps < _SPACING]
-    star = base + (yield cube.genes(centre + np.vstack([np.diag(steps), second]), base.genes))
-    assert star.constraints is not None
-    rises = star.constraints[1 : cube.size + 1] - star.constraints[0]
-    moves = (cube.points(star.genes[1 : cube.size + 1]) - centre).diagonal()[:, None]
+    probes = base + (yield cube.genes(centre + np.vstack([np.diag(steps), second]), base.genes))
+    assert probes.constraints is not None
+    rises = probes.constraints[1 : cube.size + 1] - probes.constraints[0]
+    moves = (cube.points(probes.genes[1 : cube.size + 1]) - centre).diagonal()[:, None]
     with np.errstate(all="ignore"):
         slopes = np.nan_to_num(rises / moves, posinf=0, neginf=0)
-    return star.take(np.flatnonzero(star.violation < np.inf)), slopes
+    return probes.take(np.flatnonzero(probes.violation < np.inf)), slopes

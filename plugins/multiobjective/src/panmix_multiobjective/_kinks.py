@@ -53,9 +53,9 @@ class Line:
         place, least = self._places[self._values.argmin()], self._values.min()
         if not -depth <= least <= 1e-3 * self._top:
             return None
-        reach = self._least_step(place)
-        flanks = yield from self._try(place - reach, place + reach)
-        sharp = flanks.min() - least > 0.05 * reach * self._top / place
+        step = self._least_step(place)
+        flanks = yield from self._try(place - step, place + step)
+        sharp = flanks.min() - least > 0.05 * step * self._top / place
         return -least if sharp else None
 
     def _least_step(self, place: float) -> float:
@@ -63,10 +63,8 @@ class Line:
 
     def _towards_vertex(self, lowest: int) -> tuple[float, float]:
         """The vertex of a V through the lowest point and its neighbours, and a place beyond it."""
-        places, values = (
-            self._places[lowest - 1 : lowest + 2],
-            self._values[lowest - 1 : lowest + 2],
-        )
+        three = slice(lowest - 1, lowest + 2)
+        places, values = self._places[three], self._values[three]
         left, right = np.abs(np.diff(values) / np.diff(places))
         side, slope = (1, left) if left > right else (-1, right)
         vertex = (places[1] + places[1 + side] + side * (values[1] - values[1 + side]) / slope) / 2

@@ -29,16 +29,16 @@ def project(
         return rest
 
     # A variable near its bound moves little, so that one which has reached it can stay there.
-    ease = (np.minimum(points, 1 - points).clip(1e-6, 0.1) + steps.clip(0, 0.1)) * ordered
-    moved = _least_move(points, excess, slopes, ease)
+    mobility = (np.minimum(points, 1 - points).clip(1e-6, 0.1) + steps.clip(0, 0.1)) * ordered
+    moved = _least_move(points, excess, slopes, mobility)
     if (whole := (steps > 0) & ordered).any():
         counts = (moved - points)[:, whole] / steps[whole]
         moved[:, whole] = (
             points[:, whole] + np.floor(counts + rng.random(counts.shape)) * steps[whole]
         )
-        moved = _least_move(moved, left(moved), slopes, ease * ~whole)
+        moved = _least_move(moved, left(moved), slopes, mobility * ~whole)
         moved = _unit_steps(moved, left(moved), slopes, steps * whole, rng)
-        moved = _least_move(moved, left(moved), slopes, ease * ~whole)
+        moved = _least_move(moved, left(moved), slopes, mobility * ~whole)
     return moved
 
 
@@ -48,17 +48,17 @@ def change(slopes: Floats, moves: Floats) -> Floats:
     return changes
 
 
-def _least_move(points: Floats, excess: Floats, slopes: Floats, ease: Floats) -> Floats:
+def _least_move(points: Floats, excess: Floats, slopes: Floats, mobility: Floats) -> Floats:
     """The least weighted move. A variable that meets its bound is held, and the others go on."""
     ridge = 1e-14 * np.eye(excess.shape[1])
     for _ in range(_MOST_BOUND_ROUNDS):
-        weighted = slopes * ease[:, None]
-        prices = np.linalg.solve(weighted @ slopes.swapaxes(1, 2) + ridge, excess[..., None])
-        wanted = points - (prices * weighted).sum(axis=1)
+        weighted = slopes * mobility[:, None]
+        multipliers = np.linalg.solve(weighted @ slopes.swapaxes(1, 2) + ridge, excess[..., None])
+        wanted = points - (multipliers * weighted).sum(axis=1)
         moved: Floats = wanted.clip(0, 1)
         if (free := moved == wanted).all():
             break
-        points, excess, ease = moved, excess + change(slopes, moved - points), ease * free
+        points, excess, mobility = moved, excess + change(slopes, moved - points), mobility * free
     return moved
 
 

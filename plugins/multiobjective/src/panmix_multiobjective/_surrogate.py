@@ -27,7 +27,7 @@ _APART = 1e-4  # In the unit cube, a candidate this near an evaluated point has 
 class SurrogateAssisted:
     """Surrogate-assisted search: a GA runs on a model, and only its best finds are evaluated.
 
-    Choose it for a few hundred dear evaluations, on up to about 50 numbers (Müller, 2017). Radial
+    Choose it for a few hundred costly evaluations, on up to about 50 numbers (Müller, 2017). Radial
     basis functions model each objective and inequality, from the best 300 points so far. Each
     generation evaluates the candidates that should add most to the front, and plain children of
     the best: a quarter, or more where the model misleads. Estimates never become scores.
@@ -62,10 +62,8 @@ class SurrogateAssisted:
         known: Population = ctx.state.get("known", population)
         sound = known.take(np.flatnonzero(known.violation < np.inf))
         guided = known.genes[:0] if len(sound) < 2 else self._guided(population, known, sound, ctx)
-        parents, missing = (
-            population.take(np.arange(len(population))[:_PARENTS]),
-            self.batch - len(guided),
-        )
+        parents = population.take(np.arange(len(population))[:_PARENTS])
+        missing = self.batch - len(guided)
         if len(sound) < 2:
             plain = ctx.genome.sample(missing, ctx.rng)
         else:

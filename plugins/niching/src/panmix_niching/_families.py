@@ -155,7 +155,7 @@ class FamilyBreeding:
         if self.progeny:
             tested = np.arange(self._size).repeat(self.progeny // 2)
             trials = np.column_stack([tested, below(ctx.rng, self._size, len(tested))])
-            progeny = yield from _bear(Chain(self.operators), trials, ctx.child("progeny"))
+            progeny = yield from _offspring(Chain(self.operators), trials, ctx.child("progeny"))
             merit = (progeny.fitness() / self.progeny).reshape(self._size, -1).sum(axis=1)
         if state["turn"]:  # The founders have no families.
             merit = family_index(merit.reshape(self.families, -1), self.between, self.within)
@@ -166,7 +166,7 @@ class FamilyBreeding:
         cloning = self.mating[turn] == "cloning"
         chain = Chain([part for part in self.operators if part.arity == 1 or not cloning])
         slot = ctx.child("clones" if cloning else "operators")
-        children = yield from _bear(chain, couples.repeat(self.siblings // 2, axis=0), slot)
+        children = yield from _offspring(chain, couples.repeat(self.siblings // 2, axis=0), slot)
         state["turn"] += 1
         if "kinship" in state:
             state["kinship"] = kinship_of_children(state["kinship"], couples, self.siblings)
@@ -185,7 +185,7 @@ class FamilyBreeding:
         return np.asarray(mating.pair(parents, ctx.population, 2, ctx.child(turn)))
 
 
-def _bear(chain: Chain, couples: Indices, ctx: Context[Any]) -> Steps:
+def _offspring(chain: Chain, couples: Indices, ctx: Context[Any]) -> Steps:
     """Two scored children of each couple."""
     genes = vary(chain, ctx.population.genes.take(couples, 0), ctx)
     children = yield genes.reshape(-1, *genes.shape[2:])

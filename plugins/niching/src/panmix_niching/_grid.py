@@ -35,8 +35,8 @@ def _moves(cube: UnitCube) -> Floats:
     """What leads to the next values of each variable. All options of a category are adjacent."""
     moves = [np.empty((0, cube.size))]
     for axis in np.flatnonzero(cube.steps):
-        reach = round(1 / cube.steps[axis]) if cube.box.unordered[cube.axes[axis]] else 1
-        lengths = np.r_[-reach:0, 1 : reach + 1] * cube.steps[axis]
+        span = round(1 / cube.steps[axis]) if cube.box.unordered[cube.axes[axis]] else 1
+        lengths = np.r_[-span:0, 1 : span + 1] * cube.steps[axis]
         moves.append(np.outer(lengths, np.arange(cube.size) == axis))
     return np.concatenate(moves)
 

@@ -21,7 +21,7 @@ from panmix_niching._valleys import PROBES, on_own_hills, places
 SAMPLES = 16  # For each search and variable, of up to 8.
 _SEARCH_COST = 150  # About what a search costs for each variable.
 _REMEMBERED = 1000  # The most ends, and places of restarts, by which new searches are steered.
-_RUGGED = 8  # With so many ends below the best, funnels are searched again.
+_RUGGED = 8  # With so many local optima below the best, funnels are searched again.
 _CREDIT = 1.5  # Polishing and restarts get so much for each evaluation that found no top optimum.
 _FREE_POLISH, _POLISH_SHARE = 10_000, 0.1  # Polishing takes at most these, and this share of all.
 _REMOTE = {True: 0.15, False: 0.7}  # The share of remote starts, by the last generation's success.
@@ -115,11 +115,8 @@ class _Generation:
             distances = nearest_better(paused + self.optima.best(_REMEMBERED), ctx)[: len(paused)]
             order = np.argsort(~is_isolated(distances), kind="stable")
             now, later, steps = order[:count], np.sort(order[count:]), state["steps"]
-            state["paused"], state["steps"], spent = (
-                paused.take(later),
-                steps[later],
-                ctx.evaluations,
-            )
+            state["paused"], state["steps"] = paused.take(later), steps[later]
+            spent = ctx.evaluations
             ends = yield from self._search(paused.take(now), steps[now], self.size, pause=False)
             state["polishing"] += ctx.evaluations - spent
             state["credit"] -= ctx.evaluations - spent

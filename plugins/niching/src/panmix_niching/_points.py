@@ -90,8 +90,8 @@ class Euclidean(Points):
         for members in np.array_split(self._tree.indices, len(self.rows) // _LEAF):
             own = self.rows[members]
             centre = own.mean(axis=0)
-            reach = radius + np.linalg.norm(own - centre, axis=1).max()
-            others = self.rows[self._tree.query_ball_point(centre, reach)]
+            limit = radius + np.linalg.norm(own - centre, axis=1).max()
+            others = self.rows[self._tree.query_ball_point(centre, limit)]
             others -= centre
             for part in blocks(len(own), 8 * len(others), 8 * _BLOCK_BYTES):
                 yield members[part], _all_pairs(own[part] - centre, others)
@@ -102,8 +102,8 @@ class Euclidean(Points):
     def near(self, these: Indices, radius: float) -> tuple[Indices, Indices]:
         if len(self.rows) <= 4 * _LEAF or (self.rows.shape[1] >= _MANY_AXES and radius > _BLUR):
             return super().near(these, radius)
-        reach = np.nextafter(radius, 0)
-        found: Any = self._tree.query_ball_point(self.rows[these], reach, return_sorted=True)
+        limit = np.nextafter(radius, 0)
+        found: Any = self._tree.query_ball_point(self.rows[these], limit, return_sorted=True)
         return np.arange(len(these)).repeat([len(rows) for rows in found]), np.concatenate(found)
 
 

@@ -17,7 +17,7 @@ from panmix_niching._schedule import draw_parents, parallel_searches
 
 _PARTNERS = 3
 _SWEEPS = 4  # About what a climb costs for each neighbour of a string.
-_CLIMBER = GBit(shuffle=True, drift=3)
+_LOCAL_SEARCH = GBit(shuffle=True, drift=3)
 
 
 def explore(optima: Population, samples: Population | None, ctx: Context[Any]) -> Steps:
@@ -62,10 +62,10 @@ def _sample(optima: Genes, count: int, ctx: Context[Any]) -> Genes:
 
 def _climb(start: Population, ctx: Context[Any]) -> Asking[tuple[Population, Floats]]:
     """A local optimum, and the least that a change costs at each of its positions."""
-    memory = _CLIMBER.begin(start)
+    memory = _LOCAL_SEARCH.begin(start)
     while memory["climbing"]:
-        yield from _CLIMBER.advance(memory, ctx)
-    return memory["best"], _CLIMBER.drops(memory)
+        yield from _LOCAL_SEARCH.advance(memory, ctx)
+    return memory["best"], _LOCAL_SEARCH.drops(memory)
 
 
 def _pairs_to_test(pool: Population, strict: Mask) -> tuple[Mask, Indices, Indices]:

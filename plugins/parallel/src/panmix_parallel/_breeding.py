@@ -128,7 +128,7 @@ class Turns:
             for turn, report in reports:
                 errors = errors or report.errors
                 if report.genes is not None and report.genes.size:
-                    session.paid = len(report.genes), report.scores
+                    session.prescored = len(report.genes), report.scores
                     yield report.genes
                 elif report.genes is not None:
                     ctx.credit(len(report.genes), report.scores, report.best)
@@ -157,10 +157,10 @@ class Turns:
                 self._lost.add(turn.seed)
                 self._out[session.send_turn(packed, turn.seed)] = turn, packed
             else:
-                self._retreat(turn, outcome)
+                self._stop_breeding_in_workers(turn, outcome)
         return reports
 
-    def _retreat(self, turn: Turn, failure: Failure) -> None:
+    def _stop_breeding_in_workers(self, turn: Turn, failure: Failure) -> None:
         """A candidate seems to kill workers. Only one that is sent alone can be blamed for it."""
         if self._count_workers:
             logging.getLogger("panmix").warning(

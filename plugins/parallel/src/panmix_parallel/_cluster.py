@@ -106,9 +106,7 @@ class Cluster:
 
     def _read(self, future: Any, result: Any) -> Outcomes:
         group = self._groups.pop(future)
-        if isinstance(
-            result, KilledWorker
-        ):  # Dask blames every task that a worker had when it died.
+        if isinstance(result, KilledWorker):  # Dask blames every task of a worker that died.
             if future is self._alone:
                 return [(group[0][0], Failure("it killed every worker that tried it"))]
             if not self._client.nthreads():  # The last worker, whose every death risks the run.

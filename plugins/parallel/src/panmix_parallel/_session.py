@@ -43,14 +43,14 @@ class Session:
     """A backend at work for one run.
 
     Attributes:
-        paid: The number and the scores of the next batch, if workers have bred and scored it.
+        prescored: The number and the scores of the next batch, if workers have bred and scored it.
     """
 
     def __init__(self, task: Task, backend: Backend, ctx: Context) -> None:
         self.task, self.backend, self.shared = task, backend, ctx.shared
         self.in_flight: dict[int, bytes] = {}
         self.error: BaseException | None = None  # Kept here: an eager run abandons the iterator.
-        self.paid: tuple[int, Any] | None = None
+        self.prescored: tuple[int, Any] | None = None
         self._issued, self._began, self._give_up = 0, perf_counter(), math.inf
         self._salt = int(np.random.default_rng(ctx.seed).bit_generator.random_raw())
 
@@ -60,8 +60,8 @@ class Session:
         return not (self.in_flight or self.error)
 
     def evaluate(self, x: Any, ctx: Context) -> Iterator[tuple[Rows, Any]]:
-        if self.paid:
-            (count, scores), self.paid = self.paid, None
+        if self.prescored:
+            (count, scores), self.prescored = self.prescored, None
             if ctx.serials is None or len(ctx.serials) != count:
                 raise ValueError("a plugin cannot answer candidates that the workers have bred")
             yield slice(None), scores

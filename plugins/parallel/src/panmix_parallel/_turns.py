@@ -66,7 +66,7 @@ class Turn:
 
 @frozen
 class Outlook:
-    """What a worker is told of the run, as in a `Context`."""
+    """The state of the run that a worker's algorithm may read, as in a `Context`."""
 
     layout: Layout
     evaluations: int
@@ -114,33 +114,33 @@ class Breeder:
 
     def __call__(self, evaluator: Evaluator, packed: bytes) -> bytes:
         turn, outlook = pickle.loads(packed)
-        taker, began = _Taker(self, turn, outlook), perf_counter()
-        report = taker.report
+        turn_run, began = _TurnRun(self, turn, outlook), perf_counter()
+        report = turn_run.report
         try:
             minimize(
                 evaluator,
                 self.genome,
-                taker,
+                turn_run,
                 evaluations=turn.most,
                 generations=0,
                 objectives=len(outlook.layout.signs),
                 seed=turn.seed,
                 noisy=False if outlook.exact else None,
-                plugins=[taker],
+                plugins=[turn_run],
             )
         except Exception as error:
-            if taker.stop_reason in (None, "error"):  # Else it only had no score to show.
+            if turn_run.stop_reason in (None, "error"):  # Else it only had no score to show.
                 vars(error).pop("result", None)
                 report.errors = [Raised.of(each) for each in (error, error.__cause__) if each]
-        if taker.stop_reason == "interrupted":
+        if turn_run.stop_reason == "interrupted":
             report.errors = [Raised.of(KeyboardInterrupt())]
-        if batches := [batch for batch in taker.batches if batch[1].missing < len(batch[0])]:
+        if batches := [batch for batch in turn_run.batches if batch[1].missing < len(batch[0])]:
             report.genes, report.scores = _evaluated(batches)
         report.seconds = perf_counter() - began
         return pickle.dumps(report, protocol=5)
 
 
-class _Taker:
+class _TurnRun:
     """The algorithm and the plugin of a run in a worker, whose first step is the whole turn."""
 
     def __init__(self, breeder: Breeder, turn: Turn, outlook: Outlook) -> None:
