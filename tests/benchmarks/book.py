@@ -115,7 +115,7 @@ def correlation_learner(opponent, terms, seed):
     rng, weights, used = np.random.default_rng(seed), np.zeros(45), np.arange(45) < terms
     for tried in range(50, 5001, 50):
         changes = rng.normal(size=(50, 45)) * used
-        wins = opponent.losses(weights + changes)
+        wins = opponent.shares_won(weights + changes)
         if wins.max() == 1:
             return tried
         weights += (wins - wins.mean()) @ changes / (50 * wins.std() or 1)

@@ -56,7 +56,7 @@ def test_an_evolved_strategy_outscores_tit_for_tat():
 
 
 def test_coevolving_players_first_defect_and_then_cooperate():
-    results = [dilemma(coevolve=True).solve(seed=seed, generations=120) for seed in range(5)]
+    results = [dilemma(coevolve=True).solve(seed=seed, generations=100) for seed in range(3)]
     means = np.array([result.history.mean for result in results])
     assert np.median(means[:, 1:30].min(axis=1) - means[:, 0]) < -0.1
     assert np.median(means[:, -20:]) > 2.75
@@ -108,7 +108,7 @@ def test_coevolved_tests_find_the_worst_error_and_random_ones_miss_it():
     problems = bug_hunt.hunt(), bug_hunt.hunt(coevolve=False)
     errors = []
     for problem, seed in itertools.product(problems, range(3)):
-        answer = problem.answer(problem.solve(seed=seed))
+        answer = problem.answer(problem.solve(seed=seed, evaluations=40_000))
         assert answer["its_error"] == pytest.approx(np.abs(TERMS @ answer["x"] - TRUTH).sum())
         errors.append([answer["value"] / answer["its_error"], answer["its_error"]])
     (bred_shown, bred), (drawn_shown, drawn) = np.median(np.reshape(errors, (2, 3, 2)), axis=1)

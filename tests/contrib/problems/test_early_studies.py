@@ -85,8 +85,8 @@ def test_the_share_of_wins_is_that_of_the_games_weighed_by_their_chances():
         if played[-1][1] == 1
     )
     level = np.zeros((1, 45))
-    assert game.Opponent(0).losses(level) == pytest.approx(wins)
-    assert game.Opponent(7).losses(level) < wins
+    assert game.Opponent(0).shares_won(level) == pytest.approx(wins)
+    assert game.Opponent(7).shares_won(level) < wins
 
 
 def test_the_evolved_evaluator_makes_only_winning_moves():

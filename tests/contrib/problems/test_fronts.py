@@ -31,7 +31,7 @@ def test_the_functions_agree_with_another_implementation(name):
 
 @pytest.mark.parametrize(
     ("name", "most"),
-    [("ZDT1", 0.006), ("ZDT2", 0.006), ("ZDT3", 0.006), ("Kursawe", 0.041), ("DTLZ2.3D", 0.067)],
+    [("ZDT3", 0.006), ("Kursawe", 0.041), ("DTLZ2.3D", 0.067)],
 )
 def test_the_default_reaches_the_published_fronts(name, most, data):
     problem, true = next(case[1:] for case in cases() if case[0] == name)

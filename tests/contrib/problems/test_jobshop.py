@@ -36,6 +36,7 @@ def test_each_step_starts_at_the_first_free_hour(jobs, steps, seed):
         starts[job].append(start)
     assert shop.starts(order[None]).tolist() == [starts]
     assert shop.makespans(order[None]).tolist() == [max(ready)]
+    assert shop.lower_bound <= max(ready)
 
 
 @pytest.mark.parametrize("text", [PAIRS, BLOCKS, "2 3\n1 3 2 2 3 2\n2 4 3 1 1 5", BLOCKS + PAIRS])
@@ -50,6 +51,7 @@ def test_layouts(file, text):
     [
         (PAIRS.replace("0 5", "3 5"), "line 4: each job must visit"),
         (PAIRS.replace("0 3 1 2 2 2", "3 0 2 1 2 2"), "line 3: each job must visit"),
+        (PAIRS.replace(" ", ","), "line 2: '2,3' is not a number.*put spaces between"),
         (PAIRS.replace(" 0 5", ""), "line 4: expected 6 numbers"),
         (BLOCKS.partition("Machines\n1")[0], "0 of its 2 jobs' machines"),
     ],
@@ -70,6 +72,7 @@ def test_the_command_solves_and_draws(file, tmp_path, capsys):
     answer = json.loads(capsys.readouterr().out)
     assert (answer["objectives"], answer["value"]) == (["makespan"], 10)
     assert answer["starts"] == [[0, 4, 6], [0, 4, 5]]
+    assert answer["lower_bound"] == 10 <= answer["random_orders"]
     assert "Makespan 10" in plot.read_text()
 
 
@@ -80,4 +83,6 @@ def test_each_bar_lies_where_its_step_runs():
 
 
 def test_the_default_comes_close_on_a_public_instance(data):
-    assert 55 <= jobshop(data / "jobshop" / "ft06").solve(evaluations=3000, seed=1).value <= 57
+    problem = jobshop(data / "jobshop" / "ft06")
+    assert 55 <= problem.solve(evaluations=3000, target=57, seed=1).value <= 57
+    assert problem.shop.lower_bound == 52

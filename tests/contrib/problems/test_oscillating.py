@@ -12,7 +12,7 @@ def test_the_optima_are_those_of_every_load():
     loads = np.arange(2**17)[:, None] >> np.arange(17) & 1
     values, weights = loads @ oscillating.VALUES, loads @ oscillating.WEIGHTS
     assert [values[weights <= most].max() for most in oscillating.CAPACITIES] == [87, 71]
-    assert oscillating.OPTIMA == OscillatingKnapsack().optima == (87, 71)
+    assert OscillatingKnapsack().optima == (87, 71)
     others = 1, 20, 500
     best = [values[weights <= most].max() for most in others]
     assert list(OscillatingKnapsack(capacities=others).optima) == best

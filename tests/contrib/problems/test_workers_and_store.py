@@ -4,19 +4,18 @@ from panmix._command import main
 from panmix_store import read_store
 
 
-@pytest.mark.parametrize(("problem", "algorithm"), [("f4", "sga"), ("schaffer", "nsga2")])
-def test_a_named_algorithm_gives_one_answer_for_any_number_of_workers(answer, problem, algorithm):
-    options = problem, "--algorithm", algorithm, "--evaluations", 150, "--seed", 1
+def test_a_named_algorithm_gives_one_answer_for_any_number_of_workers(answer):
+    options = "f4", "--algorithm", "sga", "--evaluations", 150, "--seed", 1
     assert answer(*options, "--workers", 1) == answer(*options, "--workers", 3)
 
 
 def test_workers_give_a_named_algorithm_the_answer_of_one_process(answer):
-    options = "truss", "--algorithm", "ga", "--evaluations", 150, "--seed", 1
+    options = "schaffer", "--algorithm", "nsga2", "--evaluations", 150, "--seed", 1
     assert answer(*options, "--workers", 2) == answer(*options)
 
 
 def test_a_seed_fixes_the_defaults_answer_for_a_given_number_of_workers(answer):
-    options = "f3", "--evaluations", 150, "--seed", 1, "--workers", 3
+    options = "truss", "--evaluations", 150, "--seed", 1, "--workers", 2
     assert answer(*options) == answer(*options)
 
 
@@ -35,11 +34,11 @@ def test_each_worker_draws_noise_of_its_own(answer):
     assert len(set(noise.round(9))) == 60
 
 
-@pytest.mark.parametrize("parts", [[], ["--selection", "roulette"]])
-def test_a_store_goes_on_without_a_seed_and_with_workers(answer, parts):
+@pytest.mark.parametrize(("parts", "workers"), [([], ["--workers", 2]), (["--size", 20], [])])
+def test_a_store_goes_on_without_a_seed_and_with_workers(answer, parts, workers):
     first = answer("f1", "--evaluations", 300, "--store", "f1.db", *parts)
     assert answer("f1", "--evaluations", 300, "--store", "f1.db", *parts) == first
-    more = answer("f1", "--evaluations", 900, "--store", "f1.db", "--workers", 2, *parts)
+    more = answer("f1", "--evaluations", 900, "--store", "f1.db", *workers, *parts)
     assert (more["seed"], more["evaluations"]) == (first["seed"], 900)
     assert more["value"] == read_store("f1.db").value <= first["value"]
     assert read_store("f1.db").evaluations == 900

@@ -31,7 +31,7 @@ class ShopFile:
 
     def _numbered(self) -> Iterator[tuple[int, Floats]]:
         for line, words in lines(self.path):
-            if is_number(words[0]):
+            if is_number(words[0].partition(",")[0]):  # A row such as 1,5 is no title.
                 yield line, numbers(self.path, line, words)
             elif len(words) < 20 and _SWAPPED.fullmatch(text := " ".join(words)[:200]):
                 raise ValueError(f"{self.path}, line {line}: {text!r:.60} must give jobs first")
@@ -64,8 +64,13 @@ class ShopFile:
             raise ValueError(f"{self.path} has rows for {len(table)} of its {height} {of}")
         return np.array(table)
 
-    def instance(self, number: int, read: Callable[[ShopFile, int, int], T]) -> tuple[T, int]:
-        """One instance, counted from 1, and how many there are. All are read, to find damage."""
+    def instance(
+        self, number: int, read: Callable[[ShopFile, int, int], T]
+    ) -> tuple[T, dict[str, str]]:
+        """One instance, counted from 1, and for the answer which it is, if there are several.
+
+        All are read, to find damage.
+        """
         found: list[T] = []
         for head in self.rows():
             counts, more = head[:2], "more follows; " * bool(found)
@@ -96,4 +101,4 @@ class ShopFile:
             raise ValueError(
                 f"instance must be from 1 to {len(found)} for {self.path}, got {number!r}"
             )
-        return found[number - 1], len(found)
+        return found[number - 1], {"instance": f"{number} of {len(found)}"} if found[1:] else {}

@@ -12,7 +12,6 @@ from panmix.arrays import Floats, Indices
 from panmix_kernel import kernel
 from panmix_permutation import Permutation, as_orders
 from panmix_problems import Problem
-from panmix_problems._shop_file import MOST_TIMES as MOST_TIMES
 from panmix_problems._shop_file import ShopFile
 
 
@@ -81,9 +80,9 @@ def flowshop(path: str | os.PathLike[str], instance: int = 1) -> Problem:
         path: As for `read_flowshop`.
         instance: Likewise. Where there are several, the answer says which it was.
     """
-    shop, count = ShopFile(path).instance(instance, _read_instance)
+    shop, which = ShopFile(path).instance(instance, _read_instance)
     return Problem(
         objective=Batch(shop.makespans),
         genome=Permutation(len(shop.times)),
-        details=lambda _: {"instance": f"{instance} of {count}"} if count > 1 else {},
+        details=lambda _: which,
     )

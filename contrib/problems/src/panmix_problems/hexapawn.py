@@ -93,7 +93,7 @@ class Opponent:
         values = [minimax(after, self.depth - 1) if self.depth else 0 for after in options]
         return [after for after, value in zip(options, values, strict=True) if value == min(values)]
 
-    def losses(self, weights: ArrayLike) -> Floats:
+    def shares_won(self, weights: ArrayLike) -> Floats:
         """For each evaluator, the exact share of games that it wins against this opponent.
 
         An evaluator moves to the position that it rates highest, and draws lots among equals.
@@ -152,10 +152,10 @@ def hexapawn(depth: int = 7, inversion: float | None = None) -> Problem:
         ]
 
     def details(x: Floats) -> dict[str, Any]:
-        return {"known_best": 1, "random_play": opponent.losses(np.zeros((1, len(x))))[0]}
+        return {"known_best": 1, "random_play": opponent.shares_won(np.zeros((1, len(x))))[0]}
 
     return Problem(
-        objective=Batch(opponent.losses),
+        objective=Batch(opponent.shares_won),
         genome=genome,
         maximize=True,
         evaluations=5_000,

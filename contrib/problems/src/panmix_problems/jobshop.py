@@ -50,6 +50,19 @@ class JobShop:
         """The orders: the k-th time that a job comes stands for its k-th step."""
         return Permutation(self._jobs().tolist())
 
+    @property
+    def lower_bound(self) -> float:
+        """A makespan that no schedule beats.
+
+        It is the longest job or, if that is more, a machine's whole load with the least that any
+        job must do before and after it.
+        """
+        done = self.times.cumsum(axis=1)
+        before, after = done - self.times, done[:, -1:] - done
+        steps = (self.machines == machine for machine in np.unique(self.machines))
+        loads = (before[at].min() + self.times[at].sum() + after[at].min() for at in steps)
+        return float(max(done.max(), *loads))
+
     def starts(self, orders: Indices) -> Floats:
         """When each step starts, as (orders, jobs, steps).
 
@@ -155,11 +168,12 @@ def jobshop(path: str | os.PathLike[str], instance: int = 1) -> Problem:
         path: As for `read_jobshop`.
         instance: Likewise. Where there are several, the answer says which it was.
     """
-    shop, count = ShopFile(path).instance(instance, _read_instance)
+    shop, which = ShopFile(path).instance(instance, _read_instance)
 
     def details(x: Indices) -> dict[str, Any]:
-        which = {"instance": f"{instance} of {count}"} if count > 1 else {}
-        return {"starts": shop.starts(x[None])[0]} | which
+        drawn: Any = shop.genome.decode(shop.genome.sample(20, np.random.default_rng(0)))
+        baselines = {"lower_bound": shop.lower_bound, "random_orders": shop.makespans(drawn).mean()}
+        return baselines | {"starts": shop.starts(x[None])[0]} | which
 
     return _Scheduling(
         objective=Batch(shop.makespans),

@@ -15,7 +15,6 @@ from panmix.draws import blocks
 from panmix_binary import BitFlip, Bits
 from panmix_operators import Generational, Tournament, Uniform
 from panmix_problems import Problem
-from panmix_problems._knapsack_file import MOST_ITEMS as MOST_ITEMS
 from panmix_problems._knapsack_file import read_items
 
 

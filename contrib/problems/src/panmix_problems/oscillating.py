@@ -35,7 +35,6 @@ from panmix_problems import Problem
 VALUES = np.array([2, 3, 9, 2, 4, 4, 2, 7, 8, 10, 3, 6, 5, 5, 7, 8, 6], float)
 WEIGHTS = np.array([12, 5, 20, 1, 5, 3, 10, 6, 8, 7, 4, 12, 3, 3, 20, 1, 2], float)
 CAPACITIES = (100, 60)
-OPTIMA = (87, 71)
 
 _SCHEMES = {
     "triallelic": Triallelic,

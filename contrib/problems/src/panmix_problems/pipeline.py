@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from panmix import GA, Batch, Score
+from panmix import GA, Batch, Score, altered
 from panmix.arrays import Floats
 from panmix_binary import BitFlip, FixedPoint, Gray
 from panmix_operators import (
@@ -96,12 +96,5 @@ def pipeline(bits: int = 4, book: bool = False) -> Problem:
         return {"suction": suction[0], "discharge": discharge[0]}
 
     genome = (FixedPoint if book else Gray)([(0, MOST_BOOST)] * 10, bits=bits)
-    if book:
-        return Problem(
-            objective=Batch(_named),
-            genome=genome,
-            evaluations=3_050,
-            algorithm=pipeline_ga(),
-            details=details,
-        )
-    return Problem(objective=Batch(_named), genome=genome, details=details)
+    problem = Problem(objective=Batch(_named), genome=genome, details=details)
+    return altered(problem, evaluations=3_050, algorithm=pipeline_ga()) if book else problem

@@ -52,10 +52,10 @@ def connect(tour: Genes, link: Genes) -> None:
 
 
 @kernel
-def find_cycles(work: Workspace, order: Genes, directed: bool, most: int, seeds: int) -> int:
+def find_cycles(work: Workspace, order: Genes, directed: bool, most: int, seed: int) -> int:
     """Find up to `most` AB-cycles: closed walks by an own edge and one of the mate's in turn.
 
-    Walks start from the cities in `order`, and `seeds` seeds the choices at forks.
+    Walks start from the cities in `order`, and `seed` fixes the choices at forks.
     """
     own, mate, unused, path, seen = work.own, work.mate, work.unused, work.path, work.seen
     cycles, starts, n = work.cycles, work.starts, len(order)
@@ -65,7 +65,7 @@ def find_cycles(work: Workspace, order: Genes, directed: bool, most: int, seeds:
         straight = (a != c) * 5 + (b != d) * 10
         crossed = (a != d) * 9 + (b != c) * 6
         unused[city] = straight if directed else straight & crossed
-    found, begin = 0, seeds % n
+    found, begin = 0, seed % n
     for i in range(begin - n, begin):
         city, top = wide(order[i]), 0
         while top or unused[city] & (2 if directed else 3):
@@ -82,9 +82,9 @@ def find_cycles(work: Workspace, order: Genes, directed: bool, most: int, seeds:
                     return found
                 continue
             seen[2 * city + odd] = top
-            seeds = (seeds * 1103515245 + 12345) & 0x7FFFFFFF
+            seed = (seed * 1103515245 + 12345) & 0x7FFFFFFF
             free = unused[city] >> 2 * odd & 3
-            side = 1 - odd if directed else seeds >> 16 & 1 if free == 3 else free >> 1
+            side = 1 - odd if directed else seed >> 16 & 1 if free == 3 else free >> 1
             port = 2 * city + side
             onward = mate[port] if odd else own[port]
             unused[city] &= ~(1 << side + 2 * odd)
