@@ -1,8 +1,8 @@
 """The book's reported findings, each over seeds and beside its control.
 
 Usage: python tests/benchmarks/book.py [SECTION ...]
-Sections: crowding, oscillating, pipelines, detectors, hexapawn, inversion, timetables, hollstien,
-noise, networks. A figure after ± is the standard error of a mean.
+Sections: crowding, oscillating, applications, pipelines, detectors, hexapawn, inversion,
+timetables, hollstien, noise, networks. A figure after ± is the standard error of a mean.
 """
 
 import sys
@@ -11,7 +11,7 @@ import numpy as np
 from attrs import define, field
 
 import panmix
-from panmix import GA, Batch, hookimpl
+from panmix import GA, Batch, hookimpl, registry
 from panmix_binary import BitFlip, Bits, FixedPoint, Gray
 from panmix_diploid import AlleleMutation, Meiosis, Triallelic
 from panmix_niching import FamilyBreeding, Inbreeding, LineBreeding
@@ -25,6 +25,7 @@ from panmix_problems.oscillating import oscillating_knapsack
 from panmix_problems.pipeline import pipeline
 from panmix_problems.timetable import School, timetable
 from panmix_problems.transient_pipeline import transient_pipeline
+from panmix_problems.transportation import transportation
 from panmix_recipes import r5
 
 
@@ -82,6 +83,18 @@ def oscillating():
             problem = oscillating_knapsack(dominance, capacities=capacities)
             runs = np.array([shares(problem, seed) for seed in range(30)])
             row(capacities, dominance, mean(runs.mean((1, 2))), mean(runs[..., -1].mean(1)))
+
+
+def applications():
+    """The median and the range of what each problem's own search finds, over five seeds."""
+    row("Problem", "Median", "Least", "Most")
+    names = "dilemma", "transportation", "matrix-inversion", "timetable", "test-data", "meta-ga"
+    problems = {name: registry.load("problems", name)() for name in names}
+    problems |= {f"transportation, power {p}": transportation(power=p) for p in (2, 0.5)}
+    for name, problem in problems.items():
+        answers = [problem.answer(problem.solve(seed=seed)) for seed in range(5)]
+        values = [answer.get("on_fresh_seeds", answer["value"]) for answer in answers]
+        row(name, *(f"{value:.6g}" for value in np.percentile(values, [50, 0, 100])))
 
 
 def pipelines():
@@ -252,7 +265,8 @@ def networks():
 
 
 if __name__ == "__main__":
-    sections = crowding, oscillating, pipelines, detectors, hexapawn, inversion, timetables
-    for name in sys.argv[1:] or [f.__name__ for f in (*sections, hollstien, noise, networks)]:
+    sections = [crowding, oscillating, applications, pipelines, detectors, hexapawn, inversion]
+    sections += [timetables, hollstien, noise, networks]
+    for name in sys.argv[1:] or [f.__name__ for f in sections]:
         print(f"\n{name}")
         globals()[name]()

@@ -28,7 +28,8 @@ DEMANDS = 30 + np.array([[0], [5], [15], [20]]) + _DAILY
 _SENSE = Detectors([(0, 2000), (0, 80), (0, 2000), (0, 80), (-200, 200), (0, 24)], bits=2)
 _SYSTEMS: dict[str, Callable[..., System | BucketBrigade]] = {
     "boole": partial(BOOLE, period=5, discount=0, greed=3, generality=0),
-    "scs": partial(SCS, size=200, period=40, life_tax=0.0005, brigade=False),
+    # This period does not divide the budget, or the audit would meet children that are untried.
+    "scs": partial(SCS, size=200, period=59, life_tax=0.0005, brigade=False),
     "productions": partial(
         BucketBrigade, ProductionString([2] * 8, actions=8), size=200, period=40
     ),

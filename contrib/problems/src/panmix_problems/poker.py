@@ -13,7 +13,8 @@ from typing import Any
 
 import numpy as np
 
-from panmix import GA, Batch, Solutions
+from panmix import GA, Batch, Mutation, Solutions
+from panmix.arrays import Genes
 from panmix_classifier import (
     AlignedCrossover,
     ProductionSets,
@@ -29,6 +30,7 @@ from panmix_problems.cards import discards, hand_values
 DROP, CALL, BET_LOW, BET_HIGH = range(4)
 DETECTORS = ("hand", "pot", "last bet", "bluff", "pot to bet", "cards drawn", "caution")
 _MOST_RAISES, _DEALS, _TEST_ROUNDS = 4, 20_000, 20_000
+_GENOME = ProductionSets([3] * len(DETECTORS), actions=4, most=8, wildcards=0.9)
 _BITS = [f"{reading:03b}" for reading in range(8)]
 _MONEY, _RATIOS = (1, 3, 6, 10, 15, 25, 50), (1.25, 1.5, 2, 2.5, 3, 5, 10)
 
@@ -138,6 +140,12 @@ def winnings(player: ProductionSystem, rounds: int = _TEST_ROUNDS, pack: int = 1
     return player.play(Poker(pack), rounds, seed=pack).performance
 
 
+def _new_rule(genes: Genes, rng: np.random.Generator) -> Genes:
+    """Put a random rule after the last of a set, or in place of one."""
+    genes[rng.integers(min(_GENOME.lengths(genes) + 1, len(genes)))] = _GENOME.sample(1, rng)[0, 0]
+    return genes
+
+
 def _details(player: ProductionSystem) -> dict[str, Any]:
     return {
         "x": [str(rule) for rule in player.rules],
@@ -160,7 +168,8 @@ def poker(rounds: int = 400, seed: int | None = None) -> Problem:
     """Smith's LS-1 evolves rule sets that bet in draw poker.
 
     All the rule sets of a generation play the same hands, and each generation gets new ones. The
-    answer's value is its mean winnings on deals that played no part in the run.
+    answer's value is its mean winnings on deals that played no part in the run. Beside LS-1's
+    operators, a mutation adds random rules: without it, many runs never come to look at the hand.
 
     Args:
         rounds: How many each rule set plays.
@@ -176,14 +185,19 @@ def poker(rounds: int = 400, seed: int | None = None) -> Problem:
 
     return NoisyProblem(
         objective=Batch(session),
-        genome=ProductionSets([3] * len(DETECTORS), actions=4, most=8, wildcards=0.9),
+        genome=_GENOME,
         maximize=True,
         objectives=["winnings a round"],
         evaluations=5000,
         algorithm=GA(
             size=50,
             selection=Tournament(3),
-            operators=[AlignedCrossover(0.5, overlap=True), RuleInversion(), RuleMutation()],
+            operators=[
+                AlignedCrossover(0.5, overlap=True),
+                RuleInversion(),
+                RuleMutation(),
+                Mutation(_new_rule, rate=0.5),
+            ],
             replacement=Generational(elites=0),
         ),
         estimate=_play_off,

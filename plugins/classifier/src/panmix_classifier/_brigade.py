@@ -22,6 +22,8 @@ from panmix_classifier._strings import RuleMutation
 from panmix_niching import Crowding
 from panmix_operators import OnePoint, Roulette
 
+_CHANGES = 0.2  # The mutations in a child, on average.
+
 
 @define(kw_only=True, eq=False)
 class BucketBrigade:
@@ -40,7 +42,8 @@ class BucketBrigade:
         strength: Of each rule at first. The default suits rewards near 1.
         bid: The share of its strength that a winner pays.
         noise: The standard deviation added to bids when they are compared.
-        life_tax: The share of its strength that every rule loses at every step.
+        life_tax: The share of its strength that every rule loses at every step. It removes rules
+            that never match, and curbs those that only pay one another.
         capacity: The most winners in one step.
         period: The trials from one round of breeding to the next, or None for no breeding.
         seed: Makes training repeatable.
@@ -62,7 +65,7 @@ class BucketBrigade:
     strength: float = field(default=10.0, validator=[positive, AMOUNT])
     bid: float = field(default=0.1, validator=probability)
     noise: float = field(default=0.075, validator=AMOUNT)
-    life_tax: float = field(default=0.0005, validator=number(0, 0.99))
+    life_tax: float = field(default=0.002, validator=number(0, 0.99))
     capacity: int = field(default=4, validator=whole())
     period: int | None = field(default=100, validator=PERIOD)
     seed: int | None = field(default=None, validator=optional(whole(0, 2**64 - 1)))
@@ -98,13 +101,14 @@ class BucketBrigade:
         plan, world, totals = Training(trials, steps), adapt(environment), np.zeros(2)
         end = self._trials + plan.trials
         while self._trials < end:
+            # Breeding comes before a period's trials, so that training never ends on untried rules.
+            if self.period and self._trials and self._trials % self.period == 0:
+                self._breed()
             until_bred = self.period - self._trials % self.period if self.period else plan.trials
             count = min(end - self._trials, until_bred)
             outcome = self._play(world, Training(count, plan.steps), self._ctx.rng, learning=True)
             totals += count * outcome.performance, count * outcome.steps
             self._trials += count
-            if self.period and self._trials % self.period == 0:
-                self._breed()
         return Outcome(*(totals / plan.trials).tolist())
 
     def test(
@@ -173,7 +177,7 @@ class BucketBrigade:
         ga = GA(
             size=size,
             selection=Roulette(),
-            operators=[OnePoint(rate=1), RuleMutation()],
+            operators=[OnePoint(rate=1), RuleMutation(_CHANGES / len(self.genome.alphabets))],
             replacement=Crowding(gap=0.2, factor=3, worst_of=3),
         )
         parents = Population(
