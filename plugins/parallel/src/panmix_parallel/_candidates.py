@@ -49,7 +49,7 @@ def options_of(genome: Genome | None) -> list[Any]:
 
 def may_be_altered(option: Any) -> bool:
     """Whether an option is an object with a state, and not a name, a function or a container."""
-    plain = type | FunctionType | str | bytes | Enum | Mapping | tuple | list | set | frozenset
+    plain = type, FunctionType, str, bytes, Enum, Mapping, tuple, list, set, frozenset
     return not isinstance(option, plain)
 
 

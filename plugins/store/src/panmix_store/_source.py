@@ -13,7 +13,7 @@ import sys
 import sysconfig
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from hashlib import sha256
 from importlib.util import resolve_name
 from pathlib import Path
@@ -132,8 +132,13 @@ class _Reader:
             self._trees[file] = ast.Module([], [])
             linecache.checkcache(file)
             with suppress(SyntaxError, ValueError, RecursionError):  # It is being edited.
-                self._trees[file] = ast.parse("".join(linecache.getlines(file)))
+                self._trees[file] = _parsed(file, "".join(linecache.getlines(file)))
         return self._trees[file]
+
+
+@lru_cache(maxsize=8)
+def _parsed(file: str, text: str) -> ast.Module:
+    return ast.parse(text, file)
 
 
 def _home(namespace: dict[str, Any]) -> Path:
