@@ -72,7 +72,6 @@ class Context(Generic[G]):
         fitness: Rates any population, through the fitness transforms of the GA around.
         needs_genes: Whether the run must see every candidate, as for a store; see `credit`.
         latency: For an evaluator, how many seconds it may hold back finished scores.
-        serials: For an evaluator, the serial number within the run of each candidate, or None.
 
     >>> from panmix_binary import BitFlip, Bits
     >>> BitFlip(rate=1).vary(np.array([[[True, False]]]), Context(Bits(2), seed=1)).tolist()
@@ -95,9 +94,9 @@ class Context(Generic[G]):
     fitness: Callable[[Population], Floats] = _inherited()
     needs_genes: bool = _inherited()
     latency: float = _inherited()
-    serials: Indices | None = _inherited()
     shared: dict[Any, Any] = _inherited()
     _credit: Callable[[int, Any, Population | None], None] | None = _inherited()
+    _batch: tuple[int, Indices] | None = _inherited()  # The first serial number, and the rows.
     _recoded = False
 
     def __init__(self, genome: G, seed: Any = None, objectives: int = 1) -> None:
@@ -105,7 +104,7 @@ class Context(Generic[G]):
         self.genome, self.seed, self.objectives = genome, seed, objectives
         self.layout, self.sign = Layout([1.0] * objectives, range(objectives)), 1.0
         self.generation, self.evaluations, self.budget, self.progress = 0, 0, None, 0.0
-        self.workers, self.serials = 1, None
+        self.workers, self._batch = 1, None
         self.needs_genes, self._credit = True, None
         self.deadline = self.latency = math.inf
         self.starts, self.fitness, self.shared = [], Population.fitness, {}
@@ -123,6 +122,11 @@ class Context(Generic[G]):
     def breeding(self) -> bool:
         """Whether this slot is inside a GA, so that it has a `population`."""
         return hasattr(self, "population")
+
+    @property
+    def serials(self) -> Indices | None:
+        """For an evaluator, the serial number within the run of each candidate, or None."""
+        return self._batch and self._batch[0] + self._batch[1]
 
     @property
     def noise(self) -> float | None:

@@ -32,7 +32,7 @@ def drive(run: Run[Any], evaluator: Evaluator) -> None:
         if not len(rows):
             raise RuntimeError("a plugin holds candidates back and never answers them")
         genes = trials.genes if len(rows) == len(trials.genes) else trials.genes.take(rows, 0)
-        due, ctx.serials = run.evaluations + len(rows), rows + trials.first
+        due, ctx._batch = run.evaluations + len(rows), (trials.first, rows)
         if trials.eager:
             ctx.latency = 0.0
         answers = iter(evaluator.evaluate(decode(run.genome, genes), ctx))
@@ -55,7 +55,8 @@ def drive(run: Run[Any], evaluator: Evaluator) -> None:
 def _finish(run: Run[Any], evaluator: Evaluator, genes: Genes) -> None:
     """Count those that are still with the workers, under the numbers that would come next."""
     ctx, state = _slot(run, "evaluator"), run._state
-    ctx.serials = serials = state.proposed + np.arange(len(genes))
+    ctx._batch = state.proposed, np.arange(len(genes))
+    serials = np.add(*ctx._batch)
     state.late.update(zip(serials.tolist(), genes, strict=True))
     for rows, scores in evaluator.evaluate(decode(run.genome, genes), ctx) if len(genes) else ():
         run.tell(serials[rows], scores)

@@ -150,8 +150,9 @@ class GA:
         if self.mating is not None:
             pool = np.ravel(self.mating.pair(pool, population, arity, ctx.child("mating")))
         genes = population.genes.take(pool, 0)
-        families = genes.reshape((-1, arity, *genes.shape[1:]))
-        genes = parts.chain.vary(families, ctx.child("operators")).reshape(genes.shape)
+        families = genes.reshape(-1, arity, *genes.shape[1:])
+        if (varied := parts.chain.vary(families, ctx.child("operators"))) is not families:
+            genes = varied.reshape(genes.shape)
         return genes[:n], pool[_kin(n, arity)]
 
     def choose(

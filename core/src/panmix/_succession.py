@@ -43,5 +43,6 @@ class Succession(ABC):
     ) -> Indices:
         old, size = self.survivors(population, children, ctx), len(population)
         keep = np.arange(size - len(old), size + len(children))
-        keep[: len(old)] = old
+        if len(old):
+            keep[: len(old)] = old
         return keep

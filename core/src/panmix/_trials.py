@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from panmix._population import Population, any_nonzero
+from panmix._population import Population
 from panmix._reading import Answers
 from panmix._scores import Failure, Score
-from panmix.arrays import Floats, Genes, Indices, Rows
+from panmix.arrays import Floats, Genes, Indices, Mask, Rows
 
 
 class Trials:
@@ -43,16 +44,22 @@ class Trials:
         self.genes, self.first, self.eager = genes, first, False
         self.missing = size = len(genes)
         self.done = np.zeros(size, bool)
-        self.held = np.zeros(size, bool)
-        self.free = np.zeros(size, bool)
         self.values: Floats = np.zeros((size, objectives))
         self.constraints: Floats | None = None
         self.reasons: dict[int, str] = {}
         self.extras: dict[int, dict[str, Any]] = {}
 
+    @cached_property
+    def held(self) -> Mask:
+        return np.zeros(len(self.genes), bool)
+
+    @cached_property
+    def free(self) -> Mask:
+        return np.zeros(len(self.genes), bool)
+
     def waiting(self) -> Indices:
         """The rows that are neither done nor held."""
-        if self.missing == len(self.genes) and not any_nonzero(self.held):
+        if self.missing == len(self.genes) and "held" not in vars(self):
             return np.arange(self.missing)
         return (~(self.done | self.held)).nonzero()[0]
 

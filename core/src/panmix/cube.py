@@ -36,6 +36,7 @@ class Box:
         width: Their difference.
         whole: Which variables are integers or categories.
         unordered: Which are categories.
+        rounds: Whether any is whole.
         step: The distance between neighbouring values of each, or 0 for a real number.
 
     >>> from panmix_real import Float, Int, Space
@@ -55,7 +56,7 @@ class Box:
         self.step: Floats = self.whole.astype(float)
         if "fixed-point" in traits_of(genome) and provides(genome, CodedReals):
             self.step = self.width / (2.0**genome.widths - 1)
-        self._rounds = bool(self.whole.any())
+        self.rounds = bool(self.whole.any())
         # Equal bounds are clipped against two numbers, several times faster than against two rows.
         alike = not (np.ptp(self.low) or np.ptp(self.high))
         self._limits = (self.low[0], self.high[0]) if alike else (self.low, self.high)
@@ -78,7 +79,7 @@ class Box:
         Args:
             x: The variables along the last axis.
         """
-        if self._rounds:
+        if self.rounds:
             # Adding zero turns -0.0 into 0.0, so that equal individuals have equal bytes.
             np.rint(x, out=x, where=self.whole)
             x += 0.0

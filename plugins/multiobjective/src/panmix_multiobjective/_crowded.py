@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from attrs import frozen
 
-from panmix.arrays import Floats, Indices
+from panmix.arrays import Floats, Indices, stable_order
 from panmix_multiobjective._dominance import TotalOrder, fronts
 
 
@@ -19,17 +19,6 @@ def _spans(ranks: Indices) -> tuple[Indices, Indices, Indices]:
 def _by_front(ranks: Indices) -> Indices:
     small = ranks.astype(np.uint16) if len(ranks) <= 1 << 16 else ranks  # These sort by radix.
     return small.argsort(kind="stable")
-
-
-def _stable_order(values: Floats) -> Indices:
-    """A stable argsort, by numpy's much quicker unstable one. Only ties need a second sort."""
-    order = values.argsort()
-    line = values.take(order)
-    if (rises := line[1:] != line[:-1]).all():
-        return order
-    order[1:] += rises.cumsum() << 32
-    order.sort()
-    return order & 0xFFFFFFFF
 
 
 def _by_place(places: Floats) -> Indices:
@@ -59,7 +48,7 @@ def crowding_distances(values: Floats, ranks: Indices) -> Floats:
     counts, first, last = _spans(ranks)
     distances, gaps = np.zeros(len(values)), np.zeros(len(values))
     for column in values.T:
-        order = _stable_order(column)
+        order = stable_order(column)
         order = order.take(_by_front(ranks.take(order)))
         line = column.take(order)
         extent = line.take(last) - line.take(first)

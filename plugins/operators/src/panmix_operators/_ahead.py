@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
 
 from panmix import Context
@@ -12,14 +11,16 @@ _MOST_BYTES = 1 << 16
 _MOST_DRAWS = 64
 
 
-def drawn_ahead(ctx: Context, draw: Callable[..., Indices], *settings: object) -> Indices:
+def drawn_ahead(
+    ctx: Context, draw: Callable[..., Indices], settings: tuple[object, ...]
+) -> Indices:
     """The next row of `draw(rng, rows, *settings)`, which must depend on nothing else."""
-    made_for, stock = ctx.state.get("ahead", (None, None))
-    if made_for != (wanted := (draw.__name__, *settings)):
-        stock = draw(ctx.rng, 1, *settings)
-    elif not len(stock):
-        row_bytes = max(stock.itemsize * math.prod(stock.shape[1:]), 1)
-        stock = draw(ctx.rng, min(_MOST_BYTES // row_bytes + 1, _MOST_DRAWS), *settings)
-    ctx.state["ahead"] = wanted, stock[1:]
-    drawn: Indices = stock[0]
+    made_for, stock, used = ctx.state.get("ahead", (None, None, 0))
+    if made_for != settings:
+        stock, used = draw(ctx.rng, 1, *settings), 0
+    elif used == len(stock):
+        rows = min(_MOST_BYTES // max(stock[0].nbytes, 1) + 1, _MOST_DRAWS)
+        stock, used = draw(ctx.rng, rows, *settings), 0
+    ctx.state["ahead"] = settings, stock, used + 1
+    drawn: Indices = stock[used]
     return drawn

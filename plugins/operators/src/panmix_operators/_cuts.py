@@ -114,7 +114,7 @@ class OnePoint(_Exchange):
 
     def vary(self, families: Genes, ctx: Context) -> Genes:
         settings = len(families), families.shape[2], self._widths(ctx), self.rate
-        return cross_at(families, drawn_ahead(ctx, _cuts, *settings))
+        return cross_at(families, drawn_ahead(ctx, _cuts, settings))
 
 
 def _cuts(

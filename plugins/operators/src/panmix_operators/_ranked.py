@@ -52,7 +52,7 @@ class Tournament:
     win: float = field(default=1.0, validator=probability)
 
     def select(self, fitness: Floats, n: int, ctx: Context) -> Indices:
-        contestants = drawn_ahead(ctx, _contestants, len(fitness), self.size, n)
+        contestants = drawn_ahead(ctx, _contestants, (len(fitness), self.size, n))
         if self.win == 1:
             return _winners(fitness, contestants)
         wins = ctx.rng.random(contestants.shape) < self.win

@@ -7,7 +7,7 @@ from attrs import field, frozen
 from attrs.validators import optional
 
 from panmix import Context, Population, Succession
-from panmix.arrays import Floats, Indices
+from panmix.arrays import Floats, Indices, stable_order
 from panmix.fields import number, whole
 
 _NOBODY = np.empty(0, np.intp)
@@ -17,7 +17,7 @@ def _fittest(fitness: Floats, n: int) -> Indices:
     """The best `n`, best first. Of equals the later rows win, so children cross plateaus."""
     if n == 1:  # The usual elite needs no sort.
         return np.array([len(fitness) - 1 - fitness[::-1].argmax()])
-    return fitness.argsort(kind="stable")[::-1][:n]
+    return stable_order(fitness)[::-1][:n]
 
 
 @frozen

@@ -9,11 +9,13 @@ from attrs import field, frozen
 from numpy.typing import ArrayLike
 
 from panmix import Context
-from panmix.arrays import Floats, Genes, Indices
+from panmix.arrays import Genes, Indices
 from panmix.draws import sites
 from panmix.fields import probability
-from panmix_kernel import kernel
+from panmix_kernel import Stream, kernel, new_stream, uniform
 from panmix_permutation._genome import as_orders, check_pairs
+
+_ZERO, _ONE = np.uint64(0), np.uint64(1)  # Unsigned indices need no check for a count from the end.
 
 
 def pmx(families: ArrayLike, cuts: ArrayLike) -> Genes:
@@ -75,17 +77,13 @@ def _unsigned(families: Genes) -> Genes:
     return view
 
 
-def draw_sections(rng: np.random.Generator, rows: int, n: int, rate: float) -> Indices:
-    """For each row, two different cuts from 0 to n in order; or (0, 0), unless `rate` comes up."""
-    return _cuts(rng.random((rows, 3)), n, float(rate))
-
-
 @kernel
-def _cuts(draws: Floats, n: int, rate: float) -> Indices:
-    cuts = np.zeros((len(draws), 2), np.intp)
-    for row in range(len(draws)):
-        if draws[row, 0] < rate:
-            first, second = int(draws[row, 1] * (n + 1)), int(draws[row, 2] * n)
+def _cuts(stream: Stream, rows: int, n: int, rate: float) -> Indices:
+    """For each row, two different cuts from 0 to n in order; or (0, 0), unless `rate` comes up."""
+    cuts = np.zeros((rows, 2), np.intp)
+    for row in range(rows):
+        if uniform(stream) < rate:
+            first, second = int(uniform(stream) * (n + 1)), int(uniform(stream) * n)
             second += second >= first
             cuts[row, 0], cuts[row, 1] = min(first, second), max(first, second)
     return cuts
@@ -118,7 +116,7 @@ class PMX(Crossing):
 
     def vary(self, families: Genes, ctx: Context) -> Genes:
         pairs, _, n = families.shape
-        _match(_unsigned(families), draw_sections(ctx.rng, pairs, n, self.rate))
+        _match(_unsigned(families), _cuts(new_stream(ctx.rng), pairs, n, float(self.rate)))
         return families
 
 
@@ -142,7 +140,7 @@ class OX(Crossing):
 
     def vary(self, families: Genes, ctx: Context) -> Genes:
         pairs, _, n = families.shape
-        _slide(_unsigned(families), draw_sections(ctx.rng, pairs, n, self.rate))
+        _slide(_unsigned(families), _cuts(new_stream(ctx.rng), pairs, n, float(self.rate)))
         return families
 
 
@@ -172,7 +170,7 @@ class CX(Crossing):
 @kernel
 def _match(families: Genes, cuts: Indices) -> None:
     """The exchanges chain into a renaming of the items, for one child, and its inverse."""
-    n = families.shape[2]
+    n = np.uint64(families.shape[2])
     for_a, for_b = np.empty(n, families.dtype), np.empty(n, families.dtype)
     for pair in range(len(families)):
         start, stop = np.uint64(cuts[pair, 0]), np.uint64(cuts[pair, 1])
@@ -184,44 +182,40 @@ def _match(families: Genes, cuts: Indices) -> None:
         for i in range(start, stop):
             first, last = for_b[b[i]], for_a[a[i]]  # The ends of the two chains that this joins.
             for_a[first], for_b[last] = last, first
-        for i in range(start, stop):  # A loop of its own gets vector instructions.
             a[i], b[i] = b[i], a[i]
-        for i in range(start):
+        i = stop
+        for _ in range(n - (stop - start)):  # The other places, around the ring.
+            i = _ZERO if i == n else i
             a[i], b[i] = for_a[a[i]], for_b[b[i]]
-        for i in range(stop, np.uint64(n)):
-            a[i], b[i] = for_a[a[i]], for_b[b[i]]
+            i += _ONE
 
 
 @kernel
 def _slide(families: Genes, cuts: Indices) -> None:
-    n = families.shape[2]
-    stays, rest = np.empty(n, np.uint8), np.zeros((2, n + 1), families.dtype)
+    """Both children are made in the same loops, so that the processor works on both at once."""
+    n = np.uint64(families.shape[2])
+    stays_a, stays_b = np.empty(n, np.uint8), np.empty(n, np.uint8)
+    rest_a, rest_b = np.zeros(n + _ONE, families.dtype), np.zeros(n + _ONE, families.dtype)
     for pair in range(len(families)):
-        start, stop = cuts[pair, 0], cuts[pair, 1]
+        start, stop = np.uint64(cuts[pair, 0]), np.uint64(cuts[pair, 1])
         if start == stop:
             continue
-        for child in range(2):
-            own, kept, count = families[pair, child], rest[child], np.uint64(0)
-            stays[:] = 1
-            for item in families[pair, 1 - child, start:stop]:
-                stays[item] = 0
-            for part in (own[stop:], own[:stop]):
-                for i in range(len(part)):  # Always written and seldom kept: no branch to miss.
-                    kept[count] = item = part[i]
-                    count += stays[item]
-        a, b = families[pair, 0, start:stop], families[pair, 1, start:stop]
-        for i in range(len(a)):
+        a, b = families[pair, 0], families[pair, 1]
+        for item in range(n):
+            stays_a[item] = stays_b[item] = 1
+        for i in range(start, stop):
+            stays_a[b[i]] = stays_b[a[i]] = 0
+        count_a = count_b = _ZERO
+        for first, end in ((stop, n), (_ZERO, stop)):
+            for i in range(first, end):  # Always written and seldom kept: no branch to miss.
+                rest_a[count_a], rest_b[count_b] = item_a, item_b = a[i], b[i]
+                count_a, count_b = count_a + stays_a[item_a], count_b + stays_b[item_b]
+        for i in range(start, stop):
             a[i], b[i] = b[i], a[i]
-        for child in range(2):
-            _copy(rest[child], families[pair, child, stop:])
-            _copy(rest[child, n - stop :], families[pair, child, :start])
-
-
-@kernel
-def _copy(source: Genes, target: Genes) -> None:
-    """Slice assignment, without the temporary array and the seconds that it takes to compile."""
-    for i in range(len(target)):
-        target[i] = source[i]
+        for i in range(n - stop):
+            a[stop + i], b[stop + i] = rest_a[i], rest_b[i]
+        for i in range(start):
+            a[i], b[i] = rest_a[n - stop + i], rest_b[n - stop + i]
 
 
 @kernel

@@ -11,22 +11,22 @@ from panmix import Context
 from panmix.arrays import Floats, Genes, Indices
 from panmix.draws import below
 from panmix.fields import flag, probability
-from panmix_kernel import kernel
+from panmix_kernel import Stream, kernel, new_stream, uniform
 
 
 @kernel
-def _places(draws: Floats, n: int, rate: float, near: bool) -> Indices:
-    """For each row of four draws, two different places; or (0, 0), unless `rate` comes up."""
-    places = np.zeros((len(draws), 2), np.intp)
-    for row in range(len(draws) if n > 1 else 0):
-        if draws[row, 0] >= rate:
+def _places(stream: Stream, rows: int, n: int, rate: float, near: bool) -> Indices:
+    """For each row, two different places; or (0, 0), unless `rate` comes up."""
+    places = np.zeros((rows, 2), np.intp)
+    for row in range(rows if n > 1 else 0):
+        if uniform(stream) >= rate:
             continue
         if near:
-            apart, back = min(int(n ** draws[row, 1]), n - 1), int(draws[row, 3] < 0.5)
-            first = int(draws[row, 2] * (n - apart))
+            apart, back = min(int(n ** uniform(stream)), n - 1), int(uniform(stream) < 0.5)
+            first = int(uniform(stream) * (n - apart))
             places[row, back], places[row, 1 - back] = first, first + apart
         else:
-            first, second = int(draws[row, 1] * n), int(draws[row, 2] * (n - 1))
+            first, second = int(uniform(stream) * n), int(uniform(stream) * (n - 1))
             places[row, 0], places[row, 1] = first, second + (second >= first)
     return places
 
@@ -41,7 +41,7 @@ class _Move:
     def vary(self, families: Genes, ctx: Context) -> Genes:
         n = families.shape[2]
         orders = families.reshape(-1, n)
-        places = _places(ctx.rng.random((len(orders), 4)), n, float(self.rate), bool(self.near))
+        places = _places(new_stream(ctx.rng), len(orders), n, float(self.rate), bool(self.near))
         self._move(orders, places, ctx.rng)
         return families
 

@@ -31,7 +31,7 @@ class _Mutation:
         columns = at % length
         old, low, high = genes.take(at), box.low.take(columns), box.high.take(columns)
         new = self._move(old, low, high, ctx)
-        if np.count_nonzero(box.whole):
+        if box.rounds:
             new = _whole_moves(old, new, columns, box, ctx.rng)
         genes[at] = np.minimum(np.maximum(new, low, out=new), high, out=new)
         return families
@@ -73,8 +73,8 @@ class Polynomial(_Mutation):
 
     def _move(self, genes: Floats, low: Floats, high: Floats, ctx: Context[Bounded]) -> Floats:
         u = ctx.rng.random(len(genes))
-        u -= 0.5
-        steps: Floats = (1 - 2 * np.abs(u)) ** (1 / (self.eta + 1))
+        u += u - 1  # Its sign is the step's, and its size is uniform too.
+        steps: Floats = np.abs(u) ** (1 / (self.eta + 1))
         steps -= 1
         np.copysign(steps, u, out=steps)
         steps *= high - low
