@@ -157,6 +157,16 @@ def test_shares_that_sum_to_one_and_a_variable_equal_to_another():
     assert result.x == pytest.approx([1 / 3, 1 / 3, 1 / 3, 0], abs=1e-4)
 
 
+def test_a_constrained_climb_follows_the_edge_of_a_price_tier():
+    def f(x):
+        cost = (np.arange(1, 6) * x + 0.05 * x**2 + 2 * x * (x > 60)).sum(axis=1)
+        return Score(cost, equalities=x.sum(axis=1) - 250)
+
+    for seed in range(3):
+        result = minimize(Batch(f), Real([(0, 100)] * 5), evaluations=400, seed=seed)
+        assert result.x == pytest.approx([60, 60, 160 / 3, 130 / 3, 100 / 3], abs=1e-3)
+
+
 def test_whole_numbers_with_a_fixed_total():
     weights, best = np.arange(1, 13), np.zeros(12)
     for _ in range(60):  # Greedy allocation is exact for a convex sum.

@@ -138,13 +138,12 @@ class Interleaved:
             state.update(climb=[0, climbers[0].begin(origin)], turn=turn, opened=True, recent=[])
         stage = state["climb"][0]
         yield from advance_in_turn(climbers, state["climb"], ctx.child(turn))
-        best = state["climb"][1]["best"]
-        portfolio.record(best, turn)
+        memory = state["climb"][1]
+        portfolio.record(memory["best"], turn)
         recent = state["recent"][-_RECENT:] if stage == state["climb"][0] else []
-        recent = state["recent"] = [*recent, best.scores.item()]
-        lag = (portfolio.best or best).scores.item() - recent[-1]
-        lags = len(recent) > _RECENT and lag > 2 * (recent[-1] - recent[0])
-        if not state["climb"][1]["climbing"] or (lags and best.constraints is None):
+        # SQP passes through infeasible points, so its best says little of its progress.
+        state["recent"] = [*recent, memory.get("here", memory["best"]).scores.item()]
+        if not memory["climbing"] or _lags(state["recent"], portfolio.best or memory["best"]):
             state["climb"] = None
 
     def _beside_search(self, turn: int, portfolio: Portfolio, genes: Genes) -> Steps:
@@ -167,3 +166,10 @@ def _note(population: Population, portfolio: Portfolio) -> None:
     state = portfolio.ctx.state
     state["population"], state["found"] = population, fittest(population, state["found"])
     portfolio.record(state["found"], _SEARCH)
+
+
+def _lags(recent: list[float], best: Population) -> bool:
+    """Whether a climb's recent scores differ by less than half of what they lag a feasible best."""
+    if len(recent) <= _RECENT or best.violation.item() > 0:
+        return False
+    return bool(best.scores.item() - max(recent) > 2 * (max(recent) - min(recent)))

@@ -11,10 +11,12 @@ from panmix.arrays import Floats
 from panmix.cube import UnitCube
 from panmix_hybrid._climber import Memory
 from panmix_hybrid._differences import values_of
+from panmix_hybrid._jumps import locate_jump
 from panmix_hybrid._quadratic import bfgs, constrained_step
 
 _MOST_TRIES = 10
 _CURES = (1, 0.3, 0.03)  # Shares of the violation to cure, if a step cannot cure it all.
+_SUDDEN = 0.01
 
 
 def constrained_move(
@@ -41,12 +43,20 @@ def constrained_move(
     if not (-math.inf < slope < 0 < reach < math.inf):
         return None
     length, curve = min(1, 0.5 / reach), np.zeros(len(step))
+    refused, rise = step, 0.0  # The last move that failed, and the cost's unforeseen rise there.
     for tries in range(_MOST_TRIES):
         move = length * step + length**2 * curve
         trial = yield cube.genes((point + move)[None], here.genes)
         found = values_of(trial)[0]
+        unforeseen = found[0] - values[0] - move @ slopes[:, 0]
         if (gain := start - merit(found)) > -1e-4 * length * slope:
+            # Curvature would have shown in the shorter move too. A jump bounds the later steps.
+            sudden = abs(unforeseen) * (refused @ refused) < _SUDDEN * rise * (move @ move)
+            if sudden and rise > gain:
+                wall = yield from locate_jump(trial, refused - move, rise, cube)
+                memory["walls"] = np.vstack([memory["walls"], wall])
             return trial if gain > 1e-15 * abs(start) else None
+        refused, rise = move, unforeseen
         if not tries and math.isfinite(gain):
             # A second-order correction bends the step along the constraints, as they turned out.
             linear = values[1:] + normals @ move
@@ -117,13 +127,14 @@ def _plan(
     absolute, normals = memory["absolute"], slopes[:, 1:].T
     # |h| - t is never below -t, so it gets a floor near the lowest that it has been.
     floors = (2 * memory["lowest"] - 3 * margin - values)[absolute]
-    rows = np.vstack([normals, -normals[absolute]])
+    walls = memory.setdefault("walls", np.zeros((0, len(point) + 1)))
+    rows = np.vstack([normals, walls[:, :-1], -normals[absolute]])
     for room in (-values - margin, *(-np.minimum(values, cure * values) for cure in _CURES)):
-        limits = np.concatenate([room, -floors])
+        limits = np.concatenate([room, walls[:, -1] - walls[:, :-1] @ point, -floors])
         if found := constrained_step(
             memory["inverse"], slopes[:, 0], rows, limits, point, deadline
         ):
             multipliers = found[1][: len(values)].copy()
-            multipliers[absolute] -= found[1][len(values) :]
+            multipliers[absolute] -= found[1][len(values) + len(walls) :]
             return found[0], multipliers
     return None
