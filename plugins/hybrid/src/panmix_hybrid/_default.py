@@ -118,7 +118,9 @@ def _cma(problem: _Problem) -> Algorithm:
     n, budget = problem.n, problem.budget
     size = min(max(round(math.sqrt(budget / n)), 4), 10 * n + 10)
     memory = min(round((_MODEL_WORK * size / budget) ** (1 / 3)), 400)
-    if n <= MOST_CORRELATED and (memory > 1.2 * terms(n) or budget < _SMALL * n):
+    if small := budget < _SMALL * n:  # The search shrinks so fast that older points mislead.
+        memory = min(memory, 2 * terms(n))
+    if n <= MOST_CORRELATED and (small or memory > 1.2 * terms(n)):
         generations = budget / max(size, problem.workers)
         return SurrogateCMA(size, memory=memory, cooling=min(4 / generations, 0.1))
     return CMA(max(size, 4 + int(3 * math.log(n))), min(0.2, 1.5 / math.sqrt(n)), mirrored=True)

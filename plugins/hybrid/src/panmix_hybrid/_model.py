@@ -58,18 +58,21 @@ def fit(z: Floats, y: Floats, weights: Floats, ridge: float) -> tuple[Quadratic,
     array([[11.]])
     """
     (count, n), squares, y = z.shape, np.einsum("ij,ij->i", z, z), y * weights[:, None]
+    plain = np.vstack([np.full(count, _INTERCEPT), squares, z.T]) * weights
     if count <= terms(n):  # The dual form has the smaller system.
-        dots = z @ z.T
-        gram = dots * (dots + 1) + squares[:, None] * squares + _INTERCEPT**2
-        gram *= weights[:, None] * weights
+        halves = z * np.sqrt(weights)[:, None]
+        gram = halves @ halves.T
+        gram *= gram  # The products of two points' products add up to the square of their dot.
+        gram += plain.T @ plain
         gram.flat[:: count + 1] += ridge
         dual = np.linalg.solve(gram, y)
         pull = (dual * weights[:, None]).T
         curvature = (z.T * pull[:, None]) @ z + (pull @ squares)[:, None, None] * np.eye(n)
         return Quadratic(_INTERCEPT**2 * pull.sum(axis=1), pull @ z, curvature), ridge * dual
-    (first, second, scales), columns = _pairs(n), z.T.copy()
-    products = columns[first] * columns[second] * scales
-    features = np.vstack([np.full(count, _INTERCEPT), squares, columns, products]) * weights
+    first, second, scales = _pairs(n)
+    features = plain[np.concatenate([np.arange(n + 2), first + 2])]
+    features[n + 2 :] *= z.T.copy()[second]
+    features[n + 2 :] *= scales
     gram = features @ features.T
     gram.flat[:: len(gram) + 1] += ridge
     fitted = np.asarray(np.linalg.solve(gram, features @ y), np.float64)

@@ -17,10 +17,12 @@ from panmix_hybrid._covariance import MOST_CORRELATED
 from panmix_hybrid._differences import values_of
 from panmix_hybrid._model import Quadratic, fit, terms
 from panmix_hybrid._rounds import filled
+from panmix_hybrid._threads import one_thread
 
 _CANDIDATES = 4  # For each child that is evaluated.
 _TRUSTED = 0.3  # The least recent rank correlation of predictions and scores.
 _JUDGED = 30  # About how many children that correlation is averaged over.
+_FEWEST_JUDGED = 8  # Fewer children are all so near the predicted best that their order says little.
 _RESHAPING = 0.1
 
 
@@ -31,7 +33,7 @@ class SurrogateCMA:
     Choose it over `CMA` where an evaluation takes a millisecond or more: it needs fewer, and on a
     quadratic far fewer. Each generation draws four candidates for each child, and evaluates the
     model's least and the best predicted. The refitted model then ranks the others, and bends the
-    covariance towards its own curvature. While its predictions rank the children badly, it only
+    covariance towards its own curvature. While it ranks generations of eight or more badly, it only
     adds its least to plain CMA-ES. Constraints are modelled too. Predictions never become scores.
     It takes up to 100 variables, and categories stay those of the best first individual.
 
@@ -74,7 +76,8 @@ class SurrogateCMA:
             )
             state |= {"normal": normal.state, "ridge": 0.1, "agreement": 1.0}
             state["points"] = np.zeros((0, cube.size))
-            normal.steer(self._refit(population, normal, ctx), 0)
+            with one_thread():
+                normal.steer(self._refit(population, normal, ctx), 0)
         return population
 
     def step(self, population: Population, ctx: Context) -> Steps:
@@ -82,7 +85,7 @@ class SurrogateCMA:
         if not cube.size:
             return (yield state["base"])
         normal = ClippedDistribution(state["normal"])
-        model, trusted = normal.model, state["agreement"] > _TRUSTED
+        model, trusted = normal.model, state["agreement"] > _TRUSTED or count < _FEWEST_JUDGED
         points, normals = normal.draw(count * (_CANDIDATES if trusted else 1), ctx.rng)
         whitened = normal.whiten(points)
         chosen = np.arange(count) if model is None else _choose(model, whitened, count)
@@ -91,13 +94,14 @@ class SurrogateCMA:
         if model is not None:
             agreement = _rank_correlation(_ranked(model, whitened[chosen]), order)
             state["agreement"] += count / (count + _JUDGED) * (agreement - state["agreement"])
-        ranks, model = chosen[order], self._refit(children, normal, ctx)
-        if model is not None and trusted:
-            # The evaluated keep the places that the model gives them, but in their true order.
-            evaluated = np.zeros(len(points), bool)
-            evaluated[chosen], true, ranks = True, ranks, _ranked(model, whitened)
-            ranks[evaluated[ranks]] = true
-        normal.learn(normals[ranks], children, model, _RESHAPING * trusted)
+        with one_thread():
+            ranks, model = chosen[order], self._refit(children, normal, ctx)
+            if model is not None and trusted:
+                # The evaluated keep the places that the model gives them, but in their true order.
+                evaluated = np.zeros(len(points), bool)
+                evaluated[chosen], true, ranks = True, ranks, _ranked(model, whitened)
+                ranks[evaluated[ranks]] = true
+            normal.learn(normals[ranks], children, model, _RESHAPING * trusted)
         return children
 
     def finished(self, ctx: Context) -> bool:
