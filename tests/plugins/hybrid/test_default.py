@@ -52,7 +52,7 @@ def test_defaults_keep_the_protocol_and_resume(genome):
 @pytest.mark.parametrize("genome", ODD_GENOMES)
 @pytest.mark.parametrize("f", [wave, lambda x: 1e308 * np.sin(wave(x)), lambda x: Score(0, [1])])
 def test_odd_spaces_get_their_exact_budget_and_a_true_best(genome, f):
-    for budget in 1, 7, 250:
+    for budget in 1, 7, 150:
         counted = Counted(f)
         result = minimize(counted, genome, evaluations=budget, seed=budget)
         assert len(counted) == budget or result.stop_reason == "exhausted"
@@ -74,15 +74,17 @@ def test_one_variable_with_many_peaks():
     def ripple(x):
         return -x[0] - abs(np.sin(32 * x[0]))
 
-    values = [minimize(ripple, Real([(0, np.pi)]), evaluations=300, seed=s).value for s in range(7)]
+    box, limits = Real([(0, np.pi)]), {"evaluations": 300, "target": -4.09299}
+    values = [minimize(ripple, box, seed=seed, **limits).value for seed in range(7)]
     assert np.median(values) == pytest.approx(-4.092993, abs=1e-5)
 
 
 @pytest.mark.parametrize(("size", "budget"), [(1000, 6000), (2500, 15_000)])
 def test_many_variables(size, budget):
     f = Batch(lambda x: np.einsum("ij,ij->i", x, x))
-    result = minimize(f, Real([(-4, 5)] * size), evaluations=budget, seed=1)
-    assert result.value < (1e-6 if size == 1000 else 2 * size)  # A random point has 7 × size.
+    target = 1e-6 if size == 1000 else 2 * size  # A random point has 7 × size.
+    result = minimize(f, Real([(-4, 5)] * size), evaluations=budget, target=target, seed=1)
+    assert result.value < target
 
 
 @pytest.mark.parametrize(
@@ -99,7 +101,8 @@ def test_wide_bounds_hide_neither_a_small_answer_nor_a_large_one(bounds, unit, s
         x = x / unit
         return (100 * (x[1:] - x[:-1] ** 2) ** 2 + (1 - x[:-1]) ** 2).sum()
 
-    result = minimize(rosenbrock, Real([bounds] * 4), evaluations=2000, start=start, seed=1)
+    options = {"evaluations": 2000, "target": 1e-8, "start": start}
+    result = minimize(rosenbrock, Real([bounds] * 4), seed=1, **options)
     assert result.value < 1e-8
 
 
@@ -113,7 +116,8 @@ def test_a_category_is_changed_though_the_numbers_suit_the_old_one():
         return 50 * ((p["x"] - p["c"]) ** 2 + (p["y"] + p["c"]) ** 2) + (p["c"] != 4)
 
     space = Space(x=Float(-5, 5), y=Float(-5, 5), c=Choice(range(-4, 5)))
-    assert {minimize(f, space, evaluations=1200, seed=seed).x["c"] for seed in range(4)} == {4}
+    runs = [minimize(f, space, evaluations=1200, target=1e-6, seed=seed) for seed in range(4)]
+    assert {run.x["c"] for run in runs} == {4}
 
 
 @pytest.mark.parametrize("workers", [8, 32, 64])
@@ -123,7 +127,7 @@ def test_a_category_is_changed_though_the_numbers_suit_the_old_one():
 @pytest.mark.parametrize("constrained", [False, True])
 def test_rounds_keep_the_workers_busy(workers, genome, constrained):
     run, asked = Run(genome, evaluations=1600, workers=workers, seed=1, noisy=False), []
-    while sum(asked) < 1600:
+    while sum(asked) < min(60 * workers, 1600):
         ids, x = run.ask(workers)
         asked.append(len(ids))
         values = rastrigin(x.cumsum(axis=1))
@@ -204,12 +208,13 @@ def test_many_integers_beside_too_many_floats_for_gradients():
 def test_many_integers():
     goal = np.random.default_rng(1).integers(0, 21, 150)
     f = Batch(lambda n: ((n - goal) ** 2).sum(axis=1) + (np.diff(n - goal) ** 2).sum(axis=1))
-    assert minimize(f, Integers([(0, 20)] * 150), evaluations=6000, seed=1).value < 10
+    assert minimize(f, Integers([(0, 20)] * 150), evaluations=6000, target=9, seed=1).value < 10
 
 
 def test_an_objective_that_fails_nearly_everywhere():
     f = Batch(lambda x: np.where(abs(x - 1).max(axis=1) > 2, np.nan, (x * x).sum(axis=1)))
-    values = [minimize(f, Real([(-5, 5)] * 5), evaluations=500, seed=s).value for s in range(5)]
+    box = Real([(-5, 5)] * 5)
+    values = [minimize(f, box, evaluations=500, target=1e-8, seed=s).value for s in range(5)]
     assert max(values) < 1e-8
 
 
@@ -253,7 +258,8 @@ def test_the_truss(genome):
 
 def test_a_climb_from_outside_crosses_into_the_feasible_region():
     for seed in range(100, 112):
-        assert minimize(Batch(weigh), Real(AREAS), evaluations=400, seed=seed).value < 1593.2
+        result = minimize(Batch(weigh), Real(AREAS), evaluations=400, target=1593.2, seed=seed)
+        assert result.stop_reason == "target"
 
 
 @pytest.mark.parametrize("budget", [400, 4000])

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from panmix import Batch, Score, minimize
 from panmix_hybrid import CMA, Interleaved, Polish, QuasiNewton, Sample, SurrogateCMA
@@ -45,6 +46,22 @@ def test_the_model_saves_evaluations(f, target):
         for cma in (SurrogateCMA(8), CMA(8))
     )  # fmt: skip
     assert guided < 0.6 * plain
+
+
+def test_the_model_is_fitted_on_one_thread_and_the_objective_keeps_its_own(monkeypatch):
+    def noting(counts, function):
+        def noted(*arguments):
+            counts.add(min(p["num_threads"] for p in threadpool_info() if p["user_api"] == "blas"))
+            return function(*arguments)
+
+        return noted
+
+    if not any(pool["user_api"] == "blas" for pool in threadpool_info()):
+        pytest.skip("this BLAS has no threads to limit")
+    monkeypatch.setattr("panmix_hybrid._surrogate_cma.fit", noting(in_fits := set(), fit))
+    with threadpool_limits(2, "blas"):
+        minimize(Batch(noting(in_objective := set(), valley)), BOX, SurrogateCMA(), generations=2)
+    assert (in_fits, in_objective) == ({1}, {2})
 
 
 def test_the_model_refuses_too_many_variables():

@@ -14,6 +14,7 @@ from panmix.fields import whole
 from panmix.protocols import provides
 from panmix.traits import Bounded, Canonical, traits_of
 from panmix_hybrid._gaussian_process import GaussianProcess, fit_parameters
+from panmix_hybrid._threads import one_thread
 from panmix_real import Conditional
 
 _RANDOM, _NEAR = 100, 200  # Candidates in each round, of each kind.
@@ -62,7 +63,9 @@ class Bayesian:
     def step(self, population: Population, ctx: Context[Bounded]) -> Steps:
         seen: Population = ctx.state["seen"]
         seen += population.take(_new_rows(population.genes, seen.genes, ctx))  # Migrants.
-        if len(genes := self._propose(seen, ctx)):
+        with one_thread():
+            genes = self._propose(seen, ctx)
+        if len(genes):
             seen += yield genes
         ctx.state["seen"] = seen
         return seen.best(self.size)

@@ -11,6 +11,7 @@ from attrs import field, frozen
 from attrs.validators import optional
 
 from panmix import Asking, Context, Population, Steps, together
+from panmix.arrays import Indices
 from panmix.draws import blocks
 from panmix.fields import as_tuple, whole
 
@@ -32,6 +33,13 @@ def fittest(population: Population, incumbent: Population | None = None) -> Popu
     if incumbent is not None and standing(incumbent) >= standing(population, row):
         return incumbent
     return population.take([row]) if len(population) > 1 else population
+
+
+def replaced(population: Population, rows: Indices, newcomers: Population) -> Population:
+    """The population with some rows replaced."""
+    keep = np.arange(len(population))
+    keep[rows] = len(population) + np.arange(len(rows))
+    return (population + newcomers).take(keep)
 
 
 def _recorded(steps: Asking[T], memory: Memory) -> Asking[T]:

@@ -11,8 +11,8 @@ from panmix.arrays import Floats
 from panmix_hybrid._covariance import SearchDistribution, costs_of
 from panmix_hybrid._model import Quadratic
 
-_WIDEST = 0.3
-_SHIFTS = np.r_[1e-12, np.geomspace(1e-4, 20, 50)][:, None]
+_WIDEST = 0.3  # The largest step size.
+_SHIFTS = np.r_[1e-12, np.geomspace(1e-4, 20, 50)][:, None]  # Dampings of a trust-region step.
 
 
 class ClippedDistribution(SearchDistribution):

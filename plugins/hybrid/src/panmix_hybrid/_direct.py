@@ -28,7 +28,7 @@ class PatternSearch(Climber):
         reach: The first step size, as a share of the bounds' width.
         tolerance: The climb ends when all step sizes are below this share.
 
-    >>> from panmix import Asking, minimize
+    >>> from panmix import minimize
     >>> from panmix_hybrid import Polish, Sample
     >>> from panmix_real import Real
     >>> climb = Polish(Sample(5), PatternSearch())

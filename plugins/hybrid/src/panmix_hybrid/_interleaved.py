@@ -28,7 +28,7 @@ from panmix_hybrid._rounds import idle, offering
 _FIRST, _SEARCH, _RANDOM, _BEST = range(4)
 _CLIMBS = [_FIRST, _RANDOM, _BEST]
 _CLIMB = 10  # Evaluations for each gene.
-_CONSTRAINED = 3
+_CONSTRAINED = 3  # Under constraints, each kind of climb's least share over the search's.
 _RECENT = 8  # Moves. A climb is dropped if twice their gain would not bring it level.
 _CLIMBERS = component("begin", "advance")
 _SHARES = rule(lambda shares: len(shares) == 4 and shares[1], "four numbers, the second above 0")

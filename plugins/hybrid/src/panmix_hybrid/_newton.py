@@ -19,7 +19,7 @@ from panmix_hybrid._sqp import constrained_move, restored
 
 MOST_VARIABLES = 2000
 _MOST_TRIES = 12
-_FAR = 0.1
+_FAR = 0.1  # How far off, in the unit cube, a probe tells a ripple from a hill.
 
 
 @frozen
@@ -27,8 +27,9 @@ class QuasiNewton(Climber):
     """BFGS on finite differences, and SQP under constraints (Han, 1976; Powell, 1978).
 
     On a smooth hill nothing is faster. A gradient is one batch. A noisy or flat objective is left
-    alone, and integers and categories stay as they are. Time and memory for a move are quadratic
-    in the variables, of which there may be 2,000; under constraints the time is cubic.
+    alone, and integers and categories stay as they are. Under constraints, a jump in the cost at
+    some value of one variable counts as a bound. Time and memory for a move are quadratic in the
+    variables, of which there may be 2,000; under constraints the time is cubic.
 
     Args:
         evaluations: The most for one climb, or None to go on to a local optimum.
@@ -85,10 +86,7 @@ class QuasiNewton(Climber):
             there = None
         if there is not None:
             memory |= {"here": there, "last": (point, slopes)}
-            memory["ripples in a row"] = (memory.get("ripples in a row", 0) + 1) * memory.get(
-                "rippled", False
-            )
-            return bool(memory["ripples in a row"] < 2)
+            return bool(memory.get("ripples in a row", 0) < 2)
         # Central differences follow the first failure, and a fresh model the second.
         memory["failures"] += 1
         memory.pop("last", None)
@@ -137,7 +135,8 @@ class QuasiNewton(Climber):
         if found is None or not start - lowest > 1e-15 * abs(start):
             return None
         if not self.ripples:
-            memory["rippled"] = yield from _is_ripple(here, found, gradient, cube)
+            rippled = yield from _is_ripple(here, found, gradient, cube)
+            memory["ripples in a row"] = memory.get("ripples in a row", 0) + 1 if rippled else 0
         return found
 
 

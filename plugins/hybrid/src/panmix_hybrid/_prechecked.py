@@ -16,6 +16,7 @@ from panmix.cube import NUMBERS, UnitCube
 from panmix.fields import component, function
 from panmix.traits import traits_of
 from panmix_hybrid._assisted import Assisted, or_default, search_for_free
+from panmix_hybrid._climber import replaced
 from panmix_hybrid._estimates import columns_of, distances, estimate, from_columns
 
 _FIRST = 8  # Allowed points that are evaluated before the algorithm starts.
@@ -66,7 +67,7 @@ class Prechecked(Assisted):
             return (yield genes)
         rows = _holding(self._limits(genes, ctx))
         failed = from_columns(genes, np.full((len(genes), ctx.objectives), np.nan), ctx.objectives)
-        return _replaced(failed, rows, (yield genes[rows])) if len(rows) else failed
+        return replaced(failed, rows, (yield genes[rows])) if len(rows) else failed
 
     def _begin(self, ctx: Context[Any]) -> Steps:
         """The first evaluations tell how many constraints the objective has."""
@@ -88,7 +89,7 @@ class Prechecked(Assisted):
             steps = nested.start()
         else:
             if len(rows := _holding(inner.constraints[:, :count])) == len(population):
-                inner = _replaced(inner, rows, self._extended(population, ctx))  # For migrants.
+                inner = replaced(inner, rows, self._extended(population, ctx))  # For migrants.
             steps = nested.step(inner)
         state["inner"] = inner = yield from intercept(steps, partial(self._answer, ctx))
         archives = [_evaluated(archive, count) for archive in slot.archives() if len(archive)]
@@ -105,7 +106,7 @@ class Prechecked(Assisted):
         scored = known.take(np.zeros(len(genes), np.intp))
         if len(rows):
             ctx.shared[Prechecked] = checked = genes[rows]
-            scored = _replaced(scored, rows, real := (yield checked))
+            scored = replaced(scored, rows, real := (yield checked))
             known += real.take(np.flatnonzero(real.violation < np.inf))
             if len(known) > _MEMORY:
                 known = known.best(_MEMORY // 4) + known.take(np.arange(-_MEMORY // 2, 0))
@@ -114,7 +115,7 @@ class Prechecked(Assisted):
             guessed = from_columns(
                 genes[others], estimate(genes[others], known, ctx), ctx.objectives
             )
-            scored = _replaced(scored, others, guessed)
+            scored = replaced(scored, others, guessed)
             if not (measured := limits < np.inf).all():  # The check said no, but not by how much.
                 limits = np.where(measured, limits, 1 + distances(genes, known, ctx)[:, None])
         return self._extended(scored, ctx, limits)
@@ -203,12 +204,6 @@ def _as_limits(answer: Any) -> Floats:
 
 def _holding(limits: Floats) -> Indices:
     return np.flatnonzero((limits <= 0).all(axis=1))
-
-
-def _replaced(population: Population, rows: Indices, others: Population) -> Population:
-    order = np.arange(len(population))
-    order[rows] = len(population) + np.arange(len(rows))
-    return (population + others).take(order)
 
 
 def _evaluated(extended: Population, count: int) -> Population:

@@ -13,9 +13,9 @@ from panmix.fields import as_algorithms, as_floats, component, number, rule, who
 from panmix_hybrid._portfolio import Portfolio, furthest_behind
 
 _MOST_GROWN = 2000
-_LEADER_BONUS = 3
-_RECENT = 4
-_HOPE = 0.05
+_LEADER_BONUS = 3  # Multiplies the share of the algorithm that found the best.
+_RECENT = 4  # Generations.
+_HOPE = 0.05  # A search ends if its recent scores differ by less than this share of their lag.
 
 
 @frozen

@@ -31,7 +31,7 @@ class AxisScan(Climber):
         evaluations: The most for one climb, or None to go on to a local optimum.
         points: The most trials along each axis.
 
-    >>> from panmix import Asking, minimize
+    >>> from panmix import minimize
     >>> from panmix_hybrid import Polish, Sample
     >>> from panmix_real import Real
     >>> def rastrigin(x):

@@ -10,27 +10,20 @@ from attrs import evolve, field, frozen
 from panmix import Algorithm, Context, Improver, Nested, Population, Steps, populate, together
 from panmix.arrays import Indices
 from panmix.fields import component, flag, number, probability, rule, whole
-from panmix_hybrid._climber import Climber, advance_in_turn, as_climbers, fittest
+from panmix_hybrid._climber import Climber, advance_in_turn, as_climbers, fittest, replaced
 from panmix_hybrid._features import features
 
 _MOST_DRAWS = 30
 
 
-def _put(population: Population, rows: Indices, newcomers: Population) -> Population:
-    """The population with some rows replaced."""
-    keep = np.arange(len(population))
-    keep[rows] = len(population) + np.arange(len(rows))
-    return (population + newcomers).take(keep)
-
-
 def _with_best_of(archives: list[Population], population: Population) -> Population:
-    """The population, with the archives' best in point of its worst if that beats them all."""
+    """The population, with the archives' best in place of its worst if that beats them all."""
     if not archives:
         return population
     best = Population.join(*archives).best()
     if fittest(best, population.best()) is not best:
         return population
-    return _put(population, population.order()[-1:], best)
+    return replaced(population, population.order()[-1:], best)
 
 
 @frozen
@@ -69,7 +62,7 @@ class LocalSearch:
         improved = yield from self.improver.improve(population.take(rows), ctx.child("improver"))
         if self.baldwinian:
             improved = evolve(improved, genes=population.genes[rows])
-        return _put(population, rows, improved)
+        return replaced(population, rows, improved)
 
 
 @frozen
@@ -156,7 +149,7 @@ class Polish:
         if not any(memory["climbing"] for _, memory in state["climbs"]):
             state["polished"] = True
             del state["climbs"]
-        return _put(population, state["rows"] % len(population), Population.join(*points))
+        return replaced(population, state["rows"] % len(population), Population.join(*points))
 
     def finished(self, ctx: Context) -> bool:
         return bool(ctx.state["polished"])

@@ -16,7 +16,7 @@ from panmix_hybrid._quadratic import bfgs, constrained_step
 
 _MOST_TRIES = 10
 _CURES = (1, 0.3, 0.03)  # Shares of the violation to cure, if a step cannot cure it all.
-_SUDDEN = 0.01
+_SUDDEN = 0.01  # A rise is a jump if a shorter move shows less than this share of its curvature.
 
 
 def constrained_move(

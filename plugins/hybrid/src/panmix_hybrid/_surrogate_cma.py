@@ -22,8 +22,10 @@ from panmix_hybrid._threads import one_thread
 _CANDIDATES = 4  # For each child that is evaluated.
 _TRUSTED = 0.3  # The least recent rank correlation of predictions and scores.
 _JUDGED = 30  # About how many children that correlation is averaged over.
-_FEWEST_JUDGED = 8  # Fewer children are all so near the predicted best that their order says little.
-_RESHAPING = 0.1
+_FEWEST_JUDGED = (
+    8  # Fewer children are all so near the predicted best that their order says little.
+)
+_RESHAPING = 0.1  # The rate at which the covariance takes on the model's shape.
 
 
 @frozen

@@ -31,7 +31,7 @@ class Switch(Climber):
         integers: True tries the next values of each integer instead. Choose it where other numbers
             are tied to an integer, as by an equality, and must be refitted when it changes.
 
-    >>> from panmix import Asking, minimize
+    >>> from panmix import minimize
     >>> from panmix_hybrid import Polish, QuasiNewton, Sample
     >>> from panmix_real import Choice, Float, Space
     >>> space = Space(x=Float(0, 9), c=Choice([1, 8]))
@@ -52,15 +52,14 @@ class Switch(Climber):
     def move(self, memory: Memory, ctx: Context[Any]) -> Asking[bool]:
         box, genes = Box.of(ctx), memory["best"].genes
         columns = np.flatnonzero(box.whole & (box.unordered != self.integers))
-        if (options := genes[0, columns].tolist()) != memory.get("options") and not memory.get(
-            "climbs"
-        ):
+        options, refitting = genes[0, columns].tolist(), memory.get("climbs")
+        if not refitting and options != memory.get("options"):
             if not len(trials := _switched(genes, columns, box, ctx.rng)):
                 return False
             tried = yield trials
             memory |= {"options": options, "waiting": tried.best(len(tried))}
             return True
-        if not memory.get("climbs"):
+        if not refitting:
             waiting = memory["waiting"]
             rows = np.arange(len(waiting))
             memory["climbs"] = [

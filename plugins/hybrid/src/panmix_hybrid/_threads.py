@@ -17,7 +17,7 @@ def _libraries(with_scipy: bool) -> Any:
     """Those that are loaded. SciPy brings one of its own."""
     from threadpoolctl import ThreadpoolController
 
-    return ThreadpoolController().select(user_api="blas")
+    return ThreadpoolController().select(user_api="blas").lib_controllers
 
 
 @contextmanager
@@ -27,5 +27,12 @@ def one_thread() -> Iterator[None]:
     Matrices of a few hundred rows gain nothing from more, and while the cores are busy with
     evaluations, threads that wait for each other make them ten times as slow.
     """
-    with _LOCK, _libraries("scipy.linalg" in sys.modules).limit(limits=1):
-        yield
+    with _LOCK:
+        before = [(blas, blas.num_threads) for blas in _libraries("scipy.linalg" in sys.modules)]
+        try:
+            for blas, _ in before:
+                blas.set_num_threads(1)
+            yield
+        finally:
+            for blas, count in before:
+                blas.set_num_threads(count)
