@@ -9,8 +9,8 @@ import time
 
 import numpy as np
 from continuous_bbob import bbob, peers
-from continuous_budgets import budgets, large
-from continuous_constrained import cec, discrete
+from continuous_budgets import budgets, held_out, large, small, surrogates
+from continuous_constrained import cec, designs, discrete
 
 import panmix
 from panmix_binary import Gray
@@ -145,6 +145,14 @@ def categories(runs=20):
         print(f"categories, {budget:,}: right in {right} of {runs}", flush=True)
 
 
+def valley(runs=11):
+    """The default on Rosenbrock's function, on both sides of 50 evaluations for each variable."""
+    for size, budget in (5, 240), (5, 500), (10, 490), (10, 1000):
+        f, genome = panmix.Batch(rosenbrock), Real([(-5, 5)] * size)
+        values = [panmix.minimize(f, genome, evaluations=budget, seed=s).value for s in range(runs)]
+        print(f"valley, {size} variables, {budget:,}: median {np.median(values):.2g}", flush=True)
+
+
 def cost(runs=3):
     """The default's own processor time for each evaluation."""
     for size, budget in (10, 300), (10, 2_000), (10, 100_000), (20, 100_000), (1000, 50_000):
@@ -171,7 +179,20 @@ def cost(runs=3):
 
 
 if __name__ == "__main__":
-    known = budgets, large, bbob, peers, cec, truss, discrete, screening, mixed, categories, cost
+    known = [
+        held_out,
+        small,
+        surrogates,
+        budgets,
+        large,
+        bbob,
+        peers,
+        cec,
+        designs,
+        truss,
+        discrete,
+    ]
+    known += [screening, mixed, categories, valley, cost]
     sections = {f.__name__: f for f in known}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", default=sections, help=", ".join(sections))

@@ -55,10 +55,10 @@ def by_panmix(f):
         run.tell(ids, f(x))
 
 
-def by_pycma(f, times=1):
+def by_pycma(f, times=1, least=1):
     import cma
 
-    rng, size = np.random.default_rng(f.seed), times * (4 + int(3 * np.log(f.size)))
+    rng, size = np.random.default_rng(f.seed), max(times * (4 + int(3 * np.log(f.size))), least)
     while True:
         options = {
             "bounds": [-5, 5],

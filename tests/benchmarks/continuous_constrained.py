@@ -3,6 +3,7 @@
 import warnings
 
 import numpy as np
+from continuous_designs import DESIGNS
 
 import panmix
 from panmix_problems import truss as bars
@@ -15,8 +16,15 @@ CATALOGUE = np.array([
 ])  # fmt: skip
 
 
+def effort(f, bounds, least, seed):
+    """The evaluations to come within 1e-4 of the least, relative where that exceeds 1, or inf."""
+    limits = {"evaluations": 10_000, "target": least + 1e-4 * max(abs(least), 1)}
+    with warnings.catch_warnings(action="ignore"):
+        result = panmix.minimize(panmix.Batch(f), Real(bounds), seed=seed, **limits)
+    return result.evaluations if result.stop_reason == "target" else np.inf
+
+
 def solves(number, seed):
-    """Whether a run comes within 1e-4 of the optimum, relative where that exceeds 1."""
     from pymoo.problems import get_problem
 
     problem = get_problem(f"g{number}")
@@ -26,12 +34,7 @@ def solves(number, seed):
         cost, inequalities, equalities = problem.evaluate(x, return_values_of=["F", "G", "H"])
         return panmix.Score(cost[:, 0], np.c_[inequalities, abs(equalities) - 1e-4])
 
-    genome, target = Real(np.c_[problem.xl, problem.xu]), least + 1e-4 * max(abs(least), 1)
-    with warnings.catch_warnings(action="ignore"):
-        result = panmix.minimize(
-            panmix.Batch(f), genome, evaluations=10_000, target=target, seed=seed
-        )
-    return result.feasible and result.value <= target
+    return effort(f, np.c_[problem.xl, problem.xu], least, seed) < np.inf
 
 
 def cec(runs=10):
@@ -39,6 +42,12 @@ def cec(runs=10):
     solved = {n: sum(solves(n, seed) for seed in range(1, runs + 1)) for n in numbers}
     misses = {f"g{n}": count for n, count in solved.items() if count < runs}
     print(f"CEC 2006: {np.mean([*solved.values()]) / runs:.3f}; solved of {runs}: {misses}")
+
+
+def designs(runs=11):
+    for name, problem in DESIGNS.items():
+        spent = [effort(*problem, seed) for seed in range(1, runs + 1)]
+        print(f"{name}: {np.isfinite(spent).sum()} of {runs}, median {np.median(spent):.0f}")
 
 
 def catalogue_truss(sizes):
