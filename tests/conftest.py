@@ -10,6 +10,7 @@ from hypothesis import settings
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
 os.environ.setdefault("MPLBACKEND", "agg")
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # The processes of `pytest -n` fill the cores.
 
 
 @pytest.fixture(autouse=True)

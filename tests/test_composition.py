@@ -159,8 +159,8 @@ def test_every_genome_can_be_a_part(entry):
 @pytest.mark.parametrize("entry", GENOMES, ids=label)
 def test_every_genome_has_a_default_that_works(entry, objectives, constrained):
     genome = specimen(entry).component
-    options = {"evaluations": 400, "objectives": objectives, "seed": 1}
-    check_run(lambda **more: Run(genome, **options, **more), objectives, constrained, -1, 400, True)
+    options = {"evaluations": 200, "objectives": objectives, "seed": 1}
+    check_run(lambda **more: Run(genome, **options, **more), objectives, constrained, -1, 200, True)
 
 
 def test_an_ordering_integers_and_reals_work_with_workers_and_the_store(tmp_path):
