@@ -4,6 +4,7 @@ import decimal
 import enum
 import functools
 import importlib
+import math
 import os
 import sqlite3
 import sys
@@ -16,6 +17,7 @@ import pytest
 
 from panmix import GA, Batch, Context, ObjectiveError, Score, individuals, maximize, minimize
 from panmix_parallel import Dask, Futures, Processes
+from panmix_parallel._modules import own_modules
 from panmix_real import Branch, Choice, Float, Real, Space
 from specimens.parallel import shared_client
 
@@ -167,7 +169,9 @@ def test_objects_that_pose_as_modules_do_no_harm(monkeypatch):
     assert answers(Processes(lambda x: x is not missing, 1), [0]) == [True]
 
 
-def test_a_module_that_is_imported_by_its_name(plant):
+def test_a_module_that_is_imported_by_its_name(plant, monkeypatch):
+    own = {name: each for name, each in own_modules().items() if name.startswith("plant")}
+    monkeypatch.setattr("panmix_parallel._parcel.own_modules", lambda: own)  # Not every test.
     sys.modules["plant_named"].BIAS = 3
     objective = eval("lambda name: __import__(name).BIAS", {})
     assert answers(Processes(objective, 1), ["plant_named"]) == [3]
@@ -190,6 +194,15 @@ def test_a_library_on_the_path_keeps_its_own_state_but_for_constants(tmp_path, m
     vendor.STEPS, vendor.calls = 2, ["here"]
     assert answers(Processes(vendor.f, 1), [0]) == [(2, [])]
     del sys.modules["vendor"]
+
+
+def test_a_named_constant_of_a_library_travels_and_a_replaced_function_is_refused(monkeypatch):
+    monkeypatch.setattr("numpy.ma.slack", 3, raising=False)
+    monkeypatch.setattr("math.tau", 6)
+    assert answers(Processes(lambda x: (np.ma.slack, math.tau), 1), [0]) == [(3, 6)]
+    monkeypatch.setattr("math.gamma", lambda x: 0)
+    with pytest.raises(RuntimeError, match=r"math\.gamma has been replaced"):
+        answers(Processes(lambda x: math.gamma(x), 1), [1])
 
 
 def test_options_arrive_as_themselves(workers, plant):

@@ -18,10 +18,10 @@ from typing import Any
 
 from attrs import frozen
 
-from panmix_parallel._modules import Source, import_afresh, namespace, own_modules
+from panmix_parallel._modules import Source, import_afresh, loaded_modules, namespace, own_modules
 from panmix_parallel._pickling import LOCKS, Pickler, Survey
 from panmix_parallel._surroundings import Surroundings
-from panmix_parallel._variables import assign, constants, fingerprint, title, variables
+from panmix_parallel._variables import assign, constants, fingerprint, patches, title, variables
 
 
 @frozen
@@ -31,6 +31,7 @@ class Parcel:
     surroundings: Surroundings
     sources: dict[str, Source]
     libraries: dict[str, dict[str, Any]]
+    patched: dict[str, dict[str, str]]
     words: frozenset[str]
     pickled: bytes
 
@@ -46,10 +47,12 @@ class Parcel:
         modules = {name: reach.own[name] for name in reach.own if name in reach.modules}
         file = io.BytesIO()
         Pickler(file, modules, reach.own, reach.recipes).dump((reach.states, objective, options))
+        libraries, authors = reach.named_libraries(), {"__main__", *reach.own}
         return cls(
             Surroundings.here(reach.words, private=private),
             {name: Source.of(module) for name, module in modules.items()},
-            {name: constants(sys.modules[name]) for name in sorted(reach.libraries)},
+            {k: constants(v, reach.words, not _is_standard(k)) for k, v in libraries.items()},
+            {k: found for k, v in libraries.items() if (found := patches(v, reach.words, authors))},
             frozenset(reach.words),
             file.getvalue(),
         )
@@ -60,6 +63,8 @@ class Parcel:
         import_afresh(self.sources)
         for name, values in self.libraries.items() if self.surroundings.local else ():
             namespace(import_module(name)).update(values)
+        for name, expected in self.patched.items():
+            _check_patches(name, expected)
         reader = pickle.Unpickler(io.BytesIO(self.pickled))
         states, objective, options = reader.load()
         for owner, _, unsent in states:
@@ -113,6 +118,15 @@ class _Reach:
                     self.recipes[id(value)] = _as_imported, (owner, name, unsent[name])
             self.states.append((owner, values, unsent))
 
+    def named_libraries(self) -> dict[str, Any]:
+        """Those that were found, and the submodules that the code reaches through them."""
+        found = set(self.libraries)
+        for name in sorted(loaded_modules()):
+            parent, _, last = name.rpartition(".")
+            if parent in found and last in self.words:
+                found.add(name)
+        return {name: sys.modules[name] for name in sorted(found)}
+
     def can_do_without(self, option: Any) -> bool:
         """Whether it cannot be sent, and may only serve the genome and reach no individual."""
         serves = isinstance(option, FunctionType) or hasattr(type(option), "decode")
@@ -130,9 +144,24 @@ class _Reach:
             self._owners.append(owner)
 
     def _is_library(self, name: str) -> bool:
-        top = name.partition(".")[0]
-        ours = top.startswith(("panmix", "cloudpickle", "__")) or top in sys.stdlib_module_names
-        return not ours and name not in self.own and sys.modules.get(name) is not None
+        ours = name.startswith(("panmix", "cloudpickle", "__"))
+        if ours or name == "sys":  # Its variables describe the process.
+            return False
+        return name not in self.own and sys.modules.get(name) is not None
+
+
+def _is_standard(name: str) -> bool:
+    return name.partition(".")[0] in sys.stdlib_module_names
+
+
+def _check_patches(library: str, expected: dict[str, str]) -> None:
+    """Refuse a function that the script has put into a library, unless an import does so here."""
+    for name, digest in expected.items():
+        if fingerprint(getattr(import_module(library), name, None)) != digest:
+            raise ValueError(
+                f"{library}.{name} has been replaced by a function of yours, which workers would "
+                "not see: replace it at the top of the objective's own module"
+            )
 
 
 def _as_imported(owner: Any, name: str, expected: str) -> Any:

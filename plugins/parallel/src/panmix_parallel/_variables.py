@@ -6,7 +6,7 @@ import ctypes
 import hashlib
 import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from contextlib import suppress
 from enum import Enum, EnumType
 from types import CellType, FunctionType, GetSetDescriptorType, MemberDescriptorType, ModuleType
@@ -37,12 +37,25 @@ def _is_variable(name: str, value: Any) -> bool:
     return type(value) not in (GetSetDescriptorType, MemberDescriptorType)
 
 
-def constants(library: ModuleType) -> dict[str, Any]:
-    """The numbers and strings that a library has under public names in capitals."""
+def constants(library: object, words: Set[str], capitals: bool) -> dict[str, Any]:
+    """A library's public numbers and strings: those named in `words`, and any in `capitals`."""
     return {
         name: value
         for name, value in variables(library).items()
-        if name.isupper() and name[0] != "_" and type(value) in _ATOMS
+        if (name in words or (capitals and name.isupper()))
+        and name[0] != "_"
+        and type(value) in _ATOMS
+    }
+
+
+def patches(library: object, words: Set[str], authors: Set[str]) -> dict[str, str]:
+    """Fingerprints of the functions of the modules `authors` that a library has under `words`."""
+    return {
+        name: fingerprint(value)
+        for name, value in variables(library).items()
+        if name in words
+        and type(value) is FunctionType
+        and value.__globals__.get("__name__") in authors
     }
 
 
