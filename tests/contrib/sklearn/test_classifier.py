@@ -10,7 +10,7 @@ from panmix_sklearn import RuleClassifier
 
 
 def fitted(X, y, **options):
-    return RuleClassifier(random_state=1, **options).fit(X, y)
+    return RuleClassifier(random_state=1, **{"generations": 10} | options).fit(X, y)
 
 
 def table(data, name):

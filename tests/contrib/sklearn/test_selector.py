@@ -1,4 +1,4 @@
-from itertools import combinations
+from itertools import combinations, islice
 
 import numpy as np
 import pandas as pd
@@ -40,9 +40,8 @@ def test_estimator_checks(estimator, check):
 def test_it_finds_the_informative_features_and_reports_their_true_score():
     X, y, informative = line(40)
     options = {"max_features": 3, "evaluations": 240, "cv": 2}  # Of 10,700 subsets.
-    selectors = [FeatureSelector(Ridge(), random_state=s, **options).fit(X, y) for s in range(3)]
-    selector, *others = [s for s in selectors if (s.support_ == informative).all()]
-    assert others
+    selectors = (FeatureSelector(Ridge(), random_state=s, **options).fit(X, y) for s in range(3))
+    selector, _ = islice((s for s in selectors if (s.support_ == informative).all()), 2)
     assert selector.best_score_ == cross_val_score(Ridge(), X[:, informative], y, cv=2).mean()
     assert np.array_equal(selector.transform(X), X[:, informative])
 
@@ -169,7 +168,7 @@ def test_a_bad_argument_is_named(name, value):
 
 def test_the_estimators_own_error_comes_through():
     with pytest.raises(ValueError, match="'alpha' parameter of Ridge"):
-        FeatureSelector(Ridge(alpha=-1)).fit(*line()[:2])
+        FeatureSelector(Ridge(alpha=-1), evaluations=9).fit(*line()[:2])
 
 
 class Picky(Ridge):

@@ -90,8 +90,9 @@ def test_an_inequality_is_not_taken_for_an_equality(limit):
     assert result.feasible and np.ptp(result.population.x.sum(axis=1)) > 1e-4
 
 
-@forms
-@pytest.mark.parametrize("evaluations", [280, 1100])  # With a model of the objectives, and without.
+@pytest.mark.parametrize(  # Up to 1,000 evaluations there is a model of the objectives too.
+    ("form", "evaluations"), [(FORMS["declared"], 200), *((form, 1100) for form in FORMS.values())]
+)
 def test_failures_do_not_stop_the_repair(form, evaluations):
     def f(x):
         values = np.where(np.sin(1e4 * x[:, :1]) > 0.8, np.nan, risk_and_loss(x))

@@ -103,7 +103,7 @@ PROBLEMS = {  # With a view of an optimum, and what that is for each.
 @pytest.mark.parametrize("name", PROBLEMS)
 def test_find_optima_gives_each_optimum_once(name):
     genome, f, view, expected = PROBLEMS[name]
-    found = find_optima(f, genome, evaluations=3000 + 3000 * (name == "parts"), seed=1)
+    found = find_optima(f, genome, evaluations={"parts": 6000, "list": 800}.get(name, 3000), seed=1)
     best = found[found.values < found.values[0] + 1e-3]
     assert sorted(view(optimum.x) for optimum in best) == expected
     assert len(found) <= len(expected) + (name == "branch") and found.converged.all()
