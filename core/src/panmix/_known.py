@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from panmix._batches import individuals
+from panmix._composition import walk
 from panmix._description import describe
 from panmix._genome import Genome
 from panmix._layout import Layout
@@ -17,7 +18,7 @@ from panmix._population import Population
 from panmix._reading import read_scores
 from panmix._starts import as_batch
 from panmix._trials import Trials
-from panmix.protocols import Evaluated, provides
+from panmix.protocols import Admitting, Evaluated, provides
 
 
 def read_known(
@@ -52,6 +53,15 @@ def read_known(
     scored = trials.population(layout.sign).take(list(genes))
     scored.genes = np.array(list(genes.values()))
     return scored, answers.layout
+
+
+def admitted(known: Population, genome: Genome, algorithm: object) -> Population:
+    """Those that no part of the algorithm rules out."""
+    for part in walk(algorithm):
+        if len(known) and provides(part, Admitting):
+            x = individuals(genome.decode(known.genes.copy()))
+            known = known.take(np.flatnonzero([part.admits(one) for one in x]))
+    return known
 
 
 def _is_same(a: Any, b: Any) -> bool:

@@ -17,7 +17,7 @@ from panmix._enclosing import note_asker
 from panmix._genome import Genome, X
 from panmix._hooks import Plugins
 from panmix._identity import check_problem, identity, replayable_algorithm
-from panmix._known import read_known
+from panmix._known import admitted, read_known
 from panmix._layout import Layout
 from panmix._limits import Limits
 from panmix._loop import Loop
@@ -102,7 +102,8 @@ class Run(Generic[X]):
         self._when_freed = weakref.ref(self, lambda _: context._dissolve())
         self._state = state = State(context, self.limits, setup.pick_plan())
         if known is not None:
-            state.know(*read_known(known, genome, setup.example, context.layout))
+            points, layout = read_known(known, genome, setup.example, context.layout)
+            state.know(admitted(points, genome, setup.algorithm), layout)
         self._choice = setup.pick_algorithm(self._plugins.hook, state.plan)
         self._loop = Loop(state, self._choice.wrapped, self._plugins, asked=objective is None)
         # It is needed in mid-run only under ask and tell. A plain component may change by then.

@@ -106,6 +106,17 @@ class Sized(Protocol):
         """The number of individuals, or None if it chooses for itself."""
 
 
+class Admitting(Protocol):
+    """An algorithm that rules out some individuals. A run leaves them out of its `known` ones."""
+
+    def admits(self, x: Any, /) -> bool:
+        """Whether an individual may be the answer.
+
+        Args:
+            x: As the objective would get it.
+        """
+
+
 class Eager(Protocol):
     """An algorithm that does not wait for a whole batch, as with `eager = True`."""
 

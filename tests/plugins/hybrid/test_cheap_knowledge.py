@@ -83,6 +83,13 @@ def test_a_start_leads_into_a_tiny_region_that_is_only_allowed_or_not():
     assert 0.796 < panmix.minimize(np.sum, BOX, checked, seed=0, **options).value <= 0.798
 
 
+@pytest.mark.parametrize(("count", "least"), [(1, 0.0), (2, -1.0)])
+def test_a_known_point_that_the_check_refuses_is_left_out(count, least):
+    known = [[0.9] * 4, [0.1] * 4][:count], [-2.0, -1.0][:count]
+    result = panmix.minimize(np.sum, BOX, Prechecked(simplex), known=known, evaluations=60, seed=0)
+    assert result.value == pytest.approx(least, abs=1e-6)
+
+
 def test_they_refuse_to_be_nested():
     with pytest.raises(ValueError, match="Prechecked cannot have Extrapolated inside"):
         Prechecked(simplex, Extrapolated())

@@ -61,6 +61,14 @@ class Prechecked(Assisted):
     def step(self, population: Population, ctx: Context[Any]) -> Steps:
         return intercept(super().step(population, ctx), partial(self._guard, ctx))
 
+    def admits(self, x: Any) -> bool:
+        """Whether the check allows an individual.
+
+        Args:
+            x: As the objective would get it.
+        """
+        return bool((_as_limits(self.allowed(x)) <= 0).all())
+
     def _guard(self, ctx: Context[Any], genes: Genes) -> Steps:
         """Races and enumeration propose points too. Those that are not allowed rank as failed."""
         if genes is ctx.shared.get(Prechecked) or not len(genes):
