@@ -65,17 +65,17 @@ def by_pycma(f, budget, size, seed):
     return f(strategy.result.xfavorite)
 
 
-def main(runs=50):
-    print("problem, evaluations: reported − true; within 2 errors; true value; pycma by population")
+def main(runs=100):
+    print("problem, evaluations: reported − true; within 2 errors; median true value; pycma by population")
     for name, (f, genome) in PROBLEMS.items():
         for budget in BUDGETS:
             true, gaps, errors = np.array([by_panmix(f, genome, budget, s) for s in range(runs)]).T
             line = f"{name:9}{budget:5} {gaps.mean():+.3f} {np.mean(abs(gaps) < 2 * errors):.2f}"
             peers = [
-                f"{size}: {np.mean([by_pycma(f, budget, size, s) for s in range(runs // 5)]):.3f}"
+                f"{size}: {np.median([by_pycma(f, budget, size, s) for s in range(25)]):.3f}"
                 for size in ((8, 16, 32) if budget < 1000 else (16, 48, 144)) * (name in REALS)
             ]
-            print(line, f"{true.mean():.3f} ", *peers, flush=True)
+            print(line, f"{np.median(true):.3f} ", *peers, flush=True)
 
 
 if __name__ == "__main__":

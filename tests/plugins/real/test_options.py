@@ -67,8 +67,7 @@ def grow(steps):
         (set(), lambda option: option.add(len(option)) or len(option)),
         (np.zeros(1), lambda option: np.add(option, 1, out=option)[0]),
         (Recipe(), lambda option: grow(option.steps)),
-        (Model(), lambda option: grow(option.steps)),
-        ([Model()], lambda option: grow(option[0].steps)),
+        ([Recipe()], lambda option: grow(option[0].steps)),
     ],
 )
 def test_each_evaluation_gets_the_option_unaltered(option, edit):
@@ -81,8 +80,9 @@ def test_each_evaluation_gets_the_option_unaltered(option, edit):
 
 @pytest.mark.parametrize(
     "option",
-    [np.tanh, grow, Model, Colour.RED, object(), Material(), functools.partial(grow), np, [].pop],
-)
+    [np.tanh, [].pop, grow, Model, Model(), Colour.RED, object(), Material(),
+     functools.partial(grow), np],
+)  # fmt: skip
 def test_an_option_that_is_compared_by_identity_arrives_as_itself(option):
     def is_itself(p):
         assert p["option"] is option
@@ -102,6 +102,7 @@ def test_an_option_that_is_compared_by_identity_arrives_as_itself(option):
         (Material, lambda m: grow(m.steps)),
         (Material, lambda m: m.table.fill(1) or 0),
         (Material, lambda m: setattr(m, "load", 2) or 0),
+        (Model, lambda m: grow(m.steps)),
         (Slotted, lambda m: grow(m.steps)),
     ],
 )
@@ -124,7 +125,7 @@ def test_a_large_array_is_shared_but_read_only():
 
 
 def test_a_copy_is_taken_as_a_start():
-    choice = Choice([Model(1), Model(2), [np.arange(2)], [np.arange(1, 3)], Recipe([1])])
+    choice = Choice([Model(1), Model(2), [np.arange(2)], [np.arange(1, 3)], Recipe([1])], copy=True)
     genes = np.arange(5.0)[:, None]
     assert (choice.encode(choice.decode(genes)) == genes).all()
     with pytest.raises(ValueError, match="not one of"):

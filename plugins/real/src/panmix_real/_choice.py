@@ -29,15 +29,15 @@ class Choice(Variable):
     """Categorical or ordinal variable, for a `Space` or alone: one of several options.
 
     One evaluation cannot alter an option for the next. Each gets its own copy of a list, a dict,
-    a set, an array, a dataclass or an estimator; an array over 64 KiB is read-only instead.
-    Functions, classes, enums and other objects that are compared by identity arrive as themselves,
+    a set, an array or a dataclass; an array over 64 KiB is read-only instead. Functions, classes,
+    enums, estimators and other objects that are compared by identity arrive as themselves,
     and a change to such an object stops the run with an error.
 
     Args:
         options: A list of any objects.
         ordered: Whether neighbours in the list are alike, as sizes in a catalogue are.
-        copy: True also copies objects that are compared by identity. False hands out every option
-            itself, unchecked, which `is` and `==` need in order to recognise an estimator.
+        copy: True also copies objects that are compared by identity, as an objective that fits an
+            estimator needs. False hands out every option itself, unchecked.
 
     >>> import panmix
     >>> panmix.maximize(len, Choice(["tin", "titanium", "steel"]), evaluations=30, seed=1).x

@@ -114,21 +114,16 @@ def _is_constant(value: Any) -> bool:
     return isinstance(value, _CONSTANTS) or inspect.ismodule(value) or named
 
 
-def _is_estimator(value: Any) -> bool:
-    uses = hasattr(value, "predict") or hasattr(value, "transform")
-    return hasattr(value, "get_params") or (hasattr(value, "fit") and uses)
-
-
 def _can_be_copied(value: Any) -> bool:
-    """Whether a copy serves as well: it equals the original, or is an estimator to be fitted."""
-    if type(value).__hash__ is not None and not _is_estimator(value):
+    """Whether a copy serves as well: it equals the original."""
+    if type(value).__hash__ is not None:
         return False  # It is compared by identity, or is not meant to change.
     try:
         copy = deepcopy(value)
     except Exception:
         return False
     with suppress(Exception):  # A table, say, compares cell by cell.
-        return _is_estimator(value) or bool(copy == value)
+        return bool(copy == value)
     return True
 
 
