@@ -121,9 +121,10 @@ def test_tuned_settings_match_a_grid_search_and_beat_de_jongs_on_other_seeds():
         runs = [dejong.f1().solve(meta.tuned(*settings), evaluations=400, seed=s) for s in seeds]
         return np.mean([run.history.online[-1] for run in runs])
 
-    result, others = meta.meta_ga(budget=400).solve(seed=1), range(100, 106)
     grid = itertools.product([12, 40, 150], [0.8], [0.0003, 0.003, 0.03], [1], [1])
-    assert online(result.x.values()) == result.value < 1.25 * min(map(online, grid))
+    near, others = 1.25 * min(map(online, grid)), range(100, 106)
+    result = meta.meta_ga(budget=400).solve(target=near, seed=1)
+    assert online(result.x.values()) == result.value < near
     assert online(result.x.values(), others) < 0.5 * online(meta.DE_JONG.values(), others)
 
 

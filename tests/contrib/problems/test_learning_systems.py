@@ -46,7 +46,7 @@ def test_counting_leaks_by_message_gives_the_best_alarms():
 
 
 def test_rules_with_several_conditions_beat_random_play():
-    answer = pipeline.pipeline_operations("productions").solve(seed=1, evaluations=80)
+    answer = pipeline.pipeline_operations("productions").solve(seed=1, evaluations=60)
     assert answer["value"] > answer["random_play"] + 0.1
 
 

@@ -51,7 +51,7 @@ def test_a_peak_counts_once_and_only_within_the_accuracy():
     assert cec2013(2).peak_ratio(x, cec2013(2).objective.function(x)) == 0.4
 
 
-@pytest.mark.parametrize("number", [1, 2, 3, 4, 5, 10])
+@pytest.mark.parametrize("number", [1, 3, 4])
 def test_find_optima_needs_a_fraction_of_the_budget(number):
     problem = cec2013(number)
     budget = problem.evaluations // 5

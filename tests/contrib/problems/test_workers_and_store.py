@@ -4,9 +4,12 @@ from panmix._command import main
 from panmix_store import read_store
 
 
-def test_a_named_algorithm_gives_one_answer_for_any_number_of_workers(answer):
-    options = "f4", "--algorithm", "sga", "--evaluations", 150, "--seed", 1
-    assert answer(*options, "--workers", 1) == answer(*options, "--workers", 3)
+def test_a_named_algorithm_gives_one_answer_for_any_number_of_workers_with_fresh_noise(answer):
+    options = "f4", "--algorithm", "sga", "--evaluations", 60, "--seed", 1
+    assert answer(*options, "--workers", 1) == answer(*options, "--workers", 3, "--store", "f4.db")
+    stored = read_store("f4.db").arrays()
+    noise = stored["values"] - (stored["x"] ** 4 * range(1, 31)).sum(axis=1)
+    assert len(set(noise.round(9))) == 60
 
 
 def test_workers_give_a_named_algorithm_the_answer_of_one_process(answer):
@@ -25,13 +28,6 @@ def test_the_help_says_what_the_number_of_workers_changes(capsys):
     assert "a seed repeats its answer only for the same N" in " ".join(
         capsys.readouterr().out.split()
     )
-
-
-def test_each_worker_draws_noise_of_its_own(answer):
-    answer("f4", "--evaluations", 60, "--seed", 1, "--workers", 3, "--store", "f4.db")
-    stored = read_store("f4.db").arrays()
-    noise = stored["values"] - (stored["x"] ** 4 * range(1, 31)).sum(axis=1)
-    assert len(set(noise.round(9))) == 60
 
 
 @pytest.mark.parametrize(("parts", "workers"), [([], ["--workers", 2]), (["--size", 20], [])])

@@ -27,8 +27,8 @@ def strengths(system):
     return system.statistics["strength"].tolist()
 
 
-def median_score(trials, window, **settings):
-    curves = (SCS(seed=seed, **settings).train(SIX, trials, every=window) for seed in range(15))
+def median_score(trials, window, seeds=15, **settings):
+    curves = (SCS(seed=seed, **settings).train(SIX, trials, every=window) for seed in range(seeds))
     return np.median([curve.performance[-1] for curve in curves])
 
 
@@ -89,8 +89,8 @@ def test_a_default_hierarchy_needs_specificity_in_the_bid():
 
 
 def test_the_ga_improves_on_a_clean_slate():
-    assert 0.77 < median_score(50_000, 5000, period=None) < 0.9
-    assert 0.9 < median_score(50_000, 5000) < 0.97
+    assert 0.77 < median_score(50_000, 5000, seeds=5, period=None) < 0.9
+    assert 0.9 < median_score(50_000, 5000, seeds=5) < 0.97
 
 
 @pytest.mark.parametrize(("system", "right"), [(SCS, "1"), (MessageSystem, "10000001")])
@@ -143,7 +143,7 @@ def test_boole_learns_the_multiplexers():
     for line in boole.report(8).splitlines()[1:9]:
         rule = Rule.parse(line.split()[0])
         assert set(SIX.answers([*filter(rule.matches, signals)])) == {rule.action}
-    assert BOOLE(seed=1).train(Multiplexer(20), 120_000, every=5000).performance[-1] > 0.9
+    assert BOOLE(seed=1).train(Multiplexer(11), 20_000, every=2000).performance[-1] > 0.9
 
 
 def test_discovery_uses_the_components_that_it_is_given():

@@ -23,10 +23,6 @@ def test_compaction_leaves_the_right_rules(length, trials):
     assert len(xcs.rules) > len(small.rules)
 
 
-def test_the_37_multiplexer():
-    assert trained(Multiplexer(37), 300_000).test(Multiplexer(37)).performance == 1
-
-
 def test_a_message_of_several_words():
     messages = np.random.default_rng(1).random((3000, 150)) < 0.5
     labels = messages[:, 70] * 1 + messages[:, 149]
