@@ -84,10 +84,8 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         y, weights = y.astype(np.float64), _weights(sample_weight, len(y))
         rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
         data = Data(X, y, weights, rng)
-        size = self.max_size
-        tree = Tree(
-            self.functions, list(data.columns), Constant(-2, 2), max_size=size, max_depth=size
-        )
+        sizes = {"max_size": self.max_size, "max_depth": self.max_size, "mean_size": 10}
+        tree = Tree(self.functions, list(data.columns), Constant(-2, 2), **sizes)
         # Finishing takes a moment, and longer for much data, as preparing did.
         reserve = min(0.1 * self.seconds, 0.1 + len(data.rows) / 4096) + perf_counter() - began
         budget = Budget(self.evaluations or math.inf, self.seconds, began + self.seconds - reserve)

@@ -26,7 +26,7 @@ def algorithm(genome: Genome, plan: Plan) -> Algorithm:
     size = max(min((plan.evaluations or 10_000) // 20, 100), 10, 2 * plan.workers)
     return GA(
         size=size,
-        selection=Tournament(size=1),
+        selection=Tournament(size=3),
         operators=operators_for(genome),
-        replacement=ParetoSurvival(children=size, rivals=30, ties=30),
+        replacement=ParetoSurvival(children=size, rivals=60, ties=60),
     )

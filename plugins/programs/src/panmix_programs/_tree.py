@@ -20,7 +20,6 @@ from panmix_programs._primitives import Constant, Primitive, as_constants, as_pr
 from panmix_programs._program import Program, Programs
 from panmix_programs._text import read
 
-_MEAN_SIZE = 10
 _BLOCK = 512  # So many rows of every node fit in the processor's cache.
 
 
@@ -56,6 +55,8 @@ class Tree:
         returns: The type of a whole program.
         max_size: The most nodes, up to 10,000.
         max_depth: The most edges from the root to a leaf, up to 100.
+        mean_size: About how many nodes a random tree has, on average. Larger ones get off a plateau
+            sooner, and smaller ones suit a search for a short formula.
         max_steps: How many branches of lazy primitives one call of a program may run, before it
             raises `StepLimitError`.
 
@@ -74,6 +75,7 @@ class Tree:
     returns: Hashable = field(default=None, kw_only=True)
     max_size: int = field(default=64, kw_only=True, validator=whole(1, 10_000))
     max_depth: int = field(default=17, kw_only=True, validator=whole(0, 100))
+    mean_size: int = field(default=25, kw_only=True, validator=whole(1, 10_000))
     max_steps: int = field(default=100_000, kw_only=True, validator=whole())
     grammar: Grammar = field(init=False, repr=False, eq=False)
 
@@ -101,7 +103,7 @@ class Tree:
 
     def sample(self, n: int, rng: np.random.Generator) -> Genes:
         table, least = self.grammar.table, self.grammar.least
-        rooms = np.minimum(least[0, -1] - 1 + rng.geometric(1 / _MEAN_SIZE, n), self.max_size)
+        rooms = np.minimum(least[0, -1] - 1 + rng.geometric(1 / self.mean_size, n), self.max_size)
         genes = self._empty(n)
         grow_trees(genes, rooms, table, least, np.empty((self.max_size, 3)), draw_seed(rng))
         return genes
