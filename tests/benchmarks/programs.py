@@ -1,15 +1,19 @@
-"""Genetic programming: `python tests/benchmarks/programs.py SECTION [--seeds N]`.
+"""Genetic programming: `python tests/benchmarks/programs.py SECTION [OPTIONS]`.
 
-The sections are the functions under `SECTIONS`. `peers` needs DEAP, and `regression` pyoperon.
+The sections are the functions under `SECTIONS`. `parity` and `ant` need DEAP, and `regression` and
+`--peer` pyoperon. `equations` reads feynman/equations.csv in the folder that PANMIX_DATA names.
 """
 
 import argparse
+import csv
 import operator
+import os
 import random
 import resource
 import time
 from functools import partial
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 
@@ -154,69 +158,107 @@ def tally(name, run, seeds):
     print(f" and {seconds / each:.2f} CPU seconds a solution", flush=True)
 
 
-def peers(seeds):
+def versus(runs, options):
     parity_panmix(0)  # Loads the kernels.
-    for run in (parity_panmix, parity_deap, ant_panmix, ant_deap):
-        tally(run.__name__, run, seeds)
+    for run in runs:
+        tally(run.__name__, run, options.seeds)
 
 
-def cramer(seeds):
+def cramer(options):
     from panmix_problems.programs import multiplication
 
     def run(problem, seed):
         result = problem.solve(seed=seed, evaluations=5000)
         return result.value == 1, result.evaluations
 
-    for language, credit in product(("tb", "jb"), (True, False)):
-        name = f"{language}, partial credit {credit}"
-        tally(name, partial(run, multiplication(language, credit)), seeds)
+    for credit in (True, False):
+        problem = multiplication(options.language, credit)
+        tally(f"partial credit {credit}", partial(run, problem), options.seeds)
 
 
-def regression(seeds):
+def regressor(peer, seconds, seed):
+    if not peer:
+        from panmix_sklearn import SymbolicRegressor
+
+        return SymbolicRegressor(seconds, seed)
     from pyoperon.sklearn import SymbolicRegressor as Operon
+
+    return Operon(
+        allowed_symbols="add,sub,mul,div,constant,variable,sin,cos,exp,log,sqrt,square",
+        objectives=["r2", "length"], optimizer_iterations=5, max_length=40, population_size=500,
+        model_selection_criterion="mean_squared_error", max_time=int(seconds),
+        max_evaluations=10**9, generations=10**6, n_threads=1, random_state=seed,
+    )  # fmt: skip
+
+
+def observations(equation, rows, rng):
+    ranges = [word.split(":") for word in equation["variables"].split()]
+    columns = {name: rng.uniform(float(low), float(high), rows) for name, low, high in ranges}
+    return np.column_stack([*columns.values()]), eval(equation["formula"], dict(vars(np)), columns)
+
+
+def equations(options):
+    """Each fit sees 500 rows, and is scored on 2,000 others without noise."""
+    text, fits = Path(os.environ["PANMIX_DATA"], "feynman/equations.csv").read_text(), []
+    regressor(False, 0.1, 0).fit(np.eye(3), [1, 2, 4])  # Loads the kernels.
+    for seed, equation in enumerate(csv.DictReader(text.splitlines())):
+        rng = np.random.default_rng(seed)
+        (x, y), (x_test, y_test) = (observations(equation, rows, rng) for rows in (500, 2000))
+        model, began = regressor(options.peer, options.seconds, seed), time.process_time()
+        model.fit(x, y + options.noise * y.std() * rng.normal(size=len(y)))
+        seconds = time.process_time() - began
+        if options.peer:
+            work = model.stats_["model_length"], 500 * (1 + model.stats_["generations"])
+        else:
+            work = model.size_, model.evaluations_
+        fits.append((np.mean((model.predict(x_test) - y_test) ** 2) / y_test.var(), seconds, *work))
+    error, seconds, size, trees = np.array(fits).T
+    print(f"accurate {np.mean(error < 1e-3):.2f}, exact {np.mean(error < 1e-10):.2f}", end=", ")
+    print(f"{seconds.mean():.2f} s, {np.median(size):.0f} nodes", end=", ")
+    print(f"{trees.sum() / seconds.sum():,.0f} trees a second")
+
+
+def regression(options):
     from sklearn.datasets import load_diabetes, make_friedman1
     from sklearn.model_selection import train_test_split
 
-    from panmix_sklearn import SymbolicRegressor
-
-    symbols = "add,sub,mul,div,constant,variable,sin,cos,exp,log,sqrt,square"
-    operon = partial(
-        Operon, allowed_symbols=symbols, objectives=["r2", "length"], optimizer_iterations=5,
-        model_selection_criterion="mean_squared_error", max_length=40, population_size=500,
-        max_time=5, max_evaluations=10**9, generations=10**6, n_threads=1,
-    )  # fmt: skip
     data = {
         "diabetes": load_diabetes(return_X_y=True),
         "Friedman 1": make_friedman1(1000, noise=1.0, random_state=0),
     }
-    for (name, (x, y)), make in product(data.items(), (SymbolicRegressor, operon)):
+    for (name, (x, y)), peer in product(data.items(), (False, True)):
         scores = []
-        for seed in range(seeds):
+        for seed in range(options.seeds):
             x_fit, x_test, y_fit, y_test = train_test_split(x, y, random_state=seed)
-            scores.append(make(random_state=seed).fit(x_fit, y_fit).score(x_test, y_test))
-        who = "Operon" if make is operon else "panmix"
+            model = regressor(peer, options.seconds, seed)
+            scores.append(model.fit(x_fit, y_fit).score(x_test, y_test))
+        who = "Operon" if peer else "panmix"
         print(f"{name}, {who}: median test R² {np.median(scores):.3f}", np.round(scores, 3))
 
 
-def million(seeds):
-    from panmix_sklearn import SymbolicRegressor
-
+def million(options):
     rng = np.random.default_rng(0)
     x = rng.uniform(1, 3, (1_000_000, 10))
     y = x[:, 0] * np.sin(x[:, 1]) / x[:, 2] + 0.05 * rng.normal(size=len(x))
-    SymbolicRegressor(evaluations=1000).fit(x[:9], y[:9])  # Loads the kernels.
+    regressor(False, 0.1, 0).fit(x[:9], y[:9])  # Loads the kernels.
     began, cpu = time.perf_counter(), time.process_time()
-    model = SymbolicRegressor(random_state=0).fit(x, y)
+    model = regressor(False, options.seconds, 0).fit(x, y)
     seconds, rate = time.perf_counter() - began, model.evaluations_ / (time.process_time() - cpu)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     print(f"{seconds:.2f} s, {peak:.0f} MB, {rate:,.0f} trees a CPU second: {model.formula_}")
 
 
-SECTIONS = {section.__name__: section for section in (peers, cramer, regression, million)}
+SECTIONS = {section.__name__: section for section in (cramer, equations, regression, million)}
+SECTIONS["parity"] = partial(versus, [parity_panmix, parity_deap])
+SECTIONS["ant"] = partial(versus, [ant_panmix, ant_deap])
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("section", choices=SECTIONS)
     parser.add_argument("--seeds", type=int, default=10)
+    parser.add_argument("--language", choices=["tb", "jb"], default="tb")
+    parser.add_argument("--seconds", type=float, default=5.0, help="for each regression")
+    parser.add_argument("--noise", type=float, default=0.0, help="as a share of the deviation of y")
+    parser.add_argument("--peer", action="store_true", help="run Operon on the equations")
     options = parser.parse_args()
-    SECTIONS[options.section](options.seeds)
+    SECTIONS[options.section](options)

@@ -23,4 +23,6 @@ def test_the_automaton_reaches_the_enumerated_best(states, best):
         rows = [dict(zip("01", pair, strict=True)) for pair in product(entries, repeat=2)]
         tables = product(rows, repeat=states)
         assert max(steady_accuracy(Machine(table), "00011") for table in tables) == best
-    assert automaton(states=states).solve(seed=1, target=best).value == best
+    problem = automaton(states=states)
+    result = problem.solve(seed=1, target=best)
+    assert result.value == problem.details(result.x)["known_best"] == best

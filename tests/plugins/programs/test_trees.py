@@ -1,14 +1,17 @@
 import operator
 import pickle
+from itertools import product
 
 import numpy as np
 import pytest
 
 import panmix
 import panmix_programs as gp
+from panmix_parallel import Processes
 from panmix_programs import Constant, Primitive, Tree
 from panmix_programs._primitives import ARITHMETIC
-from panmix_store import Store
+from panmix_real import Float, Space
+from panmix_store import Cache, Store
 
 FORMULAS = Tree(ARITHMETIC, ["x", "y"], Constant(-2, 2), max_size=20)
 TYPED = Tree(
@@ -65,15 +68,81 @@ def test_a_program_pickles_small():
     assert len(text) < 2000
 
 
-def test_a_stored_run_goes_on(tmp_path):
-    def error(program):
-        return abs(program(2, 3) - 17.5)
+@pytest.mark.parametrize("name", ["exp", "log", "sin", "cos"])
+def test_compiled_functions_are_right_to_the_last_digits_at_every_magnitude(name):
+    rng = np.random.default_rng(0)
+    edges = [0, np.inf, np.nan, 709.7, 745, *np.arange(50) * np.pi / 2]
+    x = np.r_[10 ** rng.uniform(-3, 7, 2000), 10 ** rng.uniform(-323, 308, 500), edges]
+    x, program = np.r_[x, -x], FORMULAS.parse(f"{name}(x)")
+    np.testing.assert_allclose(FORMULAS.outputs([program], x, x)[0], program(x, x), 2e-15, 1e-322)
 
-    options = {"seed": 1, "plugins": [Store(tmp_path / "trees.db")]}
-    first = panmix.minimize(error, FORMULAS, evaluations=100, **options)
-    second = panmix.minimize(error, FORMULAS, evaluations=300, **options)
+
+def test_mean_size_sets_the_size_of_random_trees():
+    for size in (5, 20):
+        tree = Tree(["add", "sin"], "x", max_size=200, max_depth=50, mean_size=size)
+        mean = tree.lengths(tree.sample(2000, np.random.default_rng(0))).mean()
+        assert mean == pytest.approx(size, rel=0.1)
+
+
+def test_a_lazy_primitive_runs_only_the_branch_that_it_chooses():
+    def when(notes, test, yes, no):
+        notes.append("asked")
+        return yes() if test() else no()
+
+    tree = Tree([Primitive(when, lazy=True, state=True), operator.truediv], "x", [0, 1])
+    program, notes = tree.parse("when(x, truediv(1, x), when(1, 0, 1))"), []
+    assert [program(x, state=notes) for x in (4, 0)] == [0.25, 0]
+    assert len(notes) == 3
+
+
+def test_the_default_solves_even_parity():
+    cases = [(bits, 1 - sum(bits) % 2) for bits in product((0, 1), repeat=4)]
+    tree = Tree([operator.and_, operator.or_, operator.xor, operator.not_], list("abcd"))
+
+    def hits(program):
+        return sum(program(*bits) == wanted for bits, wanted in cases)
+
+    assert panmix.maximize(hits, tree, target=16, evaluations=20_000, seed=0).value == 16
+
+
+def error(program):
+    return abs(program(2, 3) - 17.5)
+
+
+def scaled_error(point):
+    return error(lambda *inputs: point["gain"] * point["rule"](*inputs))
+
+
+SPACES = pytest.mark.parametrize(
+    ("objective", "genome"),
+    [(error, FORMULAS), (scaled_error, Space(rule=FORMULAS, gain=Float(0, 2)))],
+    ids=["alone", "in a Space"],
+)
+
+
+@SPACES
+def test_a_stored_run_goes_on(objective, genome, tmp_path):
+    options = {"seed": 1, "plugins": [Store(tmp_path / "trees.db"), Cache()]}
+    first = panmix.minimize(objective, genome, evaluations=100, **options)
+    second = panmix.minimize(objective, genome, evaluations=300, **options)
     assert second.evaluations == 300
-    assert error(second.x) == second.value <= first.value
+    assert objective(second.x) == second.value < first.value
+
+
+def test_the_cache_evaluates_no_program_twice():
+    seen, tree = [], Tree(["add"], "x", [1, Constant(0, 1, integer=True)], max_size=5)
+    objective = lambda program: seen.append(program) or program(2)  # noqa: E731
+    panmix.maximize(objective, tree, panmix.GA(), generations=20, seed=1, plugins=[Cache()])
+    assert 30 < len(seen) == len(set(seen)) <= 3 + 9 + 54
+
+
+def test_workers_give_the_serial_result_for_primitives_that_are_lambdas():
+    tree = Tree([Primitive(lambda a, b: a + 2 * b, name="lean"), "mul"], ["x", "y"], max_size=15)
+    objective = lambda point: abs(point["gain"] * point["rule"](2, 3) - 17.5)  # noqa: E731
+    space, ga = Space(rule=tree, gain=Float(0, 2)), panmix.GA(size=20)
+    serial = panmix.minimize(objective, space, ga, evaluations=100, seed=1)
+    shared = panmix.minimize(Processes(objective, workers=2), space, ga, evaluations=100, seed=1)
+    assert (shared.x, shared.value) == (serial.x, serial.value)
 
 
 @pytest.mark.parametrize(

@@ -28,7 +28,7 @@ def multiplication(language: str = "tb", partial_credit: bool = True) -> Problem
 
     def details(program: Any) -> dict[str, Any]:
         right = sum(run(program, a, b) == a * b for a, b in _UNSEEN)
-        return {"unseen_right": f"{right} of {len(_UNSEEN)}"}
+        return {"unseen_right": f"{right} of {len(_UNSEEN)}", "known_best": 1}
 
     return _UntilSolved(
         objective=lambda program: cramer.credit(partial(run, program), partial_credit),
@@ -52,12 +52,18 @@ def automaton(cycle: str = "00011", states: int = 3) -> Problem:
     if not isinstance(cycle, str) or not 0 < len(cycle) <= 1000:
         raise ValueError(f"cycle must be a text of 1 to 1,000 symbols, got {cycle!r:.200}")
     symbols = sorted(set(cycle))
+    genome = Automaton(symbols, symbols, max_states=states)
+    reference = {"commonest_symbol": max(map(cycle.count, symbols)) / len(cycle)}
+    if cycle == "00011" and states in (1, 2):  # By enumeration.
+        reference["known_best"] = (0.6, 0.8)[states - 1]
+    elif cycle == "00011" or states >= len(cycle):
+        reference["known_best"] = 1
     return _UntilSolved(
         objective=partial(steady_accuracy, cycle=cycle),
-        genome=Automaton(symbols, symbols, max_states=states),
+        genome=genome,
         maximize=True,
         evaluations=10_000,
-        details=lambda machine: {"states": len(machine)},
+        details=lambda machine: {"states": len(machine), **reference},
     )
 
 

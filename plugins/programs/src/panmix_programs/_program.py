@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, partial
 from operator import itemgetter
+from types import MethodType
 from typing import Any, TypeAlias, overload
 
 import numpy as np
@@ -14,9 +15,10 @@ from panmix_programs._grammar import Expression, Grammar
 from panmix_programs._primitives import ARITHMETIC, Primitive
 from panmix_programs._text import write
 
-# Each node becomes a closure. It takes a frame: the inputs, then the state and the steps left.
+# Each node becomes a function of a frame: the inputs, then the state and the steps left.
 _Node: TypeAlias = Callable[[list[Any]], Any]
 _STATE, _STEPS = -2, -1
+_get_state = itemgetter(_STATE)
 
 
 class StepLimitError(RuntimeError):
@@ -111,15 +113,14 @@ class Program:
             elif symbol < len(grammar.names):
                 stack.append(itemgetter(symbol - len(grammar.primitives)))
             else:
-                stack.append(
-                    _constant(value if grammar.compiled else grammar.number(symbol, value))
-                )
+                number = value if grammar.compiled else grammar.number(symbol, value)
+                stack.append(MethodType(_constant, number))
         quiet = any(ARITHMETIC.get(p.name) is p.function for p in grammar.primitives)
         return partial(_quietly, stack[0]) if quiet else stack[0]
 
 
-def _constant(value: float) -> _Node:
-    return lambda frame: value
+def _constant(value: float, frame: list[Any]) -> float:
+    return value
 
 
 def _quietly(node: _Node, frame: list[Any]) -> Any:
@@ -128,23 +129,40 @@ def _quietly(node: _Node, frame: list[Any]) -> Any:
 
 
 def _call(primitive: Primitive, arguments: list[_Node]) -> _Node:
-    function = primitive.function
+    """A function bound to a tuple: a closure has more objects, which busy the garbage collector."""
     if primitive.lazy:
-        arguments = [partial(partial, _step, branch) for branch in arguments]
+        return MethodType(_call_lazily, (primitive.function, primitive.state, arguments))
     if primitive.state:
-        arguments = [itemgetter(_STATE), *arguments]
-    match arguments:
-        case [a]:  # The usual arities are spelt out, since a list for each call doubles the cost.
-            return lambda frame: function(a(frame))
-        case [a, b]:
-            return lambda frame: function(a(frame), b(frame))
-        case [a, b, c]:
-            return lambda frame: function(a(frame), b(frame), c(frame))
-        case others:
-            return lambda frame: function(*[argument(frame) for argument in others])
+        arguments = [_get_state, *arguments]
+    # The usual arities are spelt out, since a list for each call doubles the cost.
+    run = {1: _call_unary, 2: _call_binary}.get(len(arguments), _call_any)
+    return MethodType(run, (primitive.function, *arguments))
 
 
-def _step(branch: _Node, frame: list[Any]) -> Any:
+def _call_unary(node: tuple[Any, _Node], frame: list[Any]) -> Any:
+    function, a = node
+    return function(a(frame))
+
+
+def _call_binary(node: tuple[Any, _Node, _Node], frame: list[Any]) -> Any:
+    function, a, b = node
+    return function(a(frame), b(frame))
+
+
+def _call_any(node: tuple[Any, ...], frame: list[Any]) -> Any:
+    return node[0](*[argument(frame) for argument in node[1:]])
+
+
+def _call_lazily(node: tuple[Any, bool, list[_Node]], frame: list[Any]) -> Any:
+    function, takes_state, branches = node
+    arguments = [frame[_STATE]] if takes_state else []
+    for branch in branches:
+        arguments.append(MethodType(_step, (branch, frame)))
+    return function(*arguments)
+
+
+def _step(pending: tuple[_Node, list[Any]]) -> Any:
+    branch, frame = pending
     if not frame[_STEPS]:
         raise StepLimitError("the program has used up its max_steps")
     frame[_STEPS] -= 1
