@@ -111,7 +111,7 @@ def beside_pymoo(problems, options):
     gaps = []
     for name, problem, best in problems:
         ours = [problem.solve(evaluations=EVALUATIONS, seed=seed).value for seed in options.seeds]
-        theirs = [by_pymoo(problem, seed) for seed in options.seeds]
+        theirs = [np.nan if options.alone else by_pymoo(problem, seed) for seed in options.seeds]
         gaps.append(np.mean([ours, theirs], axis=1) / best - 1)
         print("| {} | {:.2%} | {:.2%} |".format(name, *gaps[-1]), flush=True)
     print("| Mean | {:.2%} | {:.2%} |".format(*np.mean(gaps, axis=0)))
@@ -146,6 +146,7 @@ if __name__ == "__main__":
     parser.add_argument("--seeds", type=lambda n: range(1, int(n) + 1), default="10")
     parser.add_argument("--only", nargs="+", metavar="NAME", help="instances")
     parser.add_argument("--untimed", action="store_true", help="no limits, for a busy machine")
+    parser.add_argument("--alone", action="store_true", help="leave out pymoo, which is slow")
     parser.add_argument("--cities", type=int, default=20_000, help="for large")
     parser.add_argument("--limits", type=float, nargs="+", default=[1, 10, 55], help="for large")
     options = parser.parse_args()

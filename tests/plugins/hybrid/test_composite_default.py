@@ -21,7 +21,8 @@ def valley(p):
 
 
 def test_the_real_numbers_are_climbed_to_the_bottom_of_a_narrow_valley():
-    runs = [panmix.minimize(Batch(valley), SPACE, evaluations=3000, seed=s) for s in range(3)]
+    limits = {"evaluations": 3000, "target": 1e-7}
+    runs = [panmix.minimize(Batch(valley), SPACE, **limits, seed=s) for s in range(3)]
     assert np.median([run.value for run in runs]) < 1e-6
 
 

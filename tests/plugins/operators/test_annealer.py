@@ -115,7 +115,7 @@ def test_under_light_noise_a_lucky_score_does_not_stall_it():
 @pytest.mark.parametrize("scale", [1e-300, 1, 1e307])
 def test_failures_and_extreme_scores_are_passed_by(scale):
     f = Batch(lambda x: np.where(x[:, :5].any(axis=1), np.nan, (10 - x.sum(axis=1)) * scale))
-    assert annealed(f, Bits(20), 1500).x.tolist() == [False] * 5 + [True] * 15
+    assert annealed(f, Bits(20), 600).x.tolist() == [False] * 5 + [True] * 15
 
 
 class Sorted:

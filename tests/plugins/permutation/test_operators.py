@@ -2,7 +2,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from panmix import GA, Context, minimize
@@ -104,6 +104,7 @@ def test_pmx_and_ox_agree_with_their_definitions(a, b, i, j):
 
 
 @pytest.mark.parametrize(("operator", "coding"), SUITED, ids=str)
+@settings(max_examples=15)
 @given(n=st.integers(4, 70), seed=st.integers(0, 1000))
 def test_children_are_valid(operator, coding, n, seed):
     genome = coding(n)

@@ -12,7 +12,7 @@ from attrs import evolve, field, frozen
 from panmix import individuals
 from panmix.arrays import Floats
 from panmix_real._choice import Choice
-from panmix_real._joined import Inlined, side_by_side
+from panmix_real._joined import Inlined, named_points, side_by_side
 from panmix_real._parts import Part, check_member, unwrapped
 from panmix_real._scalars import encode_named
 from panmix_real._space import Member, Space
@@ -83,12 +83,7 @@ class Branch(Inlined):
         return self._decode_as(_ALONE, genes)
 
     def encode(self, x: Any) -> Floats:
-        points, allowed = list(individuals(x)), set(self.names)
-        for point in points:
-            if not (isinstance(point, Mapping) and {_ALONE} <= set(point) <= allowed):
-                names = list(self.names)
-                raise ValueError(f"each individual must be a dict of {names}, got {point!r:.200}")
-        return self._encode_as(_ALONE, points)
+        return self._encode_as(_ALONE, named_points(x, {_ALONE}, self.names))
 
     def _names_as(self, name: str) -> list[str]:
         inner = dict.fromkeys(key for _, space in self._spaces for key in space.names)

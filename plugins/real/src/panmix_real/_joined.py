@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from panmix import Genome
+from panmix import Genome, individuals
 from panmix.arrays import Floats, Mask
 from panmix.cube import Box
 from panmix.fields import Bounds
@@ -177,6 +177,15 @@ def confined(genome: Genome, packing: Packing, rows: Floats) -> Any:
         return genome.confine(genes)
     numbers = {"reals", "mixed"} & set(traits_of(genome))
     return Box(genome).fit(genes) if numbers and provides(genome, Bounded) else genes
+
+
+def named_points(x: Any, needed: Set[str], names: Sequence[str]) -> list[Mapping[str, Any]]:
+    """The individuals, if each is a dict with the needed names and none but `names`."""
+    points, allowed = list(individuals(x)), set(names)
+    for point in points:
+        if not (isinstance(point, Mapping) and needed <= set(point) <= allowed):
+            raise ValueError(f"each individual must be a dict of {list(names)}, got {point!r:.200}")
+    return points
 
 
 def _in_the_whole(positions: Iterator[tuple[Part, Sequence[int]]]) -> tuple[int, ...]:

@@ -12,7 +12,7 @@ from attrs import field, frozen
 
 from panmix import Genome, individuals
 from panmix.arrays import Floats
-from panmix_real._joined import Inlined, Joined, side_by_side
+from panmix_real._joined import Inlined, Joined, named_points, side_by_side
 from panmix_real._packing import Packing
 from panmix_real._parts import Composite, Part, WithOperators, check_member
 from panmix_real._scalars import Scalars, encode_named
@@ -110,11 +110,7 @@ class Space(Joined):
         return [_flat(point, inlined) for point in individuals(columns)] if inlined else columns
 
     def encode(self, x: Any) -> Floats:
-        points, allowed = list(individuals(x)), set(self.names)
-        for point in points:
-            if not (isinstance(point, Mapping) and self.variables.keys() <= set(point) <= allowed):
-                names = list(self.names)
-                raise ValueError(f"each individual must be a dict of {names}, got {point!r:.200}")
+        points = named_points(x, self.variables.keys(), self.names)
         genes = np.empty((len(points), self._width))
         if self._scalars:
             self._scalars.put(genes, self._scalars.genome.encode(points))
