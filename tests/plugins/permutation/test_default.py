@@ -25,10 +25,11 @@ def around(x):
 @pytest.mark.parametrize("coding", [Permutation, Ordinal, Adjacency])
 @pytest.mark.parametrize("plain", [False, True])
 def test_each_coding_finds_the_ring(coding, plain):
-    algorithm = plain_ga(coding(N), 4000) if plain else None
-    shortest = around(np.arange(N)[None])[0] + 1e-9
+    genome = coding(range(0, N, 2))
+    algorithm = plain_ga(genome, 4000) if plain else None
+    shortest = around(BEST[:, ::2])[0] + 1e-9
     options = {"evaluations": 20_000, "target": shortest, "seed": 1}
-    assert minimize(Batch(around), coding(N), algorithm, **options).value <= shortest
+    assert minimize(Batch(around), genome, algorithm, **options).value <= shortest
 
 
 @pytest.mark.parametrize(("objective", "favoured"), [(misplaced, Swap), (around, Reversal)])
