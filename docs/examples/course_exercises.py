@@ -57,7 +57,7 @@ def change(rows):
     return ((lit >= 5) != images).sum(axis=(1, 2))
 
 
-result = panmix.maximize(Batch(change), Bits(16), evaluations=3000, seed=1)
+result = panmix.maximize(Batch(change), Bits(16), evaluations=3000, target=16, seed=1)
 worst = change(np.arange(2**16)[:, None] >> np.arange(16) & 1).max()
 print(f"Test image: {result.value:g} pixels change, and at most {worst} can")
 print(result.x.reshape(4, 4).astype(int))

@@ -1,4 +1,7 @@
-"""Few pixels for each evaluation align two images best. An argument sets the number of pairs."""
+"""Few pixels for each evaluation align two images best.
+
+Arguments set the number of pairs of images, and a limit on the evaluations of a run.
+"""
 
 import sys
 
@@ -8,11 +11,16 @@ from matplotlib import pyplot
 from panmix_problems.registration import Angiogram, registration
 
 PAIRS = range(int(sys.argv[1]) if sys.argv[1:] else 1)
+MOST_EVALUATIONS = int(sys.argv[2]) if sys.argv[2:] else 200_000
 SAMPLES = [1, 3, 10, 30, 100, 300, 1_000, 10_000]
 
 
+def warp_found(problem, seed):
+    return problem.solve(evaluations=min(problem.evaluations, MOST_EVALUATIONS), seed=seed).x
+
+
 def pixels_off(samples, instance, book):
-    found = registration(samples, instance, book).solve(seed=instance).x
+    found = warp_found(registration(samples, instance, book), seed=instance)
     return np.abs(found - Angiogram(instance=instance).warp).mean()
 
 
@@ -20,7 +28,7 @@ figure, (left, middle, right) = pyplot.subplots(1, 3, figsize=(9, 3), layout="co
 pair = Angiogram()
 for ax, title, warp in (
     (left, "Unaligned", np.zeros(8)),
-    (middle, "Aligned", registration().solve(seed=0).x),
+    (middle, "Aligned", warp_found(registration(), seed=0)),
 ):
     ax.imshow(pair.subtract(warp).reshape(100, 100), cmap="gray_r", vmin=-60, vmax=60)
     ax.set(title=f"{title} difference", xticks=[], yticks=[])
