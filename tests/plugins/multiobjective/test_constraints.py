@@ -44,7 +44,7 @@ def test_shares_that_sum_to_one_reach_both_ends(form):
 @forms
 def test_whole_numbers_with_a_fixed_total_reach_both_ends(form):
     f, counts = lambda x: form(risk_and_loss(x), x.sum(axis=1) - 12.0), Integers([(0, 12)] * 6)
-    front = solve(f, counts).front
+    front = solve(f, counts, evaluations=2500).front
     assert (front.x.sum(axis=1) == 12).all() and front.values.min(axis=0).tolist() == [24, -60]
 
 
