@@ -142,7 +142,8 @@ def winnings(player: ProductionSystem, rounds: int = _TEST_ROUNDS, pack: int = 1
 
 def _new_rule(genes: Genes, rng: np.random.Generator) -> Genes:
     """Put a random rule after the last of a set, or in place of one."""
-    genes[rng.integers(min(_GENOME.lengths(genes) + 1, len(genes)))] = _GENOME.sample(1, rng)[0, 0]
+    places = min(int(_GENOME.lengths(genes)) + 1, len(genes))
+    genes[rng.integers(places)] = _GENOME.sample(1, rng)[0, 0]
     return genes
 
 
