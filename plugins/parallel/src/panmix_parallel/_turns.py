@@ -7,6 +7,7 @@ that its death could lose, and another one makes the same turn into the same can
 from __future__ import annotations
 
 import pickle
+from collections.abc import Iterable
 from time import perf_counter
 from typing import Any
 
@@ -29,7 +30,7 @@ from panmix import (
     intercept,
     minimize,
 )
-from panmix.arrays import Genes
+from panmix.arrays import Genes, Rows
 from panmix_parallel._task import Raised
 
 
@@ -114,11 +115,11 @@ class Breeder:
 
     def __call__(self, evaluator: Evaluator, packed: bytes) -> bytes:
         turn, outlook = pickle.loads(packed)
-        turn_run, began = _TurnRun(self, turn, outlook), perf_counter()
+        turn_run, began = _TurnRun(self, evaluator, turn, outlook), perf_counter()
         report = turn_run.report
         try:
             minimize(
-                evaluator,
+                turn_run,
                 self.genome,
                 turn_run,
                 evaluations=turn.most,
@@ -141,11 +142,13 @@ class Breeder:
 
 
 class _TurnRun:
-    """The algorithm and the plugin of a run in a worker, whose first step is the whole turn."""
+    """The algorithm, evaluator and plugin of a worker's run, whose first step is the turn."""
 
-    def __init__(self, breeder: Breeder, turn: Turn, outlook: Outlook) -> None:
+    def __init__(
+        self, breeder: Breeder, evaluator: Evaluator, turn: Turn, outlook: Outlook
+    ) -> None:
         self._breeder, self._turn, self._outlook = breeder, turn, outlook
-        self.report = Report()
+        self._evaluator, self.report = evaluator, Report()
         self.batches: list[tuple[Genes, Trials]] = []
         self.stop_reason: str | None = None
 
@@ -168,14 +171,18 @@ class _TurnRun:
 
     @hookimpl
     def run_started(self, run: Run) -> None:
+        self._run = run
         run.context.layout, run.context.sign = self._outlook.layout, self._outlook.layout.sign
 
-    @hookimpl
-    def batch_proposed(self, trials: Trials) -> None:
+    def evaluate(self, x: Any, ctx: Context) -> Iterable[tuple[Rows, Any]]:
+        """Note the batch here, which costs less than a hook."""
+        trials = self._run.trials
+        assert trials is not None
         if self.batches:  # That batch is over, and its memory serves the next.
             self.batches[-1][1].genes = self.batches[-1][0]
         needed = trials.genes if self._outlook.needs_genes else np.empty((len(trials.genes), 0))
         self.batches.append((needed.copy(), trials))  # An algorithm may fill its array again.
+        return self._evaluator.evaluate(x, ctx)
 
     @hookimpl
     def run_ended(self, run: Run) -> None:
