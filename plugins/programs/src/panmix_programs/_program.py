@@ -135,7 +135,7 @@ def _call(primitive: Primitive, arguments: list[_Node]) -> _Node:
     if primitive.state:
         arguments = [_get_state, *arguments]
     # The usual arities are spelt out, since a list for each call doubles the cost.
-    run = {1: _call_unary, 2: _call_binary}.get(len(arguments), _call_any)
+    run: Any = {1: _call_unary, 2: _call_binary}.get(len(arguments), _call_any)
     return MethodType(run, (primitive.function, *arguments))
 
 
