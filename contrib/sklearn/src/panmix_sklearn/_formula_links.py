@@ -35,8 +35,6 @@ class Link:
     def applied(self, regression: Regression) -> Regression:
         """The problem for the transformed target. Rows weigh less where errors are magnified."""
         rows = _of_usual_sign(regression.y)
-        if not len(rows):
-            return regression
         size = np.abs(regression.y[rows])
         weights = size ** (1 - self.power)
         if regression.weights is not None:

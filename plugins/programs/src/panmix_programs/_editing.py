@@ -1,18 +1,14 @@
 """Kernels that grow trees and replace subtrees, within the types and the limits.
 
-`seed` is an array of one uint64, the state of a SplitMix64 generator. A "room" is a limit on
-nodes, and a "height" one on the edges below a node.
+A "room" is a limit on nodes, and a "height" one on the edges below a node.
 """
 
 from __future__ import annotations
 
 import math
 
-import numpy as np
-from numpy.typing import NDArray
-
 from panmix.arrays import Floats, Genes, Indices
-from panmix_kernel import kernel, wide
+from panmix_kernel import Stream, kernel, uniform, wide
 from panmix_programs._grammar import (
     ARITY,
     HIGH,
@@ -25,21 +21,8 @@ from panmix_programs._grammar import (
     WHOLE,
 )
 
-Seed = NDArray[np.uint64]
 CROSS, JOIN, SUBTREE, POINT, HOIST, INSERT = range(6)
 _ATTEMPTS = 12
-
-
-def draw_seed(rng: np.random.Generator) -> Seed:
-    return rng.integers(1 << 63, size=1, dtype=np.uint64)
-
-
-@kernel
-def uniform(seed: Seed) -> float:
-    seed[0] += np.uint64(0x9E3779B97F4A7C15)
-    z = (seed[0] ^ (seed[0] >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return float(z >> np.uint64(11)) * 2.0**-53
 
 
 @kernel
@@ -66,24 +49,24 @@ def _need(table: Floats, least: Floats, symbol: int, height: int) -> float:
 
 
 @kernel
-def _value(table: Floats, symbol: int, seed: Seed) -> float:
+def _value(table: Floats, symbol: int, stream: Stream) -> float:
     low, high = table[symbol, LOW], table[symbol, HIGH]
     if table[symbol, OPCODE] == WHOLE:
-        return float(low + int(uniform(seed) * (high - low + 1)))
-    return float(low + uniform(seed) * (high - low))
+        return float(low + int(uniform(stream) * (high - low + 1)))
+    return float(low + uniform(stream) * (high - low))
 
 
 @kernel
 def _grow(
     out: Genes, at: int, kind: int, room: float, height: int,
-    table: Floats, least: Floats, pending: Floats, seed: Seed,
+    table: Floats, least: Floats, pending: Floats, stream: Stream,
 ) -> int:  # fmt: skip
     """Write a random tree that nearly fills the room, and give its end. One must fit."""
     pending[0, 0], pending[0, 1], pending[0, 2], count = kind, room, height, 1
     while count:
         count -= 1
         wanted, room, height = pending[count, 0], pending[count, 1], int(pending[count, 2])
-        chosen, total, inner = 0, 0.0, False
+        chosen, total, inner = wide(0), 0.0, False
         for symbol in range(len(table)):  # Functions come first, if any fits.
             function = table[symbol, ARITY] > 0
             if table[symbol, TYPE] != wanted or (inner and not function):
@@ -93,13 +76,13 @@ def _grow(
             if function and not inner:
                 total, inner = 0.0, True
             total += table[symbol, WEIGHT]
-            if uniform(seed) * total <= table[symbol, WEIGHT]:
+            if uniform(stream) * total <= table[symbol, WEIGHT]:
                 chosen = symbol
-        out[at, 0], out[at, 1] = chosen, _value(table, chosen, seed)
+        out[at, 0], out[at, 1] = chosen, _value(table, chosen, stream)
         at += 1
         spare = room - _need(table, least, chosen, height)
         for k in range(int(table[chosen, ARITY]) - 1, -1, -1):
-            share = float(int(uniform(seed) * (spare + 1))) if k else spare
+            share = float(int(uniform(stream) * (spare + 1))) if k else spare
             taken = table[chosen, TAKES + k]
             pending[count, 0], pending[count, 2] = taken, height - 1
             pending[count, 1] = least[int(taken), height - 1] + share
@@ -109,11 +92,11 @@ def _grow(
 
 @kernel
 def grow_trees(
-    genes: Genes, rooms: Floats, table: Floats, least: Floats, pending: Floats, seed: Seed
+    genes: Genes, rooms: Floats, table: Floats, least: Floats, pending: Floats, stream: Stream
 ) -> None:
     for row in range(len(genes)):
         height = least.shape[1] - 1
-        _grow(genes[row], wide(0), wide(0), rooms[row], height, table, least, pending, seed)
+        _grow(genes[row], wide(0), wide(0), rooms[row], height, table, least, pending, stream)
 
 
 @kernel
@@ -124,12 +107,12 @@ def _copy(source: Genes, start: int, stop: int, out: Genes, at: int) -> int:
 
 
 @kernel
-def _pick(tree: Genes, start: int, stop: int, kind: int, table: Floats, seed: Seed) -> int:
+def _pick(tree: Genes, start: int, stop: int, kind: int, table: Floats, stream: Stream) -> int:
     """A random node of a type, or -1."""
     count = 0
     for node in range(start, stop):
         count += table[int(tree[node, 0]), TYPE] == kind
-    skip = int(uniform(seed) * count)
+    skip = int(uniform(stream) * count)
     for node in range(start, stop):
         skip -= table[int(tree[node, 0]), TYPE] == kind
         if skip < 0:
@@ -138,12 +121,12 @@ def _pick(tree: Genes, start: int, stop: int, kind: int, table: Floats, seed: Se
 
 
 @kernel
-def _change_node(out: Genes, node: int, table: Floats, seed: Seed) -> None:
+def _change_node(out: Genes, node: int, table: Floats, stream: Stream) -> None:
     """Move a real constant on a random scale, or draw another symbol with the same types."""
     old, count = int(out[node, 0]), 0.0
-    if table[old, OPCODE] == REAL and uniform(seed) < 0.5:
+    if table[old, OPCODE] == REAL and uniform(stream) < 0.5:
         span = abs(out[node, 1]) + 0.1 * (table[old, HIGH] - table[old, LOW])
-        moved = out[node, 1] + span * (2 * uniform(seed) - 1) * 1e-4 ** (uniform(seed) ** 2)
+        moved = out[node, 1] + span * (2 * uniform(stream) - 1) * 1e-4 ** (uniform(stream) ** 2)
         out[node, 1] = moved if abs(moved) < 1e300 else out[node, 1]
         return
     for symbol in range(len(table)):
@@ -155,12 +138,12 @@ def _change_node(out: Genes, node: int, table: Floats, seed: Seed) -> None:
             alike &= table[symbol, TAKES + k] == table[old, TAKES + k]
         if alike:
             count += table[symbol, WEIGHT]
-            if uniform(seed) * count <= table[symbol, WEIGHT]:
-                out[node, 0], out[node, 1] = symbol, _value(table, symbol, seed)
+            if uniform(stream) * count <= table[symbol, WEIGHT]:
+                out[node, 0], out[node, 1] = symbol, _value(table, symbol, stream)
 
 
 @kernel
-def _wrapper(kind: int, fewest: int, table: Floats, seed: Seed) -> tuple[int, int]:
+def _wrapper(kind: int, fewest: int, table: Floats, stream: Stream) -> tuple[int, int]:
     """A function that gives and takes a type, and the place of such an argument, or -1.
 
     A function of several arguments is three times as likely as one of one.
@@ -172,7 +155,7 @@ def _wrapper(kind: int, fewest: int, table: Floats, seed: Seed) -> tuple[int, in
             if table[symbol, TAKES + k] == kind:
                 weight = 3.0 / arity if arity > 1 else 1.0
                 total += weight
-                if uniform(seed) * total <= weight:
+                if uniform(stream) * total <= weight:
                     chosen, place = symbol, k
     return chosen, place
 
@@ -192,7 +175,7 @@ def _depth(tree: Genes, size: int, table: Floats, stack: Indices) -> int:
 @kernel
 def edit_trees(
     genes: Genes, donors: Genes, edits: Indices, room: float,
-    table: Floats, least: Floats, out: Genes, ends: Indices, pending: Floats, seed: Seed,
+    table: Floats, least: Floats, out: Genes, ends: Indices, pending: Floats, stream: Stream,
 ) -> None:  # fmt: skip
     """Replace a random subtree of each tree, as its edit says. An edit of -1 leaves it alone.
 
@@ -206,42 +189,42 @@ def edit_trees(
         size = find_ends(tree, table, own)
         donated = find_ends(donor, table, other) if edit <= JOIN else 0
         for _ in range(_ATTEMPTS):
-            start = int(uniform(seed) * size)
+            start = int(uniform(stream) * size)
             stop, kind = own[start], int(table[int(tree[start, 0]), TYPE])
             at = _copy(tree, wide(0), start, out, wide(0))
             if edit == POINT:
                 at = _copy(tree, start, stop, out, at)
-                _change_node(out, start, table, seed)
+                _change_node(out, start, table, stream)
                 if out[start, 0] == tree[start, 0] and out[start, 1] == tree[start, 1]:
                     continue
             elif edit == SUBTREE:
-                limit = max(least[kind, deepest], 1.0 + int(uniform(seed) * room))
-                at = _grow(out, at, kind, limit, deepest, table, least, pending, seed)
+                limit = max(least[kind, deepest], 1.0 + int(uniform(stream) * room))
+                at = _grow(out, at, kind, limit, deepest, table, least, pending, stream)
             elif edit == HOIST:
-                node = _pick(tree, start + 1, stop, kind, table, seed)
+                node = _pick(tree, start + 1, stop, kind, table, stream)
                 if node < 0:
                     continue
                 at = _copy(tree, node, own[node], out, at)
             elif edit == CROSS:
-                node = _pick(donor, wide(0), donated, kind, table, seed)
+                node = _pick(donor, wide(0), donated, kind, table, stream)
                 if node < 0:
                     continue
                 at = _copy(donor, node, other[node], out, at)
             else:
-                symbol, place = _wrapper(kind, wide(1 + (edit == JOIN)), table, seed)
+                symbol, place = _wrapper(kind, wide(1 + (edit == JOIN)), table, stream)
                 if symbol < 0:
                     continue
                 out[at, 0], out[at, 1], at = symbol, 0.0, at + 1
                 for k in range(int(table[symbol, ARITY])):
                     taken = int(table[symbol, TAKES + k])
-                    node = _pick(donor, wide(0), donated, taken, table, seed)
+                    node = _pick(donor, wide(0), donated, taken, table, stream)
                     if k == place:
                         at = _copy(tree, start, stop, out, at)
                     elif node >= 0:
                         at = _copy(donor, node, other[node], out, at)
                     else:
                         limit = least[taken, deepest]
-                        at = _grow(out, at, taken, limit, deepest, table, least, pending, seed)
+                        at = _grow(out, at, taken, limit, deepest, table, least, pending, stream)
             at = _copy(tree, stop, size, out, at)
             if at <= most and (at <= deepest or _depth(out, at, table, stack) <= deepest):
                 _copy(out, wide(0), at, tree, wide(0))

@@ -10,8 +10,7 @@ from attrs import field, frozen
 from panmix import Context, Population
 from panmix.arrays import Floats, Indices
 from panmix.fields import flag, rule
-from panmix_kernel import kernel
-from panmix_programs._editing import Seed, draw_seed, uniform
+from panmix_kernel import Stream, kernel, new_stream, uniform
 
 
 @frozen
@@ -58,7 +57,7 @@ class Lexicase:
         if self.epsilon:
             slack = np.median(np.abs(errors - np.median(errors, axis=1, keepdims=True)), axis=1)
         chosen, pool = np.empty(n, np.intp), np.empty(len(rows), np.intp)
-        _select(errors, slack, np.arange(len(errors)), pool, chosen, draw_seed(ctx.rng))
+        _select(errors, slack, np.arange(len(errors)), pool, chosen, new_stream(ctx.rng))
         return rows[chosen]
 
     def _errors(self, population: Population, rows: Indices) -> Floats:
@@ -76,14 +75,14 @@ class Lexicase:
 
 @kernel
 def _select(
-    errors: Floats, slack: Floats, cases: Indices, pool: Indices, chosen: Indices, seed: Seed
+    errors: Floats, slack: Floats, cases: Indices, pool: Indices, chosen: Indices, stream: Stream
 ) -> None:
     for parent in range(len(chosen)):
         left = len(pool)
         for k in range(left):
             pool[k] = k
         for turn in range(len(cases)):
-            other = turn + int(uniform(seed) * (len(cases) - turn))
+            other = turn + int(uniform(stream) * (len(cases) - turn))
             cases[turn], cases[other] = cases[other], cases[turn]
             case, best, count = cases[turn], np.inf, 0
             for k in range(left):
@@ -94,4 +93,4 @@ def _select(
             left = count
             if left == 1:
                 break
-        chosen[parent] = pool[int(uniform(seed) * left)]
+        chosen[parent] = pool[int(uniform(stream) * left)]

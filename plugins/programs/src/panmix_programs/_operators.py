@@ -10,16 +10,8 @@ from attrs import field, frozen
 from panmix import Context
 from panmix.arrays import Genes, Indices
 from panmix.fields import probability, whole
-from panmix_programs._editing import (
-    CROSS,
-    HOIST,
-    INSERT,
-    JOIN,
-    POINT,
-    SUBTREE,
-    draw_seed,
-    edit_trees,
-)
+from panmix_kernel import new_stream
+from panmix_programs._editing import CROSS, HOIST, INSERT, JOIN, POINT, SUBTREE, edit_trees
 from panmix_programs._primitives import MOST_ARGUMENTS
 from panmix_programs._tree import TreeGenome
 
@@ -31,8 +23,8 @@ def _edited(
     genes = np.ascontiguousarray(families, float).reshape(shape)
     slots = (MOST_ARGUMENTS + 1) * grammar.max_size + room  # Enough for any child that is tried.
     out, ends, pending = np.empty((slots, 2)), np.empty((3, slots), np.intp), np.empty((slots, 3))
-    tables, seed = (grammar.table, grammar.least), draw_seed(ctx.rng)
-    edit_trees(genes, donors.reshape(shape), edits, float(room), *tables, out, ends, pending, seed)
+    given = genes, donors.reshape(shape), edits, float(room), grammar.table, grammar.least
+    edit_trees(*given, out, ends, pending, new_stream(ctx.rng))
     return genes.reshape(families.shape)
 
 

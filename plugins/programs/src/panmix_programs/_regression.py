@@ -215,10 +215,8 @@ class FitConstants:
         if not len(hopeful):
             return population
         tuned, rows = (yield genes[hopeful]), rows[hopeful]
-        better, keep = (
-            np.flatnonzero(tuned.beats(population.take(rows))),
-            np.arange(len(population)),
-        )
+        better = np.flatnonzero(tuned.beats(population.take(rows)))
+        keep = np.arange(len(population))
         keep[rows[better]] = len(population) + better
         return population.take_with(tuned, keep)
 

@@ -13,8 +13,9 @@ from panmix import Genome
 from panmix.arrays import Genes, Indices
 from panmix.fields import whole
 from panmix.traits import Padded
+from panmix_kernel import new_stream
 from panmix_programs._arithmetic import run_trees
-from panmix_programs._editing import draw_seed, grow_trees
+from panmix_programs._editing import grow_trees
 from panmix_programs._grammar import Expression, Grammar
 from panmix_programs._primitives import Constant, Primitive, as_constants, as_primitives
 from panmix_programs._program import Program, Programs
@@ -105,7 +106,7 @@ class Tree:
         table, least = self.grammar.table, self.grammar.least
         rooms = np.minimum(least[0, -1] - 1 + rng.geometric(1 / self.mean_size, n), self.max_size)
         genes = self._empty(n)
-        grow_trees(genes, rooms, table, least, np.empty((self.max_size, 3)), draw_seed(rng))
+        grow_trees(genes, rooms, table, least, np.empty((self.max_size, 3)), new_stream(rng))
         return genes
 
     def decode(self, genes: Genes) -> Sequence[Program]:
@@ -146,9 +147,8 @@ class Tree:
         if not self.grammar.compiled:
             return np.array([np.broadcast_to(program(*inputs), shape) for program in programs])
         genes, rows = self.encode(programs), int(np.prod(shape))
-        columns = np.array([np.broadcast_to(c, shape) for c in inputs], float).reshape(
-            -1, rows or 1
-        )
+        columns = np.array([np.broadcast_to(c, shape) for c in inputs], float)
+        columns = columns.reshape(len(inputs), rows)
         out, ends = np.empty((len(genes), rows)), np.empty(self.max_size, np.intp)
         values = np.empty((self.max_size, min(rows, _BLOCK)))
         for first in range(0, rows, _BLOCK):
