@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from panmix.arrays import Indices
-from panmix_classifier._kernels.basics import cover, gather, highest, match, move, uniform
+from panmix_classifier._kernels.basics import cover, gather, highest, match, move
 from panmix_classifier._kernels.niches import breed, tidy, trim
 from panmix_classifier._memory import EXPLORE, ONGOING, TEST, TRUNCATED, Episodes, Memory
 from panmix_classifier._rules import Words
-from panmix_kernel import kernel
+from panmix_kernel import kernel, uniform
 
 FIRST_FITNESS = 0.01
 _ALPHA, _NU = 0.1, 5  # How accuracy drops beyond the tolerance.

@@ -1,32 +1,17 @@
-"""Random numbers, matching, covering, moving and paying: what the trial loops share."""
+"""Noise, matching, covering, moving and paying: what the trial loops share."""
 
 from __future__ import annotations
 
 import math
-from typing import Any
 
 import numpy as np
 
 from panmix.arrays import Floats
 from panmix_classifier._memory import DONE, ONGOING, TRUNCATED, Episodes, Memory
 from panmix_classifier._rules import Words
-from panmix_kernel import kernel
+from panmix_kernel import kernel, uniform
 
 ONE = np.uint64(1)
-
-
-@kernel
-def word(random: Words) -> Any:
-    """64 random bits by SplitMix64. Handing numpy's generator in would cost more than a trial."""
-    random[0] += np.uint64(0x9E3779B97F4A7C15)
-    mixed = (random[0] ^ random[0] >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
-    mixed = (mixed ^ mixed >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-    return mixed ^ mixed >> np.uint64(31)
-
-
-@kernel
-def uniform(random: Words) -> Any:
-    return np.int64(word(random) >> np.uint64(11)) * 2.0**-53
 
 
 @kernel

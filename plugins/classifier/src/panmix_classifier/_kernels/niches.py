@@ -7,10 +7,10 @@ import math
 import numpy as np
 
 from panmix.arrays import Indices
-from panmix_classifier._kernels.basics import ONE, uniform, word
+from panmix_classifier._kernels.basics import ONE
 from panmix_classifier._memory import Memory
 from panmix_classifier._rules import Words
-from panmix_kernel import kernel
+from panmix_kernel import kernel, random_bits, uniform
 
 _DELETION_SAMPLE = 48  # How many rules stand on the wheel of deletion.
 _UNFIT = 0.1  # The share of the mean fitness below which an experienced rule goes sooner: δ.
@@ -31,7 +31,7 @@ def breed(m: Memory, members: Indices, count: int, message: Words) -> None:
     a, b = _tournament(m, members, count), _tournament(m, members, count)
     crossing, born = uniform(m.random) < s["crossover"], clock["count"]
     for at in range(len(care)):
-        swapped = word(m.random) if crossing else np.uint64(0)
+        swapped = random_bits(m.random) if crossing else np.uint64(0)
         for masks in (care, value):
             difference = (masks[at, a] ^ masks[at, b]) & swapped
             masks[at, born], masks[at, born + 1] = (

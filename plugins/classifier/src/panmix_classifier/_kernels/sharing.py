@@ -11,11 +11,10 @@ from panmix_classifier._kernels.basics import (
     move,
     payoff_of,
     specificity,
-    uniform,
 )
 from panmix_classifier._memory import DONE, ONGOING, TEST, Episodes, Memory
 from panmix_classifier._rules import Words
-from panmix_kernel import kernel
+from panmix_kernel import kernel, uniform
 
 
 @kernel
