@@ -40,7 +40,7 @@ runs = compare(rosenbrock, space, entrants, evaluations=3000, seeds=SEEDS)
 plot_convergence(runs, ax=first).set_title("Rosenbrock, 10 variables")
 
 bounds = [(-2.5, 2.5)] * 2
-optima = find_optima(rastrigin, Real(bounds), evaluations=20_000, seed=1)
+optima = find_optima(rastrigin, Real(bounds), evaluations=10_000, seed=1)
 plot_landscape(rastrigin, bounds, optima, ax=second).set_title("Many optima")
 
 plot_front(zdt(3).solve(evaluations=15_000, seed=1), ax=third).set_title("Two objectives: ZDT3")

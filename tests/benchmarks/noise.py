@@ -66,9 +66,7 @@ def by_pycma(f, budget, size, seed):
 
 
 def main(runs=100):
-    print(
-        "problem, evaluations: reported − true; within 2 errors; median true value; pycma by population"
-    )
+    print("problem, budget: reported − true; within 2 errors; true value; pycma by population")
     for name, (f, genome) in PROBLEMS.items():
         for budget in BUDGETS:
             true, gaps, errors = np.array([by_panmix(f, genome, budget, s) for s in range(runs)]).T

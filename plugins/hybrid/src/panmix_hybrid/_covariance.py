@@ -129,6 +129,19 @@ class SearchDistribution:
         parts = self.state.items()
         return SearchDistribution({k: v[rows] if np.ndim(v) else v for k, v in parts})
 
+    def narrow(self, rows: Indices, means: Floats, factors: Floats) -> None:
+        """Move some distributions of a stack, and scale their steps.
+
+        Args:
+            rows: Their indices.
+            means: Their new means, in the unit cube.
+            factors: One for each step size.
+        """
+        state = self.state
+        state["mean"][rows] = unfold(means)
+        state["sigma"][rows] *= factors[:, None]
+        state["path"][rows] = state["sigma path"][rows] = 0
+
     def ask(
         self, rng: np.random.Generator, size: int | None = None, mirrored: bool = False
     ) -> Floats:

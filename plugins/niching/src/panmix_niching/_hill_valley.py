@@ -29,10 +29,11 @@ class HillValley:
     better neighbours. Where there are many local optima, it also searches again, with a growing
     population, around those that have no better one near.
 
-    The local search is CMA-ES for numbers, a change of one position at a time for bits and
-    letters, and the genome's own mutations for anything else. It spends hundreds of evaluations on
-    each optimum, in small batches, so it is slower than a GA. Under noise the optima get mean
-    scores, and only dips well beyond the noise count as valleys.
+    For numbers the local search is CMA-ES, which leaps to the bottom of a smooth bowl. For bits and
+    letters it changes one position at a time, and for anything else it uses the genome's own
+    mutations. It spends hundreds of evaluations on each optimum, in small batches, so it is slower
+    than a GA. Under noise the optima get mean scores, and only dips well beyond the noise count as
+    valleys.
 
     >>> import numpy as np
     >>> import panmix

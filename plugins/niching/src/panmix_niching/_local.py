@@ -10,10 +10,12 @@ from panmix import Asking, Context, Population, Steps
 from panmix.arrays import Floats, Indices, Mask
 from panmix.cube import UnitCube
 from panmix_hybrid import QuasiNewton, SearchDistribution
+from panmix_niching._bowls import bottoms
 from panmix_niching._schedule import evaluations_left
 from panmix_niching._valleys import active_axes, places, yardsticks
 
 COARSE, _FINE = 1e-3, 1e-7  # Step sizes in the unit cube.
+_LANDING = COARSE / 2
 _RESTART = 1e-6  # The step size with which a doubtful optimum is checked.
 _SETTLED = 1e-9  # Scores have settled when their spread is this share of that at the coarse step.
 _CLOSING = 0.35  # A search stops at this share of its first distance from a better point.
@@ -88,8 +90,11 @@ class Searches:
         normal = SearchDistribution.around(means, self._steps[:, None], size)
         while len(rows):
             (spreads, leads), blocked = np.empty((2, _WINDOW, len(rows))), np.zeros(len(rows), bool)
+            drawn, costs = [], []
             for turn in range(_WINDOW):
-                scored = yield from self._evaluate(normal.ask(self._ctx.rng), rows)
+                drawn.append(normal.ask(self._ctx.rng))
+                scored = yield from self._evaluate(drawn[-1], rows)
+                costs.append(-scored.scores.reshape(len(rows), -1))
                 normal.tell(scored)
                 leaders, (leads[turn], spreads[turn]) = _leaders(scored, normal.size)
                 blocked |= scored.violation.reshape(len(rows), -1).any(axis=1)
@@ -105,6 +110,7 @@ class Searches:
             late = evaluations_left(self._ctx) < reserve
             self._paused[rows] = ~ended & (late | (pause & self._are_hopeless(rows, spreads)))
             going = ~(ended | self._dropped[rows] | self._paused[rows])
+            self._leap(normal, rows, going & ~blocked, np.hstack(drawn), np.hstack(costs))
             if not going.all():
                 rows, normal = rows[going], normal.take(going)
         return (yield from self._ends())
@@ -115,6 +121,22 @@ class Searches:
             points, moved = self._origins[rows].repeat(ordered.shape[1], axis=0), points
             points[:, self._axes] = moved
         return (yield self._cube.genes(points))
+
+    def _leap(
+        self, normal: SearchDistribution, rows: Indices, free: Mask, drawn: Floats, costs: Floats
+    ) -> None:
+        """In a smooth bowl, go straight to the bottom, and on with much smaller steps.
+
+        It lands first at the coarse step, whose scores set the tolerance of the search.
+        """
+        if self._ctx.noise or self._cube.steps.any() or not len(own := np.flatnonzero(free)):
+            return
+        least, factors = bottoms(drawn[own], costs[own])
+        lengths = yardsticks(self._places[rows[own]], self._cube)[:, self._axes]
+        coarse = (_LANDING * lengths / normal.deviations[own]).min(axis=1)
+        factors = np.maximum(factors, coarse * np.isnan(self._tolerances[rows[own]]))
+        leaps = (factors < 1) & ((least >= 0) & (least <= 1)).all(axis=1)
+        normal.narrow(own[leaps], least[leaps], factors[leaps])
 
     def _have_converged(
         self, rows: Indices, normal: SearchDistribution, spreads: Floats, blocked: Mask

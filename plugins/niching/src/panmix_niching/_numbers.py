@@ -22,6 +22,7 @@ SAMPLES = 16  # For each search and variable, of up to 8.
 _SEARCH_COST = 150  # About what a search costs for each variable.
 _REMEMBERED = 1000  # The most ends, and places of restarts, by which new searches are steered.
 _RUGGED = 8  # With so many local optima below the best, funnels are searched again.
+_SURVEY = 10_000  # The first evaluations go to new hills, of which there may be only a few dozen.
 _CREDIT = 1.5  # Polishing and restarts get so much for each evaluation that found no top optimum.
 _FREE_POLISH, _POLISH_SHARE = 10_000, 0.1  # Polishing takes at most these, and this share of all.
 _REMOTE = {True: 0.15, False: 0.7}  # The share of remote starts, by the last generation's success.
@@ -80,7 +81,7 @@ class _Generation:
         """Larger populations see through the ripples around a funnel's bottom."""
         ctx, state, ends, spent = self.ctx, self.state, self.ends, self.ctx.evaluations
         allowance = min(state["credit"], evaluations_left(ctx) / 2)
-        if allowance <= 0 or ctx.noise or len(ends) <= _RUGGED:
+        if allowance <= 0 or ctx.noise or len(ends) <= _RUGGED or spent < _SURVEY:
             return
         bottoms = Bottoms.among(ends, state["typical"], ctx)
         rows, factors = bottoms.to_restart(state["restarts"], ctx)
