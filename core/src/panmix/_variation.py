@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import math
 from collections.abc import Callable, Sequence
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from attrs import field, frozen
@@ -77,7 +77,7 @@ def _like(parents: Genes, children: Any, maker: str) -> Genes:
 
 @frozen
 class _Lifted:
-    arity: ClassVar[int]
+    arity = 1
     function: Callable[..., Any] = field(validator=fields.function)
     rate: float = field(default=1.0, validator=fields.probability)
     needs: str | tuple[str, ...] = field(default=(), kw_only=True)
@@ -119,8 +119,6 @@ class Mutation(_Lifted):
     array([1, 1, 1, 0, 0])
     """
 
-    arity: ClassVar[int] = 1
-
 
 @frozen
 class Crossover(_Lifted):
@@ -138,7 +136,7 @@ class Crossover(_Lifted):
     array([ True,  True])
     """
 
-    arity: ClassVar[int] = 2
+    arity = 2
 
 
 @frozen
