@@ -183,11 +183,11 @@ def _match(families: Genes, cuts: Indices) -> None:
             first, last = for_b[b[i]], for_a[a[i]]  # The ends of the two chains that this joins.
             for_a[first], for_b[last] = last, first
             a[i], b[i] = b[i], a[i]
-        i = stop
+        at = stop
         for _ in range(n - (stop - start)):  # The other places, around the ring.
-            i = _ZERO if i == n else i
-            a[i], b[i] = for_a[a[i]], for_b[b[i]]
-            i += _ONE
+            at = _ZERO if at == n else at
+            a[at], b[at] = for_a[a[at]], for_b[b[at]]
+            at += _ONE
 
 
 @kernel
