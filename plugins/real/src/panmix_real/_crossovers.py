@@ -32,7 +32,7 @@ def mix(families: Floats, shares: ArrayLike) -> Floats:
     """
     move = families.take(_MATES, 1)  # Whole arrays are quicker than every other row.
     move -= families
-    move *= np.atleast_2d(np.asarray(shares, float))[:, None]
+    move *= np.atleast_2d(np.asarray(shares, float))[:, None].repeat(2, 1)
     families += move
     return families
 
