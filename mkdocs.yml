@@ -66,6 +66,7 @@ nav:
       - benchmarks/fronts.md
       - benchmarks/niching.md
       - benchmarks/expensive.md
+      - benchmarks/noise.md
       - benchmarks/programs.md
       - benchmarks/rules.md
       - benchmarks/features.md
