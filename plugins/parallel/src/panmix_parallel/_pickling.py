@@ -36,6 +36,11 @@ def _singletons() -> list[Any]:
     return [os.environ, *(draw.__self__ for draw in draws)]
 
 
+def _code(marshalled: bytes, constants: tuple[Any, ...]) -> CodeType:
+    code: CodeType = marshal.loads(marshalled)
+    return code.replace(co_consts=constants)
+
+
 def _singleton(place: int) -> Any:
     return _singletons()[place]
 
@@ -64,8 +69,10 @@ class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             return self._recipes[id(value)]
         if id(value) in self._singletons:
             return _singleton, (self._singletons[id(value)],)
-        if kind is CodeType:  # This keeps the file's name, and version 2 gives repeatable bytes.
-            return marshal.loads, (marshal.dumps(value, 2),)
+        if kind is CodeType:
+            # This keeps the file's name, and version 2 gives repeatable bytes. It cannot hold
+            # the slices that are among the constants from Python 3.14, so those go beside it.
+            return _code, (marshal.dumps(value.replace(co_consts=()), 2), value.co_consts)
         if kind is FunctionType and (home := self.home(value)):
             cells = [self._cells.setdefault(id(c), _Cell(c)) for c in value.__closure__ or ()]
             state = {name: getattr(value, name) for name in _OF_FUNCTIONS}
