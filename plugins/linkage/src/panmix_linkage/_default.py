@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import math
 
+import numpy as np
+
 from panmix import GA, Algorithm, Genome, Operator
 from panmix.defaults import Plan
 from panmix.traits import traits_of
@@ -24,6 +26,7 @@ from panmix_operators import (
 
 _GENERATION = 48
 _BATCH = 16
+_LEAST_PASSES = 30  # Over the loci. With fewer, the pyramid has too few strings to learn from.
 
 
 def operators(genome: Genome) -> list[Operator]:
@@ -38,7 +41,7 @@ def algorithm(genome: Genome, plan: Plan) -> Algorithm:
 
 
 def _for_noise(genome: Genome, plan: Plan) -> Algorithm:
-    """A GA in which no lucky score lives on, with half the turns left for linkage learning."""
+    """A GA in which no lucky score lives on, and linkage learning if the budget allows."""
     size = min(max(round(math.sqrt(plan.evaluations or 10_000) / 2), 16), _GENERATION)
     size = _whole_rounds(size, plan)
     ga = GA(
@@ -48,6 +51,9 @@ def _for_noise(genome: Genome, plan: Plan) -> Algorithm:
         operators=[Uniform(rate=1.0), operators(genome)[1]],
         replacement=Generational(elites=0),
     )
+    loci = genome.sample(1, np.random.default_rng(0)).size
+    if plan.evaluations and plan.evaluations < _LEAST_PASSES * loci:
+        return ga
     return Relay([ga, _pyramid(size, plan)])
 
 
