@@ -7,8 +7,8 @@ import pytest
 
 from panmix import Batch, Context, Crossover, Mutation, ObjectiveError, Run, maximize
 from panmix_binary import BitFlip, Bits
-from panmix_operators import Truncation, Uniform
-from panmix_parallel import Futures, Grid, Islands, Processes
+from panmix_operators import Adaptive, Truncation, Uniform
+from panmix_parallel import Futures, Grid, Islands, Processes, SharedPopulation
 from panmix_parallel._grid import neighbours
 from panmix_parallel._islands import migrate
 from panmix_real import SBX, Real
@@ -117,13 +117,28 @@ def test_no_worker_waits_for_the_slowest():
         return x.sum() if ticket or others_done.wait(60) else np.nan
 
     nudge = Mutation(lambda x, rng: rng.random(len(x)))
-    algorithm = semi_synchronous(3, operators=nudge)
+    algorithm = semi_synchronous(None, operators=nudge)
     with ThreadPoolExecutor(3) as threads:
         result = maximize(
             Futures(simulator, threads), Real([(0, 1)] * 2), algorithm, evaluations=200
         )
     assert (result.evaluations, result.failures) == (200, 0)
     assert list(Counter(calls).values()) == [1] * 200
+
+
+@pytest.mark.parametrize("model", [semi_synchronous, SharedPopulation])
+def test_operators_adapt_without_generations(model):
+    """Equal shares would make half of the steps upwards."""
+    steps = []
+
+    def move(step):
+        return Mutation(lambda x, rng: steps.append(step) or x + step * rng.random())
+
+    algorithm = model(size=20, operators=Adaptive([move(-1), move(1)]))
+    with ThreadPoolExecutor(3) as threads:
+        evaluator = Futures(sum, threads) if model is semi_synchronous else sum
+        maximize(evaluator, Real([(0, 1e6)]), algorithm, evaluations=300, seed=1)
+    assert steps.count(1) > 0.8 * len(steps)
 
 
 def test_equal_candidates_in_flight_each_get_their_call(tmp_path):

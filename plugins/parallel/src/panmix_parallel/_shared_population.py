@@ -26,7 +26,7 @@ class SharedPopulation:
     children replaces the loser of a tournament of two. Choose it when operators are costly, or
     when the workers of a `Dask` cluster come and go: it uses those that are there. With several
     workers, a seed does not fix the result. The run counts a generation whenever children arrive.
-    Operators that adapt keep their first settings. It takes one objective, and no `Cache`.
+    An operator that adapts does so for each worker apart. It takes one objective, and no `Cache`.
 
     Args:
         size: The number of individuals.
@@ -106,4 +106,7 @@ class _Offspring:
         return self.ga.start(ctx)
 
     def step(self, population: Population, ctx: Context) -> Steps:
-        return (yield self.ga.breed(population, self.count, ctx)[0])
+        genes, parents = self.ga.breed(population, self.count, ctx)
+        children = yield genes
+        self.ga.choose(population, children, parents[: len(children)], ctx)  # The operators learn.
+        return children
