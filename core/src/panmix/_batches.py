@@ -37,12 +37,13 @@ def _apart(x: Any, genes: Genes) -> Any:
         shared = x is genes or (x.base is not None and np.may_share_memory(x, genes))
         return x.copy() if shared else x
     if isinstance(x, Mapping):
-        owners = {id(base := getattr(column, "base", None)): base for column in x.values()}
-        if all(
-            type(o) is np.ndarray and not np.may_share_memory(o, genes) for o in owners.values()
-        ):
-            return Columns(x)  # Thousands of columns are mostly views of a few new arrays.
-        return Columns({name: _apart(column, genes) for name, column in x.items()})
+        batch, fresh = Columns(x), set()  # Thousands of columns are views of a few new arrays.
+        for name, column in x.items():
+            if id(owner := getattr(column, "base", None)) not in fresh:
+                batch[name] = _apart(column, genes)
+                if type(owner) is np.ndarray and not np.may_share_memory(owner, genes):
+                    fresh.add(id(owner))
+        return batch
     return x
 
 

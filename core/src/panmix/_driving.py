@@ -26,13 +26,16 @@ _UNHURRIED = ("generations", "patience", "exhausted")
 def drive(run: Run[Any], evaluator: Evaluator) -> None:
     """Evaluate what a run asks for, until it is over."""
     ctx, budget = _slot(run, "evaluator"), run.limits.evaluations
-    last, scheduling = None, provides(evaluator, Scheduling)
+    last, loop, state = None, run._loop, run._state
+    scheduling = provides(evaluator, Scheduling)
     while (trials := run.advance()) is not None:
-        last, rows = trials, trials.waiting()[: budget and budget - run.evaluations]
+        last, rows = trials, trials.waiting()
+        if budget:
+            rows = rows[: budget - state.evaluations]
         if not len(rows):
             raise RuntimeError("a plugin holds candidates back and never answers them")
         genes = trials.genes if len(rows) == len(trials.genes) else trials.genes.take(rows, 0)
-        due, ctx._batch = run.evaluations + len(rows), (trials.first, rows)
+        due, ctx._batch = state.evaluations + len(rows), (trials.first, rows)
         if trials.eager:
             ctx.latency = 0.0
         answers = iter(evaluator.evaluate(decode(run.genome, genes), ctx))
@@ -41,12 +44,12 @@ def drive(run: Run[Any], evaluator: Evaluator) -> None:
                 for part, scores in _after(error, answers):
                     _answer(run, trials, rows[part], scores)
                 raise error
-            if run.stop_reason is not None:
+            if loop.stop_reason is not None:
                 break
             if trials.missing and (trials.eager or perf_counter() >= ctx.deadline):
                 break
         else:
-            if run.evaluations < due:
+            if state.evaluations < due:
                 raise ValueError(f"{type(evaluator).__name__} left candidates without a score")
     if scheduling and last and last.eager and run.stop_reason in _UNHURRIED:
         _finish(run, evaluator, last.genes[last.waiting()[: budget and budget - run.evaluations]])
@@ -102,7 +105,7 @@ def _slot(run: Run[Any], name: str) -> Context:
 def _answer(run: Run[Any], trials: Trials, rows: Rows, scores: Any) -> ScoreError | None:
     """Enter scores. If one cannot be read, keep the others and give an error that names it."""
     try:
-        run.answer(rows, scores)
+        run._loop.answer(rows, scores)
     except ScoreError as error:
         places: Indices = np.arange(len(trials.genes))[rows]
         x = decode(run.genome, trials.genes[places])

@@ -31,8 +31,9 @@ def _as_operators(value: Operator | Iterable[Operator] | None) -> tuple[Operator
 
 @frozen
 class _Parts:
-    """A GA's parts, with those that were left out filled in."""
+    """A GA's parts in one slot, with those that were left out filled in."""
 
+    owner: GA
     fitness: tuple[Fitness, ...]
     selection: Selection
     chain: Chain
@@ -150,7 +151,7 @@ class GA:
         if self.mating is not None:
             pool = np.ravel(self.mating.pair(pool, population, arity, ctx.child("mating")))
         genes = population.genes.take(pool, 0)
-        families = genes.reshape(-1, arity, *genes.shape[1:])
+        families = genes.reshape((-1, arity, *genes.shape[1:]))
         if (varied := parts.chain.vary(families, ctx.child("operators"))) is not families:
             genes = varied.reshape(genes.shape)
         return genes[:n], pool[_kin(n, arity)]
@@ -167,7 +168,8 @@ class GA:
             ctx: This GA's slot.
         """
         parts = self._parts(ctx)
-        parts.chain.learn(population, children, parents, ctx.child("operators"))
+        if parts.chain.learners:
+            parts.chain.learn(population, children, parents, ctx.child("operators"))
         keep = parts.replacement.replace(population, children, parents, ctx.child("replacement"))
         return np.asarray(keep, np.intp)
 
@@ -178,10 +180,10 @@ class GA:
         return population
 
     def _parts(self, ctx: Context[Any]) -> _Parts:
-        owner, parts = ctx.scratch.get("parts", (None, None))
-        if owner is not self:
-            ctx.scratch["parts"] = self, (parts := self._filled(ctx))
-        return parts  # type: ignore[no-any-return]
+        parts: _Parts | None = ctx.scratch.get("parts")
+        if parts is None or parts.owner is not self:
+            parts = ctx.scratch["parts"] = self._filled(ctx)
+        return parts
 
     def _filled(self, ctx: Context[Any]) -> _Parts:
         chain = Chain(operators_for(ctx.genome) if self.operators is None else self.operators)
@@ -191,7 +193,7 @@ class GA:
             fitness = fitness or usual.fitness
             selection = usual.selection if selection is None else selection
             replacement = usual.replacement if replacement is None else replacement
-        return _Parts(fitness, selection, chain, replacement, _offspring(replacement))
+        return _Parts(self, fitness, selection, chain, replacement, _offspring(replacement))
 
 
 def _offspring(replacement: Replacement | None) -> Callable[[int], int]:

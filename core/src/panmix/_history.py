@@ -10,7 +10,7 @@ from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
-from attrs import astuple, define, frozen
+from attrs import astuple, define, field, frozen
 
 from panmix._population import Population, any_nonzero
 from panmix.arrays import Floats, Indices
@@ -56,18 +56,20 @@ class _Tally:
     count: int = 0
     total_of_bests: float = 0.0
     count_of_bests: int = 0
+    latest: float = field(default=0.0, init=False)  # The last batch's total, which is not saved.
 
     def add(self, scores: Floats, eligible: Floats) -> int | None:
         """Count scores in, and give the row of a new best. The infeasible are eligible at -inf."""
-        self.total += _total(scores)
-        self.count += len(scores)
+        self.latest = _total(scores)
+        self.total += self.latest
+        self.count += len(eligible)
         leader, since = None, 0
         if eligible.item(eligible.argmax()) > self.best:
             for row in (eligible > self.best).nonzero()[0].tolist():
                 if (score := eligible.item(row)) > self.best:
                     self._hold(row - since)
                     self.best, leader, since = score, row, row
-        self._hold(len(scores) - since)
+        self._hold(len(eligible) - since)
         return leader
 
     def _hold(self, evaluations: int) -> None:
@@ -94,6 +96,7 @@ class Record:
         self.stale = 0  # Generations begun since any objective's best improved.
         self.tallies = [_Tally() for _ in range(objectives)]
         self.rows = array("d")
+        self._latest: Floats | None = None  # The scores that the tallies summed last.
 
     def add(self, batch: Population) -> None:
         scores = eligible = batch.scores
@@ -104,11 +107,11 @@ class Record:
             scores = batch.scores
             eligible = np.where(batch.violation[:, None] > 0, -np.inf, scores)
             if len(batch) and (self.best is None or self.best.violation[0] > 0):
-                rivals = batch if self.best is None else self.best + batch
-                leader = rivals.order()[:1]
-                if self.best is None or leader[0]:
-                    self.best, self.stale = rivals.take(leader), 0
+                leader = batch.best()
+                if self.best is None or _standing(leader) > _standing(self.best):
+                    self.best, self.stale = leader, 0
         if len(scores):
+            self._latest = scores
             for column, tally in enumerate(self.tallies):
                 if (row := tally.add(scores[:, column], eligible[:, column])) is not None:
                     self.stale = 0
@@ -133,7 +136,9 @@ class Record:
             scores = scores[population.violation < np.inf]
         row: list[float] = [evaluations]
         for column, tally in enumerate(self.tallies):
-            row += tally.row(_total(scores[:, column]), len(scores))
+            # A batch often becomes the population, and is not summed again.
+            total = tally.latest if scores is self._latest else _total(scores[:, column])
+            row += tally.row(total, len(scores))
         return row
 
     def history(self, signs: tuple[float, ...], last: list[float]) -> Callable[[], History]:
@@ -142,13 +147,18 @@ class Record:
 
     def dump(self) -> dict[str, Any]:
         """All but the rows, which grow."""
-        tallies = [astuple(tally) for tally in self.tallies]
+        tallies = [astuple(tally)[:-1] for tally in self.tallies]
         return {"best": self.best, "failures": self.failures, "stale": self.stale, "sums": tallies}
 
     def load(self, dumped: dict[str, Any], rows: Floats) -> None:
         self.best, self.failures, self.stale = dumped["best"], dumped["failures"], dumped["stale"]
         self.tallies = [_Tally(*sums) for sums in dumped["sums"]]
         self.rows = array("d", rows.tobytes())
+
+
+def _standing(one: Population) -> tuple[float, float]:
+    """A key by which single individuals compare as `Population.order` has them."""
+    return -one.violation.item(0), one.scores.item(0)
 
 
 def _history(rows: array[float], end: int, last: list[float], signs: tuple[float, ...]) -> History:
@@ -159,10 +169,12 @@ def _history(rows: array[float], end: int, last: list[float], signs: tuple[float
 
 
 def _total(values: Floats) -> float:
-    """The sum. As a dot product it overflows without a warning, and is quicker to call."""
-    return float(np.vdot(values, _ones(len(values))))
+    """The sum, as a dot product, which is quicker to call. Scaled down, it cannot overflow."""
+    weights, scale = _weights(len(values))
+    return float(values.dot(weights)) * scale
 
 
 @lru_cache(maxsize=8)
-def _ones(n: int) -> Floats:
-    return np.ones(n)
+def _weights(n: int) -> tuple[Floats, float]:
+    scale = 2.0 ** n.bit_length()
+    return np.full(n, 1 / scale), scale

@@ -86,9 +86,10 @@ class Plugins:
         _register(manager, plugin)
         self._use(manager)
 
-    def call(self, name: str, **arguments: object) -> None:
+    def call(self, name: str, trials: object = None, rows: object = None) -> None:
+        """Each hook takes those of the arguments that it names."""
         if name in self.heard:
-            getattr(self.hook, name)(run=self._run(), **arguments)
+            getattr(self.hook, name)(run=self._run(), trials=trials, rows=rows)
 
     def _use(self, manager: pluggy.PluginManager) -> None:
         self._manager, self.hook = manager, manager.hook

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from panmix._batches import individuals
+from panmix._batches import decode, individuals
 from panmix._composition import walk
 from panmix._description import describe
 from panmix._genome import Genome
@@ -59,7 +59,7 @@ def admitted(known: Population, genome: Genome, algorithm: object) -> Population
     """Those that no part of the algorithm rules out."""
     for part in walk(algorithm):
         if len(known) and provides(part, Admitting):
-            x = individuals(genome.decode(known.genes.copy()))
+            x = individuals(decode(genome, known.genes))
             known = known.take(np.flatnonzero([part.admits(one) for one in x]))
     return known
 

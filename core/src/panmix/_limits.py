@@ -55,8 +55,8 @@ class Limits:
             planned: The budget that the run plans for, if any.
         """
         share = evaluations / self.evaluations if self.evaluations else 0.0
-        if self.generations:
-            share = max(share, generations / self.generations)
+        if self.generations and generations > share * self.generations:
+            share = generations / self.generations
         if self.seconds:
             grace = _CLOCK_GRACE if self.evaluations or self.generations else 0.0
             share = max(share, (seconds / self.seconds - grace) / (1 - grace))
@@ -64,4 +64,4 @@ class Limits:
             share = 2 * share - 1
         elif self.target is not None and not (planned and planned == self.evaluations):
             share = share if (self.generations or _MOST) < _FAR else 2 * share - 1
-        return min(max(share, 0.0), 1.0)
+        return 0.0 if share < 0 else 1.0 if share > 1 else share

@@ -46,7 +46,7 @@ class Loop:
         state = self.state
         while self.stop_reason is None:
             reply: Any = None
-            if (trials := self.trials) is not None and _is_ready(trials):
+            if (trials := self.trials) is not None and trials.ready:
                 reply, self.trials = state.settle(trials), None
             elif reason := state.limit_met(between_steps=self.step is None):
                 self.stop(reason)
@@ -58,7 +58,8 @@ class Loop:
             except StopIteration as end:
                 population = end.value
             else:
-                if not state.limit_met(between_steps=False):
+                # A step that has only begun was let through by the check above.
+                if reply is None or not state.limit_met(between_steps=False):
                     self._propose(genes)
                 continue
             state.end_step(population)
@@ -70,14 +71,14 @@ class Loop:
         if (trials := self.trials) is None:
             raise ValueError("no candidates are waiting for scores")
         self.state.enter(trials, rows, scores, free)
-        self._plugins.call("batch_answered", trials=trials, rows=rows)
+        self._plugins.call("batch_answered", trials, rows)
 
     def answer_late(self, serial: int, score: Any) -> None:
         """Count the score of a candidate that the algorithm no longer waits for."""
         trials = self.state.credit(self.state.late.pop(serial)[None], [score], serial)
         if self.journal is not None:
             self.journal.add(trials, self.state.context)
-        self._plugins.call("answered_late", trials=trials)
+        self._plugins.call("answered_late", trials)
 
     def stop(self, reason: str) -> None:
         if self.stop_reason is None:
@@ -103,7 +104,7 @@ class Loop:
 
     def _begin_step(self) -> Steps:
         state, ctx = self.state, self.state.context
-        if not self.replaying and (self.journal is None or self.journal.expired):
+        if self._asked and not self.replaying and (self.journal is None or self.journal.expired):
             self._open_journal()
         state.begin_step()
         if self.replaying:  # The generation breeds as it did, under any limits.
@@ -118,14 +119,15 @@ class Loop:
 
     def _propose(self, genes: Genes) -> None:
         """Offer a batch to the plugins, then answer what is known of it. Any may stop the run."""
-        self.trials = trials = self.state.propose(genes)
-        trials.eager = not self._asked and self.state.context.shared.get(Eager) is genes
+        state = self.state
+        self.trials = trials = state.propose(genes)
+        trials.eager = not self._asked and state.context.shared.get(Eager) is genes
         if self.journal is not None:
-            self.journal.add(trials, self.state.context)
-        self._plugins.call("batch_proposed", trials=trials)
-        if self.trials is trials and (known := self.state.recall(trials)):
+            self.journal.add(trials, state.context)
+        self._plugins.call("batch_proposed", trials)
+        if state.known and self.trials is trials and (known := state.recall(trials)):
             self.answer(list(known), list(known.values()), free=True)
-        if self.trials is trials and self.replaying:
+        if self.replaying and self.trials is trials:
             self._replay_batch(trials)
 
     def _replay_batch(self, trials: Trials) -> None:
@@ -140,7 +142,7 @@ class Loop:
                 self.answer(list(told), list(told.values()), free)
         if not self.replay.left:
             self.replaying = False
-        elif self.trials is trials and not _is_ready(trials):
+        elif self.trials is trials and not trials.ready:
             self._start_over("takes another course than it did")
 
     def _start_over(self, cause: str) -> None:
@@ -177,8 +179,3 @@ class Loop:
             return None
         genes, scores = np.stack([e.genes for e in paid]), [e.score for e in paid]
         return state.credit(genes, scores).population(state.context.sign)
-
-
-def _is_ready(trials: Trials) -> bool:
-    """Whether the algorithm can go on."""
-    return not trials.missing or (trials.eager and trials.missing < len(trials.genes))

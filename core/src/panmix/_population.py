@@ -82,7 +82,7 @@ class Population:
             rows: Indices into both.
         """
         size, count = len(self.violation), len(others.violation)
-        if len(rows) == count and rows.tobytes() == _run_of(size, count):
+        if rows is consecutive(size, count):
             return others  # As when children replace their parents.
         if self.genes.nbytes < _LARGE or not count or self.genes.dtype != others.genes.dtype:
             return (self + others).take(rows)
@@ -154,9 +154,12 @@ def _joined(parts: Sequence[Population], columns: list[Any], filler: object) -> 
     return None
 
 
-@lru_cache(maxsize=8)
-def _run_of(first: int, count: int) -> bytes:
-    return np.arange(first, first + count).tobytes()
+@lru_cache(maxsize=16)
+def consecutive(first: int, count: int) -> Indices:
+    """A run of rows. It is the same read-only array each time, so `is` recognises it."""
+    rows = np.arange(first, first + count)
+    rows.flags.writeable = False
+    return rows
 
 
 def demote(fitness: Floats, violation: Floats) -> Floats:

@@ -7,13 +7,13 @@ from time import perf_counter
 from typing import Any
 
 import numpy as np
-from attrs import asdict, astuple, evolve
+from attrs import asdict, astuple
 
 from panmix._context import Context
 from panmix._history import Record
 from panmix._layout import Layout
 from panmix._limits import Limits
-from panmix._population import Population, any_nonzero
+from panmix._population import Population
 from panmix._reading import read_scores
 from panmix._result import Result
 from panmix._scores import ObjectiveError, Score
@@ -85,8 +85,9 @@ class State:
     def begin_step(self) -> None:
         ctx, limits = self.context, self.limits
         ctx.generation, ctx.budget = self.steps, limits.evaluations
-        spent = self.evaluations, self.steps - 1, self.seconds
-        ctx.progress = limits.progress(*spent, self.plan.evaluations)
+        ctx.progress = limits.progress(
+            self.evaluations, self.steps - 1, perf_counter() - self._began, self.plan.evaluations
+        )
         if self.known is not None:
             ctx.starts[:0] = self.known.genes
             if ctx.noise is None:
@@ -110,7 +111,7 @@ class State:
 
     def enter(self, trials: Trials, rows: Rows, scores: Any, free: bool = False) -> None:
         """Enter the scores of some rows: all of them, or none if one cannot be read."""
-        if any_nonzero(done := trials.done[rows]):
+        if True in (done := trials.done[rows].tobytes()):
             raise ValueError("a candidate was answered twice")
         answers = read_scores(scores, len(done), self.context.layout)
         self.context.layout = answers.layout
@@ -134,11 +135,8 @@ class State:
 
     def credit(self, genes: Genes, scores: Any, first: int = 0) -> Trials:
         """Count evaluations that the algorithm does not wait for. The front keeps the good ones."""
-        trials, ctx, latest = (
-            Trials(genes, first, self.context.objectives),
-            self.context,
-            self.latest,
-        )
+        ctx, latest = self.context, self.latest
+        trials = Trials(genes, first, ctx.objectives)
         self.enter(trials, slice(None), scores)
         batch, self.latest = self.settle(trials), latest
         ctx.archive = (batch if ctx.archive is None else ctx.archive + batch).front()
@@ -148,10 +146,11 @@ class State:
         """Count evaluations of which only the best has its genes. See `Context.credit`."""
         trials = Trials(np.empty((count, 0)), 0, self.context.objectives)
         self.enter(trials, slice(None), scores)
-        record, before, latest = self.record, self.record.best, self.latest
-        record.best = stand_in = before and evolve(before, genes=trials.genes[:1])
+        before, latest = self.record.best, self.latest
         self.settle(trials)
-        record.best, self.latest = before if record.best is stand_in else best, latest
+        self.latest = latest
+        if self.record.best is not before:
+            self.record.best = best
 
     def start_over(self, *scored: Population | None) -> None:
         """Let the algorithm start afresh from the best that the run still holds, and from these."""

@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from panmix._context import Context
-from panmix._population import Population
+from panmix._population import Population, consecutive
 from panmix.arrays import Indices
 
 
@@ -41,8 +41,6 @@ class Succession(ABC):
     def replace(
         self, population: Population, children: Population, parents: Indices, ctx: Context
     ) -> Indices:
-        old, size = self.survivors(population, children, ctx), len(population)
-        keep = np.arange(size - len(old), size + len(children))
-        if len(old):
-            keep[: len(old)] = old
-        return keep
+        old = self.survivors(population, children, ctx)
+        young = consecutive(len(population.genes), len(children.genes))
+        return np.concatenate([old, young]) if len(old) else young

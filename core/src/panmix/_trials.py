@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from panmix._population import Population
+from panmix._population import Population, consecutive
 from panmix._reading import Answers
 from panmix._scores import Failure, Score
 from panmix.arrays import Floats, Genes, Indices, Mask, Rows
@@ -27,6 +27,7 @@ class Trials:
         free: Which were answered without an evaluation.
         missing: How many rows are not done.
         eager: Whether the algorithm goes on as soon as any row is done.
+        ready: Whether enough rows are done for the algorithm to go on.
         values: (n, objectives) in the user's own sign. Not finite for a failure.
         constraints: (n, k) in the columns of the run's `Layout`, or None.
         reasons: Why rows failed, where that is known.
@@ -43,25 +44,33 @@ class Trials:
     def __init__(self, genes: Genes, first: int, objectives: int) -> None:
         self.genes, self.first, self.eager = genes, first, False
         self.missing = size = len(genes)
+        self.ready = not size
         self.done = np.zeros(size, bool)
+        self._held: Mask | None = None
         self.values: Floats = np.zeros((size, objectives))
         self.constraints: Floats | None = None
         self.reasons: dict[int, str] = {}
         self.extras: dict[int, dict[str, Any]] = {}
 
-    @cached_property
+    @property
     def held(self) -> Mask:
-        return np.zeros(len(self.genes), bool)
+        if self._held is None:  # Most batches never need it.
+            self._held = np.zeros(len(self.genes), bool)
+        return self._held
+
+    @held.setter
+    def held(self, mask: Mask) -> None:
+        self._held = mask
 
     @cached_property
     def free(self) -> Mask:
         return np.zeros(len(self.genes), bool)
 
     def waiting(self) -> Indices:
-        """The rows that are neither done nor held."""
-        if self.missing == len(self.genes) and "held" not in vars(self):
-            return np.arange(self.missing)
-        return (~(self.done | self.held)).nonzero()[0]
+        """The rows that are neither done nor held, in an array that must not be changed."""
+        if self._held is None and self.missing == len(self.genes):
+            return consecutive(0, self.missing)
+        return np.flatnonzero(~(self.done | self.held))
 
     def score(self, row: int) -> Score | Failure:
         """The answer to a row, in a form that `Run.answer` takes again.
@@ -100,6 +109,7 @@ class Trials:
     def _enter(self, rows: Rows, answers: Answers) -> None:
         self.values[rows], self.done[rows] = answers.values, True
         self.missing -= len(answers.values)
+        self.ready = not self.missing or (self.eager and self.missing < len(self.genes))
         if answers.constraints is not None:
             if self.constraints is None:
                 self.constraints = np.full((len(self.genes), answers.layout.width), np.nan)

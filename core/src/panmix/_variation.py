@@ -33,7 +33,7 @@ def vary(operator: Operator, families: Genes, ctx: Context) -> Genes:
     [[[True], [True]]]
     """
     shape, arity = families.shape, operator.arity
-    given = families if shape[1] == arity else families.reshape(-1, arity, *shape[2:])
+    given = families if shape[1] == arity else families.reshape((-1, arity, *shape[2:]))
     children = operator.vary(given, ctx)
     if children is given:
         return families

@@ -20,7 +20,7 @@ def below(rng: np.random.Generator, high: ArrayLike, shape: int | tuple[int, ...
         shape: That of the result.
     """
     scaled = rng.random(shape)
-    scaled *= high  # type: ignore[arg-type]
+    scaled *= np.asarray(high, float)
     return scaled.astype(np.intp)
 
 

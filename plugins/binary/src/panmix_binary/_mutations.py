@@ -40,7 +40,7 @@ class BitFlip:
 
     def vary(self, families: Mask, ctx: Context) -> Mask:
         rate = _usual_rate(families) if self.rate is None else self.rate
-        bits = families.reshape(-1)
+        bits = families.ravel()
         at = hits(ctx.rng, bits.size, rate)
         bits[at] = ~bits[at]
         return families

@@ -20,11 +20,11 @@ def _contestants(rng: np.random.Generator, rows: int, among: int, size: int, n: 
 
 
 def _winners(fitness: Floats, contestants: Indices) -> Indices:
-    """The fittest of each column; of equals, the first."""
+    """The fittest of each column; of equals, the first. The contestants are overwritten."""
     winners: Indices = contestants[0]
     for row in range(1, len(contestants)):
         rivals = contestants[row]
-        winners = winners + (rivals - winners) * (fitness[rivals] > fitness[winners])  # No branch.
+        np.putmask(winners, fitness[rivals] > fitness[winners], rivals)
     return winners
 
 
