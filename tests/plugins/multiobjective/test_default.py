@@ -126,3 +126,13 @@ def test_an_equality_among_the_numbers_of_a_composite_space_is_met(by_hand):
     front = panmix.minimize(f, space, objectives=2, evaluations=3000, seed=1).front
     assert front.feasible.all() and len(front) >= 20
     assert np.median(front.values.sum(axis=1)) < 2.1
+
+
+def test_a_small_budget_crosses_local_fronts():
+    def f(x):
+        z = x[:, 1:] - [1.3, -2.1, 0.4, 2.6]
+        far = (z * z + 8 - 8 * np.cos(9 * z)).sum(axis=1)
+        return np.column_stack([x[:, 0] + far, 1 - x[:, 0] + far])
+
+    found = front(Batch(f), Real([(0, 1)] + [(-4, 4)] * 4), 150)
+    assert found.values.sum(axis=1).min() < 5  # Without coordinate moves, about 20.

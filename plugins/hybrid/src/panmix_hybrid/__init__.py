@@ -22,6 +22,7 @@ from panmix_hybrid._screening import RBF, ParentScreened, Screened
 from panmix_hybrid._strings import GBit, try_changes
 from panmix_hybrid._surrogate_cma import SurrogateCMA
 from panmix_hybrid._switch import Switch
+from panmix_hybrid._threads import one_thread
 from panmix_hybrid._uncertainty import UncertaintyHandling
 
 __all__ = [
@@ -29,5 +30,5 @@ __all__ = [
     "GBit", "Interleaved", "LocalSearch", "Magnified", "ParentScreened", "PatternSearch", "Polish",
     "Prechecked", "QuasiNewton", "Rated", "Relay", "Restarts", "Sample", "Screened",
     "SearchDistribution", "SelfAdaptive", "SurrogateCMA", "Switch", "UncertaintyHandling",
-    "VariableDepth", "fold", "try_changes",
+    "VariableDepth", "fold", "one_thread", "try_changes",
 ]  # fmt: skip

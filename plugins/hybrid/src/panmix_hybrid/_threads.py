@@ -26,6 +26,11 @@ def one_thread() -> Iterator[None]:
 
     Matrices of a few hundred rows gain nothing from more, and while the cores are busy with
     evaluations, threads that wait for each other make them ten times as slow.
+
+    >>> import numpy as np
+    >>> with one_thread():
+    ...     np.linalg.solve(2 * np.eye(2), [2, 4])
+    array([1., 2.])
     """
     with _LOCK:
         before = [(blas, blas.num_threads) for blas in _libraries("scipy.linalg" in sys.modules)]

@@ -11,6 +11,8 @@ from panmix import GA, Context, Population, Steps, populate
 from panmix.arrays import Floats, Genes, Indices
 from panmix.cube import NUMBERS, UnitCube
 from panmix.fields import component, whole
+from panmix_hybrid import one_thread
+from panmix_multiobjective._additive import coordinate_moves
 from panmix_multiobjective._archive import shifted_gaps
 from panmix_multiobjective._crowded import CrowdedRank
 from panmix_multiobjective._dominance import pareto_ranks
@@ -18,7 +20,8 @@ from panmix_multiobjective._interpolant import Interpolant
 
 _MEMORY = 300
 _PARENTS = 12  # Plain children come from so many of the best.
-_FADING = 0.85
+_FADING = 0.85  # Of the proposers' records, in each generation.
+_LEAST_SHARE = 0.1
 _HEAVY_TAIL = 10  # Values that reach this many times their median size are compressed.
 _APART = 1e-4  # In the unit cube, a candidate this near an evaluated point has nothing to tell.
 
@@ -27,10 +30,11 @@ _APART = 1e-4  # In the unit cube, a candidate this near an evaluated point has 
 class SurrogateAssisted:
     """Surrogate-assisted search: a GA runs on a model, and only its best finds are evaluated.
 
-    Choose it for a few hundred costly evaluations, on up to about 50 numbers (Müller, 2017). Radial
-    basis functions model each objective and inequality, from the best 300 points so far. Each
-    generation evaluates the candidates that should add most to the front, and plain children of
-    the best: a quarter, or more where the model misleads. Estimates never become scores.
+    Choose it for a few hundred costly evaluations, on up to about 50 numbers (Müller, 2017). Three
+    proposers share each batch, by how far they have lately advanced the front. The GA searches
+    radial basis functions, fitted to each objective and inequality at the best 300 points so far.
+    An additive Gaussian process suggests changes to single variables, which cross ripples. The
+    rest are plain children of the best. Estimates never become scores.
 
     Args:
         ga: Searches the model. Its size is that of the population, and its improver is not used.
@@ -49,6 +53,7 @@ class SurrogateAssisted:
     """
 
     needs = NUMBERS
+    revision = 1
     ga: GA = field(validator=component("breed", "choose"))
     batch: int = field(default=4, validator=whole(1, 100_000))
     generations: int = field(default=12, validator=whole(1, 10_000))
@@ -61,32 +66,44 @@ class SurrogateAssisted:
     def step(self, population: Population, ctx: Context) -> Steps:
         known: Population = ctx.state.get("known", population)
         sound = known.take(np.flatnonzero(known.violation < np.inf))
-        guided = known.genes[:0] if len(sound) < 2 else self._guided(population, known, sound, ctx)
-        parents = population.take(np.arange(len(population))[:_PARENTS])
-        missing = self.batch - len(guided)
         if len(sound) < 2:
-            plain = ctx.genome.sample(missing, ctx.rng)
+            known += yield ctx.genome.sample(self.batch, ctx.rng)
         else:
-            plain = self.ga.breed(parents, max(missing, 1), ctx.child("plain"))[0][:missing]
-        known = known + (yield np.concatenate([guided, plain]))
+            record = ctx.state.get("gains", np.zeros((3, 2)))
+            proposals = self._propose(population, known, sound, _shares(record), ctx)
+            known += (new := (yield np.concatenate(proposals)))
+            gains = np.split(_gains(new, sound), np.cumsum([len(own) for own in proposals[:-1]]))
+            ctx.state["gains"] = _FADING * record + [[own.sum(), len(own)] for own in gains]
         fitness = CrowdedRank().transform(known.fitness(), known, ctx.child("rank"))
         order = np.argsort(-fitness, kind="stable")
         ctx.state["known"] = known.take(order[:_MEMORY])
-        # A child succeeds if it is among the next parents.
-        won = np.isin(np.arange(len(known) - self.batch, len(known)), order[:_PARENTS])
-        latest = [[part.sum(), len(part)] for part in np.split(won, [len(guided)])]
-        ctx.state["record"] = _FADING * ctx.state.get("record", 0) + np.array(latest, float)
         return known.take(order[: self.ga.size])
 
+    def _propose(
+        self,
+        population: Population,
+        known: Population,
+        sound: Population,
+        shares: Floats,
+        ctx: Context,
+    ) -> list[Genes]:
+        """A batch: the finds on the interpolant, coordinate moves, and plain children."""
+        ends = (shares.cumsum() * self.batch + ctx.rng.random()).astype(int)
+        found = moved = known.genes[:0]
+        with one_thread():
+            if count := ends[0]:
+                found = self._guided(population, known, sound, count, ctx)
+            if count := ends[1] - ends[0]:
+                moved = _moved(sound, count, ctx.child("moves"))
+        parents = population.take(np.arange(len(population))[:_PARENTS])
+        missing = self.batch - len(found) - len(moved)
+        plain = self.ga.breed(parents, max(missing, 1), ctx.child("plain"))[0][:missing]
+        return [found, moved, plain]
+
     def _guided(
-        self, population: Population, known: Population, sound: Population, ctx: Context
+        self, population: Population, known: Population, sound: Population, count: int, ctx: Context
     ) -> Genes:
-        """The model's choices: from a tenth to three quarters of a batch, as they have paid."""
-        wins, tries = ctx.state.get("record", np.zeros((2, 2))).T
-        rates = np.square((wins + 0.1) / (tries + 1))
-        share = min(max(rates[0] / rates.sum(), 0.1), 0.75)
-        if not (count := int(share * self.batch + ctx.rng.random())):
-            return known.genes[:0]
+        """Up to `count` of the best that the GA finds on the interpolant."""
         cube, slot = UnitCube.of(ctx, categories=True), ctx.child("ga")
         estimate = _model(sound, cube, ctx)
         searched = estimate(population.genes)
@@ -102,18 +119,64 @@ class SurrogateAssisted:
         return searched.genes[rows]
 
 
-def _model(known: Population, cube: UnitCube, ctx: Context) -> Callable[[Genes], Population]:
-    """A function that estimates individuals. Its scores keep the true order, but not the units."""
-    values, objectives = known.scores / 2 - known.scores.max(axis=0) / 2, known.scores.shape[1]
-    if known.constraints is not None:
-        inequalities = known.constraints.shape[1] - 2 * len(ctx.layout.equalities)
-        values = np.hstack([values, known.constraints[:, :inequalities].clip(-1e300, 1e300)])
+def _shares(record: Floats) -> Floats:
+    """Of a batch, for each proposer: by its recent gain for each evaluation, but never none."""
+    gains, tries = record.T
+    rates = (gains + 0.02 * gains.sum() + 1e-12) / (tries + 1)
+    shares: Floats = np.maximum(rates / rates.sum(), _LEAST_SHARE)
+    return shares / float(shares.sum())
+
+
+def _gains(new: Population, old: Population) -> Floats:
+    """The root of each one's least lead over the old front, or 1 if it violates less."""
+    gains: Floats = (new.violation < old.violation.min()).astype(float)
+    rivals = np.flatnonzero(new.violation == old.violation.min())
+    before, scores = np.split(_standardised(old + new.take(rivals)), [len(old)])
+    leads = np.maximum(scores[:, None] - before[pareto_ranks(old) == 1], 0).sum(axis=2)
+    gains[rivals] = np.sqrt(leads.min(axis=1))
+    return gains
+
+
+def _moved(known: Population, count: int, ctx: Context) -> Genes:
+    """Coordinate moves from the best on a random blend of the objectives."""
+    cube = UnitCube.of(ctx, categories=True)
+    blend = _standardised(known) @ ctx.rng.dirichlet(np.full(ctx.objectives, 3))
+    violating = known.violation > known.violation.min()
+    blend[violating] = np.minimum(blend[violating], blend[~violating].max() - 0.1)
+    points = coordinate_moves(cube.points(known.genes), blend, cube.steps, count, ctx)
+    return cube.genes(points) if len(points) else known.genes[:0]
+
+
+def _shortfalls(known: Population) -> Floats:
+    """Half of how far each score is below the best, which is finite."""
+    shortfalls: Floats = known.scores / 2 - known.scores.max(axis=0) / 2
+    return shortfalls
+
+
+def _standardised(known: Population) -> Floats:
+    """The compressed scores, in units of their standard deviations."""
+    spread = (scores := _compressed(_shortfalls(known))).std(axis=0)
+    standardised: Floats = scores / np.where(spread, spread, 1)
+    return standardised
+
+
+def _compressed(values: Floats) -> Floats:
+    """Each column in units of its largest, or on an asinh scale if it has a heavy tail."""
     largest = np.abs(values).max(axis=0)
     values = values / np.where(largest, largest, 1)
     usual = np.median(np.abs(values), axis=0)
     heavy = (usual > 1e-100) & (usual * _HEAVY_TAIL < 1)
     values[:, heavy] = np.arcsinh(values[:, heavy] / usual[heavy])
-    model = Interpolant(cube.points(known.genes), values, quadratic=1)
+    return values
+
+
+def _model(known: Population, cube: UnitCube, ctx: Context) -> Callable[[Genes], Population]:
+    """A function that estimates individuals. Its scores keep the true order, but not the units."""
+    values, objectives = _shortfalls(known), known.scores.shape[1]
+    if known.constraints is not None:
+        inequalities = known.constraints.shape[1] - 2 * len(ctx.layout.equalities)
+        values = np.hstack([values, known.constraints[:, :inequalities].clip(-1e300, 1e300)])
+    model = Interpolant(cube.points(known.genes), _compressed(values), quadratic=1)
 
     def estimate(genes: Genes) -> Population:
         scores, constraints = np.hsplit(model.values(cube.points(genes)), [objectives])
