@@ -105,7 +105,7 @@ def _cross(
             cycles = find_cycles(work, order, graph.directed, trials, seeds[pair, child])
             for cycle in range(cycles):
                 count = assemble(graph, work, tour, cycle)
-                gain, loss = _weigh(graph, work, count, salt, counts, entropy, False)
+                gain, loss = _weigh(graph, work, count, salt, counts, entropy, np.bool_(False))
                 if gain / max(loss, 1e-9) > best:
                     best, kept = gain / max(loss, 1e-9), count
                     for k in range(count):
@@ -115,7 +115,7 @@ def _cross(
             if kept:
                 for k in range(kept):
                     edits[k], link[winner[2 * k]] = winner[2 * k], winner[2 * k + 1]
-                _weigh(graph, work, kept, salt, counts, entropy, True)
+                _weigh(graph, work, wide(kept), salt, counts, entropy, np.bool_(True))
                 port = 2 * tour[0] + 1
                 for i in range(n):
                     tour[i], port = port >> 1, link[port] ^ 1
@@ -129,7 +129,7 @@ def _weigh(
     salt: Indices,
     counts: Genes,
     entropy: Floats,
-    for_good: bool,
+    for_good: np.bool_,  # A literal would have it compiled once for each value.
 ) -> tuple[float, float]:
     """The length that the edits save, and the entropy of edges that the population loses."""
     table, rule, _, _ = graph

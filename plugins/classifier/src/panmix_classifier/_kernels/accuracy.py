@@ -7,7 +7,7 @@ from panmix_classifier._kernels.basics import cover, gather, highest, match, mov
 from panmix_classifier._kernels.niches import breed, tidy, trim
 from panmix_classifier._memory import EXPLORE, ONGOING, TEST, TRUNCATED, Episodes, Memory
 from panmix_classifier._rules import Words
-from panmix_kernel import kernel, uniform
+from panmix_kernel import kernel, uniform, wide
 
 FIRST_FITNESS = 0.01
 _ALPHA, _NU = 0.1, 5  # How accuracy drops beyond the tolerance.
@@ -97,7 +97,7 @@ def learn(m: Memory, reward: float, end: int, mode: int, following: Words) -> No
     clock, done = m.clock[0], end != ONGOING
     clock["time"] += 1
     if end == TRUNCATED:  # The world goes on, so the next state's prediction counts.
-        best = act(m, following, TEST, True)
+        best = act(m, following, wide(TEST), done)
         reward += m.settings[0]["discount"] * m.votes[0, best] if best >= 0 else 0.0
     if done:
         _update(m, m.acting, clock["acting"], reward)
