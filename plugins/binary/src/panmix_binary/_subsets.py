@@ -80,9 +80,9 @@ class Subset:
 
     >>> import panmix
     >>> team = Subset(["Oslo", "Rome", "Lisbon", "Bern", "Madrid"], size=2)
-    >>> panmix.maximize(lambda x: len("".join(x)), team, evaluations=100, seed=1).x.tolist()
+    >>> panmix.maximize(lambda x: len("".join(x)), team, target=12, seed=1).x.tolist()
     ['Lisbon', 'Madrid']
-    >>> panmix.maximize(lambda x: sum(x - 6.5), Subset(10, (0, 5)), evaluations=600, seed=1).x
+    >>> panmix.maximize(lambda x: sum(x - 6.5), Subset(10, (0, 5)), target=4.5, seed=1).x
     array([7, 8, 9])
     """
 

@@ -153,7 +153,7 @@ class RuleSets(PaddedSets):
 
     >>> import panmix
     >>> xor = lambda rules: sum(rules.predict(["00", "01", "10", "11"]) == [0, 1, 1, 0])
-    >>> panmix.maximize(xor, RuleSets(2, most=6), evaluations=2000, seed=1).value
+    >>> panmix.maximize(xor, RuleSets(2, most=6), evaluations=2000, target=4, seed=1).value
     4.0
     """
 

@@ -55,7 +55,8 @@ def discrete_default(genome: Genome, plan: Plan, moves: MoveSet | None = None) -
     >>> from panmix_real import Integers
     >>> genome = Integers([(0, 20)] * 30)
     >>> search = discrete_default(genome, Plan(evaluations=3000))
-    >>> panmix.minimize(lambda x: abs(x - 7).sum(), genome, search, evaluations=3000).value
+    >>> f = lambda x: abs(x - 7).sum()
+    >>> panmix.minimize(f, genome, search, evaluations=3000, target=0).value
     0.0
     """
     moves, ga = moves or moves_for(genome), plain_ga(genome, plan.evaluations)

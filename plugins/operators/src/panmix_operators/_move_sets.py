@@ -106,7 +106,8 @@ def annealer_for(genome: Genome, plan: Plan, moves: MoveSet | None = None) -> An
     >>> from panmix_real import Integers
     >>> genome = Integers([(0, 20)] * 30)
     >>> annealer = annealer_for(genome, Plan(evaluations=3000))
-    >>> panmix.minimize(lambda x: abs(x - 7).sum(), genome, annealer, evaluations=3000).value
+    >>> f = lambda x: abs(x - 7).sum()
+    >>> panmix.minimize(f, genome, annealer, evaluations=3000, target=0).value
     0.0
     """
     operators, weights, combine = moves or moves_for(genome)

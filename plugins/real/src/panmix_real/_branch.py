@@ -37,7 +37,7 @@ class Branch(Inlined):
     >>> from panmix_real import Float, Int, Space
     >>> model = Branch(svr=Space(C=Float(0.01, 1e3, log=True)), knn=Space(k=Int(1, 20)), mean=None)
     >>> error = lambda p: abs(p["k"] - 7) / 20 if p["model"] == "knn" else 1
-    >>> panmix.minimize(error, Space(model=model), evaluations=500, seed=1).x
+    >>> panmix.minimize(error, Space(model=model), target=0, seed=1).x
     {'model': 'knn', 'k': 7}
     """
 

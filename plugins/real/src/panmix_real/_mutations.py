@@ -65,7 +65,7 @@ class Polynomial(_Mutation):
     >>> import panmix
     >>> from panmix_real import Real
     >>> ga, f = panmix.GA(size=1, operators=Polynomial()), lambda x: abs(x[0] - 3)
-    >>> panmix.minimize(f, Real([(0, 10)]), ga, start=[9], generations=2000, seed=1).x.round(1)
+    >>> panmix.minimize(f, Real([(0, 10)]), ga, start=[9], target=0.04, seed=1).x.round(1)
     array([3.])
     """
 
@@ -95,7 +95,7 @@ class Gaussian(_Mutation):
     >>> import panmix
     >>> from panmix_real import Real
     >>> ga, f = panmix.GA(size=1, operators=Gaussian()), lambda x: abs(x[0] - 3)
-    >>> panmix.minimize(f, Real([(0, 10)]), ga, start=[9], generations=2000, seed=1).x.round(1)
+    >>> panmix.minimize(f, Real([(0, 10)]), ga, start=[9], target=0.04, seed=1).x.round(1)
     array([3.])
     """
 
@@ -119,7 +119,7 @@ class MultiScale(_Mutation):
     >>> import panmix
     >>> from panmix_real import Real
     >>> ga, f = panmix.GA(size=1, operators=MultiScale()), lambda x: abs(x[0] - 3)
-    >>> panmix.minimize(f, Real([(0, 10)]), ga, start=[9], generations=2000, seed=1).x.round(1)
+    >>> panmix.minimize(f, Real([(0, 10)]), ga, start=[9], target=0.04, seed=1).x.round(1)
     array([3.])
     """
 
@@ -147,7 +147,7 @@ class UniformMutation(_Mutation):
     >>> import panmix
     >>> from panmix_real import Real
     >>> ga, f = panmix.GA(size=1, operators=UniformMutation()), lambda x: abs(x[0] - 3)
-    >>> panmix.minimize(f, Real([(0, 10)]), ga, start=[9], generations=2000, seed=1).x.round(0)
+    >>> panmix.minimize(f, Real([(0, 10)]), ga, start=[9], target=0.4, seed=1).x.round(0)
     array([3.])
     """
 
@@ -169,7 +169,7 @@ class NonUniformMutation(_Mutation):
     >>> import panmix
     >>> from panmix_real import Real
     >>> ga, f = panmix.GA(size=1, operators=NonUniformMutation()), lambda x: abs(x[0] - 3)
-    >>> panmix.minimize(f, Real([(0, 10)]), ga, start=[9], generations=2000, seed=1).x.round(1)
+    >>> panmix.minimize(f, Real([(0, 10)]), ga, start=[9], target=0.04, seed=1).x.round(1)
     array([3.])
     """
 

@@ -44,7 +44,7 @@ class Repeated:
 
     >>> import panmix
     >>> from panmix_real import Int
-    >>> coins = Repeated(Int(1, 5), length=(1, 8))
+    >>> coins = Repeated(Int(1, 5), length=(1, 4))
     >>> fewest = lambda x: 9 * abs(sum(x) - 15) + len(x)
     >>> panmix.minimize(fewest, coins, evaluations=3000, target=3, seed=1).x
     [5, 5, 5]

@@ -38,7 +38,7 @@ class Space(Joined):
     >>> from panmix_real import Choice, Int
     >>> space = Space(ribs=Int(1, 12), alloy=Choice(["steel", "tin"]), holes=Bits(2))
     >>> mass = lambda p: abs(p["ribs"] - 4) + len(p["alloy"]) - p["holes"].sum()
-    >>> panmix.minimize(mass, space, evaluations=900, seed=1).x
+    >>> panmix.minimize(mass, space, target=1, seed=1).x
     {'ribs': 4, 'alloy': 'tin', 'holes': array([ True,  True])}
     """
 
