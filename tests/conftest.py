@@ -1,3 +1,4 @@
+import gc
 import os
 import random
 import subprocess
@@ -11,6 +12,19 @@ settings.register_profile("quick", derandomize=True, deadline=None, max_examples
 settings.load_profile("quick")
 os.environ.setdefault("MPLBACKEND", "agg")
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # The processes of `pytest -n` fill the cores.
+gc.set_threshold(50_000)  # Importing and compiling make millions of objects that are no garbage.
+
+
+def pytest_collection_finish():
+    gc.freeze()
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_make_scheduler(config, log):
+    """Neighbouring tests share kernels and clusters, so each process gets one long stretch."""
+    from xdist.scheduler import WorkStealingScheduling
+
+    return WorkStealingScheduling(config, log) if config.getvalue("dist") == "load" else None
 
 
 @pytest.fixture(autouse=True)

@@ -6,12 +6,13 @@ PANMIX_DRAWS sets how many are tried.
 import contextlib
 import os
 import random
-from functools import cache
+from functools import cache, partial
 
 import attrs
 import numpy as np
 import pytest
 
+from covering import EXHAUSTIVE, rotated
 from panmix import GA, Context, Run, Score, Snapshot, check_fit, describe, minimize
 from panmix_parallel import Processes
 from panmix_permutation import Permutation
@@ -19,7 +20,8 @@ from panmix_real import Branch, Int, Integers, Real, Repeated, Space
 from panmix_store import Cache, Store
 from specimens import components, label, specimen
 
-DRAWS = int(os.environ.get("PANMIX_DRAWS", "150"))
+DRAWS = int(os.environ.get("PANMIX_DRAWS", 150 if EXHAUSTIVE else 60))
+BUDGET = 200 if EXHAUSTIVE else 70
 GENOMES = [entry for entry in components() if entry.kind == "genomes"]
 
 
@@ -122,6 +124,11 @@ def check_run(make, objectives, constrained, sign, budget, mirrors):
     assert fingerprint(again) == fingerprint(run)
 
 
+def check_default(genome, objectives, constrained):
+    make = partial(Run, genome, evaluations=BUDGET, objectives=objectives, seed=1)
+    check_run(make, objectives, constrained, -1, BUDGET, mirrors=True)
+
+
 def takes_the_users_sign(algorithm):
     """A bound on the objective's value does not stay right when the objective is negated."""
     parts = getattr(algorithm, "fitness", ())
@@ -152,15 +159,18 @@ def test_a_drawn_composition_is_refused_or_works(seed):
 @pytest.mark.parametrize("entry", GENOMES, ids=label)
 def test_every_genome_can_be_a_part(entry):
     genome = Space(n=Int(1, 9), part=specimen(entry).component)
-    check_run(lambda **more: Run(genome, evaluations=150, seed=1, **more), 1, True, -1, 150, True)
+    check_default(genome, objectives=1, constrained=True)
 
 
-@pytest.mark.parametrize(("objectives", "constrained"), [(1, False), (1, True), (2, True)])
 @pytest.mark.parametrize("entry", GENOMES, ids=label)
-def test_every_genome_has_a_default_that_works(entry, objectives, constrained):
-    genome = specimen(entry).component
-    options = {"evaluations": 200, "objectives": objectives, "seed": 1}
-    check_run(lambda **more: Run(genome, **options, **more), objectives, constrained, -1, 200, True)
+def test_every_genome_has_a_default_that_works(entry):
+    for constrained in rotated([False, True], entry.name)[: 2 if EXHAUSTIVE else 1]:
+        check_default(specimen(entry).component, objectives=1, constrained=constrained)
+
+
+@pytest.mark.parametrize("entry", GENOMES, ids=label)
+def test_every_genome_has_a_default_for_two_objectives(entry):
+    check_default(specimen(entry).component, objectives=2, constrained=True)
 
 
 def test_an_ordering_integers_and_reals_work_with_workers_and_the_store(tmp_path):

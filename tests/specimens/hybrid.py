@@ -1,6 +1,7 @@
 from zlib import crc32
 
 import panmix_hybrid as hybrid
+from panmix import describe
 from panmix_binary import BitFlip, Bits
 from panmix_operators import OnePoint
 from panmix_real import SBX, Polynomial, Real
@@ -19,7 +20,7 @@ def flat(x):
 
 def most(x):
     """A check that allows three in four individuals of any genome."""
-    return crc32(repr(x).encode()) % 4 - 2
+    return crc32(describe(x).encode()) % 4 - 2
 
 
 def polish():

@@ -113,15 +113,9 @@ def scaled_error(point):
     return error(lambda *inputs: point["gain"] * point["rule"](*inputs))
 
 
-SPACES = pytest.mark.parametrize(
-    ("objective", "genome"),
-    [(error, FORMULAS), (scaled_error, Space(rule=FORMULAS, gain=Float(0, 2)))],
-    ids=["alone", "in a Space"],
-)
-
-
-@SPACES
-def test_a_stored_run_goes_on(objective, genome, tmp_path):
+@pytest.mark.parametrize("objective", [error, scaled_error], ids=["alone", "in a Space"])
+def test_a_stored_run_goes_on(objective, tmp_path):
+    genome = FORMULAS if objective is error else Space(rule=FORMULAS, gain=Float(0, 2))
     options = {"seed": 1, "plugins": [Store(tmp_path / "trees.db"), Cache()]}
     first = panmix.minimize(objective, genome, evaluations=100, **options)
     second = panmix.minimize(objective, genome, evaluations=300, **options)
