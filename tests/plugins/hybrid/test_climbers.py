@@ -176,3 +176,19 @@ def test_switch_tries_each_other_option_once_or_else_a_sample():
 def test_too_many_variables_are_refused():
     with pytest.raises(ValueError, match="up to 2,000 variables"):
         minimize(sum, Real([(0, 1)] * 2001), ga(operators=[], improver=QuasiNewton()))
+
+
+@pytest.mark.parametrize(
+    ("f", "climbs"),
+    [
+        (lambda x: np.cosh(x - 1).sum() + (x[0] - x[1] ** 2) ** 2, True),
+        (lambda x: x @ x + np.cos(40 * x).sum(), False),
+        (lambda x: np.round(x @ x, 2), False),
+    ],
+    ids=["smooth", "ripples", "steps"],
+)
+def test_four_trials_tell_whether_to_climb(f, climbs):
+    starts = np.random.default_rng(1).uniform(-5, 5, (10, 1, 6))
+    for start in starts:
+        _, (_noise, test, *moves) = climb(QuasiNewton(30, rough=False), f, BOX, start)
+        assert (test, bool(moves)) == (4, climbs)

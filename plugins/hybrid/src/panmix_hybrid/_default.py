@@ -38,7 +38,7 @@ _MODEL_WORK = 2e10  # For all the fits of a run, each counted as the cube of its
 _MOST_SCREENED = 3000  # Evaluations. A smaller budget suggests that they are dear.
 _MOST_SCREENED_OPTIONS = 500  # Each is a column for the surrogate.
 _MOST_DISCRETE = 20  # Integers, with a category counted twice. With more, annealing does better.
-_SMALL, _AMPLE = 50, 1500  # Evaluations for each variable.
+_SMALL, _MODEST, _AMPLE = 50, 200, 1500  # Evaluations for each variable.
 
 
 class _Problem(NamedTuple):
@@ -75,21 +75,24 @@ def algorithm(genome: Bounded, plan: Plan) -> Algorithm:
 
 
 def _continuous(problem: _Problem) -> Interleaved:
-    n, budget = problem.n, problem.budget
-    search = Restarts(_cma(problem), growth=2)
+    n, budget, cma = problem.n, problem.budget, _cma(problem)
+    search = Restarts(cma, growth=2)
     if budget >= _AMPLE * n and not problem.coded:  # For variables that are nearly separable.
-        search = Restarts([_cma(problem), _differential(problem)], shares=[4, 1], growth=2)
+        search = Restarts([cma, _differential(problem)], shares=[4, 1], growth=2)
+    # Unless all is smooth, a model makes more of few evaluations than a climb does.
+    wary = isinstance(cma, SurrogateCMA) and budget < (_SMALL if problem.coded else _MODEST) * n
     first: list[Climber] = [AxisScan()] * (budget >= _SMALL * n)
     later: list[Climber] = []
     if problem.gradients:
-        first.append(_quasi_newton(problem, reach=1000, ripples=False))
+        first.append(_quasi_newton(problem, reach=1000, ripples=wary, rough=not wary))
         later.append(_quasi_newton(problem, reach=0.2))
     if problem.coded:
         first.append(PatternSearch(50 * n, reach=0.01))
         later.append(first[-1])
-    # At a small budget a model, where there is one, makes more of each evaluation than a climb.
-    opens = budget >= _SMALL * n or n > MOST_CORRELATED
-    shares = 9 * opens, 1, 0.025, 0.025
+    opening = 9
+    if wary:  # A grid of bits is too coarse to tell.
+        opening = 30 if problem.gradients and not problem.coded else 0
+    shares = opening, 1, 0.025, 0.025
     return Interleaved(UncertaintyHandling(search), later, first, shares)
 
 
@@ -140,6 +143,8 @@ def _differential(problem: _Problem) -> Algorithm:
     return GA(size=size, selection=Everyone(), operators=breeding, replacement=Annealing(heat=0))
 
 
-def _quasi_newton(problem: _Problem, reach: float, ripples: bool = True) -> Climber:
+def _quasi_newton(
+    problem: _Problem, reach: float, ripples: bool = True, rough: bool = True
+) -> Climber:
     abreast = min(max(problem.workers // 5, 1), 8)
-    return QuasiNewton(reach=reach, abreast=abreast, ripples=ripples)
+    return QuasiNewton(reach=reach, abreast=abreast, ripples=ripples, rough=rough)

@@ -15,11 +15,13 @@ from panmix.fields import flag, number, whole
 from panmix_hybrid._climber import Climber, Memory
 from panmix_hybrid._differences import derivatives, values_of
 from panmix_hybrid._quadratic import bfgs, boxed_step
+from panmix_hybrid._smoothness import is_ripple, is_smooth
 from panmix_hybrid._sqp import constrained_move, restored
 
 MOST_VARIABLES = 2000
 _MOST_TRIES = 12
-_FAR = 0.1  # How far off, in the unit cube, a probe tells a ripple from a hill.
+# How far smoothness is tested, in the unit cube. A user's starting point may be in a narrow well.
+_WIDE, _NARROW = 0.05, 0.002
 
 
 @frozen
@@ -39,6 +41,8 @@ class QuasiNewton(Climber):
         abreast: How many lengths of a step to try at once. Raise it for many workers.
         ripples: Whether to climb a small ripple on a larger hill. False ends the climb there, at
             the cost of one trial in each move, so that a global search can have the budget.
+        rough: Whether to climb where the objective has ripples, kinks or steps. False first tests
+            for them with four trials along a line, unless there are constraints.
 
     >>> from panmix import minimize
     >>> from panmix_hybrid import Polish, Sample
@@ -53,6 +57,7 @@ class QuasiNewton(Climber):
     reach: float = field(default=1.0, validator=number(1e-12, 1e6))
     abreast: int = field(default=1, validator=whole(1, 1000))
     ripples: bool = field(default=True, validator=flag)
+    rough: bool = field(default=True, validator=flag)
 
     def check(self, ctx: Context[Any]) -> None:
         if (size := UnitCube(ctx.genome, integers=False).size) > MOST_VARIABLES:
@@ -66,6 +71,10 @@ class QuasiNewton(Climber):
         if "here" not in memory:
             memory |= {"here": memory["best"], "failures": int(cube.steps.any())}
             if not cube.size or (yield from measure_noise(memory["here"], ctx)):
+                return False
+            span = _NARROW if memory.get("given") else _WIDE
+            tested = not self.rough and memory["here"].constraints is None
+            if tested and not (yield from is_smooth(memory["here"], span, cube, ctx.rng)):
                 return False
         here = memory["here"]
         point = cube.points(here.genes)[0]
@@ -135,22 +144,6 @@ class QuasiNewton(Climber):
         if found is None or not start - lowest > 1e-15 * abs(start):
             return None
         if not self.ripples:
-            rippled = yield from _is_ripple(here, found, gradient, cube)
+            rippled = yield from is_ripple(here, found, gradient, cube)
             memory["ripples in a row"] = memory.get("ripples in a row", 0) + 1 if rippled else 0
         return found
-
-
-def _is_ripple(
-    here: Population, there: Population, gradient: Floats, cube: UnitCube
-) -> Asking[bool]:
-    """Whether the cost, far along a short step's line, rises much less than its curvature says."""
-    point = cube.points(here.genes)[0]
-    step = cube.points(there.genes)[0] - point
-    far = _FAR / np.abs(step).max()
-    inside = [times for times in (far, -far) if np.abs(point + times * step - 0.5).max() <= 0.5]
-    if far < 3 or not inside:
-        return False
-    probe = yield cube.genes((point + inside[0] * step)[None], here.genes)
-    start, slope = here.scores.item(), step @ gradient
-    near = start - there.scores.item() - slope
-    return bool(abs(start - probe.scores.item() - slope * inside[0]) < 0.2 * abs(near) * far**2)
