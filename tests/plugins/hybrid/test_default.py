@@ -323,3 +323,23 @@ class PlainMixed(PlainReals):
 def test_a_plain_genome_needs_only_the_members_of_its_trait(kind, high):
     result = minimize(lambda x: ((x - [0.5, 7, 1]) ** 2).sum(), kind(high), evaluations=900, seed=1)
     assert result.x == pytest.approx([0.5, 7, 1], abs=1e-4)
+
+
+def test_a_small_budget_follows_a_smooth_curved_valley():
+    def valley(x):
+        return x[:, 0] ** 2 / 4 + 30 * ((x[:, 1:] - np.sin(x[:, :-1])) ** 2).sum(axis=1)
+
+    box = Real([(-4, 5)] * 5)
+    values = [minimize(Batch(valley), box, evaluations=240, seed=seed).value for seed in range(7)]
+    assert np.median(values) < 1e-6
+
+
+def test_a_search_that_overtakes_constrained_climbs_gets_the_budget():
+    def bump(x):  # Keane's, whose best points lie near bounds that are infeasible.
+        squares, weights = np.cos(x) ** 2, np.arange(1, x.shape[1] + 1)
+        height = ((squares**2).sum(axis=1) - 2 * squares.prod(axis=1)) / np.sqrt(x**2 @ weights + 1)
+        return Score(-height, 0.75 - x.prod(axis=1, keepdims=True))
+
+    box = Real([(0, 10)] * 12)
+    values = [minimize(Batch(bump), box, evaluations=4000, seed=seed).value for seed in range(3)]
+    assert np.mean(values) < -0.55

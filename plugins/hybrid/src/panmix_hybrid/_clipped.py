@@ -46,8 +46,11 @@ class ClippedDistribution(SearchDistribution):
         normals: Floats = (points - self.state["mean"]) @ self.state["inverse"].T
         return normals
 
-    def draw(self, count: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
-        """Mirrored points, of which the first is the model's least, and the draws behind them."""
+    def draw(self, count: int, rng: np.random.Generator, reflect: bool) -> tuple[Floats, Floats]:
+        """Mirrored points, of which the first is the model's least, and the draws behind them.
+
+        With `reflect`, the others bounce off the bounds instead of landing on them.
+        """
         mean, steps = self.state["mean"], self.state["steps"]
         normals = rng.standard_normal((-(-count // 2), len(mean)))
         normals = np.concatenate([normals, -normals])[:count]
@@ -55,6 +58,8 @@ class ClippedDistribution(SearchDistribution):
             normals[0] = self.state["aim"]
         points = mean + normals @ self._basis.T
         if points.min() < 0 or points.max() > 1:
+            if reflect:
+                points[1:] = 1 - np.abs(1 - np.abs(points[1:]))
             normals = self.whiten(points.clip(0, 1, out=points))
         if steps.any():
             points = np.where(steps > 0, np.rint(points / (steps + (steps == 0))) * steps, points)

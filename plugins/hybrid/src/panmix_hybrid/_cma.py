@@ -12,7 +12,7 @@ from panmix import Context, Population, Steps, populate
 from panmix.cube import NUMBERS, UnitCube
 from panmix.fields import flag, number, whole
 from panmix_hybrid._covariance import SearchDistribution
-from panmix_hybrid._rounds import filled
+from panmix_hybrid._rounds import end_if_fine, filled
 
 
 @frozen
@@ -58,6 +58,7 @@ class CMA:
         if not cube.size:
             return (yield base)
         normal = SearchDistribution(ctx.state["normal"])
+        end_if_fine(normal, ctx)
         children = yield cube.genes(
             normal.ask(ctx.rng, filled(normal.size, ctx), self.mirrored), base
         )

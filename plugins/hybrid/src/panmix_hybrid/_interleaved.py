@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from attrs import field, frozen
@@ -19,16 +19,17 @@ from panmix import (
     measure_noise,
     together,
 )
-from panmix.arrays import Genes
+from panmix.arrays import Floats, Genes
 from panmix.fields import as_floats, component, number, rule, whole
 from panmix_hybrid._climber import Climber, advance_in_turn, as_climbers, fittest, standing
+from panmix_hybrid._features import features
 from panmix_hybrid._portfolio import Portfolio, furthest_behind
-from panmix_hybrid._rounds import idle, offering
+from panmix_hybrid._rounds import coarse, idle, offering
 
 _FIRST, _SEARCH, _RANDOM, _BEST = range(4)
-_CLIMBS = [_FIRST, _RANDOM, _BEST]
 _CLIMB = 10  # Evaluations for each gene.
-_CONSTRAINED = 3  # Under constraints, each kind of climb's least share over the search's.
+_AMPLE, _SPARSE = 3, 0.2  # Under constraints, a kind of climb's least share over the search's.
+_COARSE = 5e-3  # A step size, in the unit cube, from which such climbs can finish a search.
 _RECENT = 8  # Moves. A climb is dropped if twice their gain would not bring it level.
 _CLIMBERS = component("begin", "advance")
 _SHARES = rule(lambda shares: len(shares) == 4 and shares[1], "four numbers, the second above 0")
@@ -51,7 +52,9 @@ class Interleaved:
         shares: How to divide the evaluations among the first climb while it lasts, the search,
             climbs from random points, and climbs from the search's best. Under constraints, where
             a search by comparisons is slow, each kind gets at least thrice the search's share,
-            unless all are 0.
+            unless all are 0; but only a fifth while the search beats the climbs from elsewhere.
+            Once a climb has carried the search's best far, a CMA-ES under `Restarts` leaves the
+            fine steps along the constraints to the climbs.
         workers: How many evaluations run at once. A `CMA` or `SurrogateCMA` in the search then
             takes the places that are left in each round.
         stride: The least evaluations in a generation, which then spans several steps and moves.
@@ -79,6 +82,7 @@ class Interleaved:
     def start(self, ctx: Context) -> Steps:
         state, portfolio = ctx.state, self._portfolio(ctx)
         state |= {"population": None, "found": None, "origin": None, "climb": None, "opened": False}
+        state["given"] = bool(ctx.starts)
         yield from self._search(portfolio)
         population: Population = state["population"]
         return population
@@ -114,7 +118,7 @@ class Interleaved:
         if found.constraints is None:  # A later climb does not pause, so it earns its cost first.
             spent[[_RANDOM, _BEST]] += _CLIMB * found.genes.size
         elif shares.sum() > shares[_SEARCH]:
-            shares[_CLIMBS] = np.maximum(shares[_CLIMBS], _CONSTRAINED * shares[_SEARCH])
+            shares = np.maximum(shares, _constrained_shares(state) * shares[_SEARCH])
         if state["climb"]:
             return int(state["turn"]) or furthest_behind(spent[:2], shares[:2])
         shares[_FIRST] *= not state["opened"]
@@ -123,8 +127,11 @@ class Interleaved:
 
     def _search(self, portfolio: Portfolio, taken: int = 0) -> Asking[None]:
         """One step of the search, or its start."""
-        steps = portfolio.run(_SEARCH, portfolio.ctx.state["population"])
-        _note((yield from offering(steps, self.workers, taken, portfolio.ctx)), portfolio)
+        ctx = portfolio.ctx
+        steps = portfolio.run(_SEARCH, ctx.state["population"])
+        if ctx.state.get("finishing"):
+            steps = coarse(steps, _COARSE, ctx)
+        _note((yield from offering(steps, self.workers, taken, ctx)), portfolio)
 
     def _climb(self, turn: int, portfolio: Portfolio) -> Asking[None]:
         """One move of the climb under way, or of a new one."""
@@ -137,9 +144,12 @@ class Interleaved:
                 origin = state["origin"] = state["found"]
             state.update(climb=[0, climbers[0].begin(origin)], turn=turn, opened=True, recent=[])
         stage = state["climb"][0]
+        state["climb"][1]["given"] = turn == _FIRST and state.get("given", False)
         yield from advance_in_turn(climbers, state["climb"], ctx.child(turn))
         memory = state["climb"][1]
         portfolio.record(memory["best"], turn)
+        if state["found"].constraints is not None:
+            _note_climb(memory["best"], turn, ctx)
         recent = state["recent"][-_RECENT:] if stage == state["climb"][0] else []
         # SQP passes through infeasible points, so its best says little of its progress.
         state["recent"] = [*recent, memory.get("here", memory["best"]).scores.item()]
@@ -164,8 +174,28 @@ class Interleaved:
 def _note(population: Population, portfolio: Portfolio) -> None:
     """Keep the search's population, and the best that it has had."""
     state = portfolio.ctx.state
-    state["population"], state["found"] = population, fittest(population, state["found"])
+    found = fittest(population, state["found"])
+    state["stood"] = state.get("stood", 0) + 1 if found is state["found"] else 0
+    state["population"], state["found"] = population, found
     portfolio.record(state["found"], _SEARCH)
+
+
+def _constrained_shares(state: dict[str, Any]) -> Floats:
+    """The least shares, over the search's. They favour climbs until the search overtakes them."""
+    found, climbed = state["found"], state.get("climbed")
+    if not climbed or climbed.violation.item() or standing(found) <= standing(climbed):
+        return np.array([_AMPLE, 1, _AMPLE, _AMPLE])
+    return np.array([_SPARSE, 1, _SPARSE, _AMPLE if state["stood"] > _RECENT else _SPARSE])
+
+
+def _note_climb(best: Population, turn: int, ctx: Context) -> None:
+    """Keep the best of the climbs from elsewhere, and whether climbs can finish for the search."""
+    state = ctx.state
+    if turn != _BEST:
+        state["climbed"] = fittest(best, state.get("climbed"))
+    elif not (origin := state["origin"]).violation.item() and not state.get("finishing"):
+        start, end = features((origin + best).genes, ctx)
+        state["finishing"] = bool(np.abs(end - start).max(initial=0) > _COARSE)
 
 
 def _lags(recent: list[float], best: Population) -> bool:

@@ -1,11 +1,14 @@
-"""Letting a search take the places that a round of parallel evaluations has left."""
+"""What an algorithm tells a CMA-ES nested in it: the size of a step, and when to finish."""
 
 from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
+
 from panmix import Context, Steps, intercept
 from panmix.arrays import Genes
+from panmix_hybrid._covariance import SearchDistribution
 
 
 def offering(steps: Steps, workers: int, taken: int, ctx: Context[Any]) -> Steps:
@@ -16,6 +19,17 @@ def offering(steps: Steps, workers: int, taken: int, ctx: Context[Any]) -> Steps
 def enlarged(steps: Steps, size: int, ctx: Context[Any]) -> Steps:
     """Run a step whose first batch has at least this size."""
     return _first_batch_told(steps, enlarged, size, ctx)
+
+
+def coarse(steps: Steps, sigma: float, ctx: Context[Any]) -> Steps:
+    """Run a step, which is the last of its search if the step size is already below `sigma`."""
+    return _first_batch_told(steps, coarse, sigma, ctx)
+
+
+def end_if_fine(normal: SearchDistribution, ctx: Context[Any]) -> None:
+    """Before a step's first batch, mark a distribution as converged if it is fine enough."""
+    if normal.state["sigma"].item() < ctx.shared.get(coarse, 0):
+        normal.state["converged"] = np.ones((), bool)
 
 
 def _first_batch_told(steps: Steps, key: object, value: object, ctx: Context[Any]) -> Steps:

@@ -16,7 +16,7 @@ from panmix_hybrid._clipped import ClippedDistribution
 from panmix_hybrid._covariance import MOST_CORRELATED
 from panmix_hybrid._differences import values_of
 from panmix_hybrid._model import Quadratic, fit, terms
-from panmix_hybrid._rounds import filled
+from panmix_hybrid._rounds import end_if_fine, filled
 from panmix_hybrid._threads import one_thread
 
 _CANDIDATES = 4  # For each child that is evaluated.
@@ -87,8 +87,12 @@ class SurrogateCMA:
         if not cube.size:
             return (yield state["base"])
         normal = ClippedDistribution(state["normal"])
+        end_if_fine(normal, ctx)
         model, trusted = normal.model, state["agreement"] > _TRUSTED or count < _FEWEST_JUDGED
-        points, normals = normal.draw(count * (_CANDIDATES if trusted else 1), ctx.rng)
+        # A bound is often infeasible, as a size of 0 is. Points clipped to it would drive the
+        # search away from optima that lie near it.
+        reflect = population.constraints is not None
+        points, normals = normal.draw(count * (_CANDIDATES if trusted else 1), ctx.rng, reflect)
         whitened = normal.whiten(points)
         chosen = np.arange(count) if model is None else _choose(model, whitened, count)
         children = yield cube.genes(points[chosen], state["base"])
