@@ -8,7 +8,11 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
+EXAMPLES = 100 if os.environ.get("PANMIX_EXHAUSTIVE") else 20
+
+settings.register_profile(
+    "quick", derandomize=True, deadline=None, max_examples=EXAMPLES, database=None
+)
 settings.load_profile("quick")
 os.environ.setdefault("MPLBACKEND", "agg")
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # The processes of `pytest -n` fill the cores.

@@ -12,7 +12,7 @@ import attrs
 import numpy as np
 import pytest
 
-from covering import EXHAUSTIVE, rotated
+from covering import EXHAUSTIVE, place, some
 from panmix import GA, Context, Run, Score, Snapshot, check_fit, describe, minimize
 from panmix_parallel import Processes
 from panmix_permutation import Permutation
@@ -21,7 +21,7 @@ from panmix_store import Cache, Store
 from specimens import components, label, specimen
 
 DRAWS = int(os.environ.get("PANMIX_DRAWS", 150 if EXHAUSTIVE else 60))
-BUDGET = 200 if EXHAUSTIVE else 70
+BUDGET = 200 if EXHAUSTIVE else 60
 GENOMES = [entry for entry in components() if entry.kind == "genomes"]
 
 
@@ -164,7 +164,7 @@ def test_every_genome_can_be_a_part(entry):
 
 @pytest.mark.parametrize("entry", GENOMES, ids=label)
 def test_every_genome_has_a_default_that_works(entry):
-    for constrained in rotated([False, True], entry.name)[: 2 if EXHAUSTIVE else 1]:
+    for constrained in some([False, True], place(entry.name)):
         check_default(specimen(entry).component, objectives=1, constrained=constrained)
 
 

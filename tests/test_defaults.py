@@ -51,8 +51,8 @@ def test_a_small_space_is_enumerated(genome, points, objectives):
 @pytest.mark.parametrize("genome", LARGE.values(), ids=LARGE)
 @pytest.mark.parametrize(("told", "check"), [(None, 3), (False, 0)])
 def test_no_point_is_evaluated_twice_beyond_the_check_for_noise(genome, told, check):
-    result = minimize(f := Counted(cost), genome, evaluations=1000, noisy=told, seed=1)
-    assert len(set(map(describe, f.x))) == 1000 - check
+    result = minimize(f := Counted(cost), genome, evaluations=600, noisy=told, seed=1)
+    assert len(set(map(describe, f.x))) == 600 - check
     assert result.value == cost(result.x) == min(f.values)
 
 

@@ -33,6 +33,8 @@ from distributed.utils import get_mp_context
 dask.config.set({"distributed.deploy.lost-worker-timeout": "1h"})  # Restarts may be slow.
 dask.config.set({"distributed.worker.multiprocessing-method": "forkserver"})  # Imports happen once.
 dask.config.set({"distributed.worker.profile.enabled": False})
+for poll in "admin.tick.", "admin.system-monitor.", "worker.memory.monitor-":
+    dask.config.set({f"distributed.{poll}interval": "1s"})  # It is idle for most of the session.
 get_mp_context().set_forkserver_preload(["distributed", "panmix_parallel._dask_plugins"])
 options = dict(processes=True, host="127.0.0.1", dashboard_address="127.0.0.1:0", silence_logs=50)
 with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster:

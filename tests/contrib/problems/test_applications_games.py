@@ -108,7 +108,7 @@ def test_coevolved_tests_find_the_worst_error_and_random_ones_miss_it():
     problems = bug_hunt.hunt(), bug_hunt.hunt(coevolve=False)
     errors = []
     for problem, seed in itertools.product(problems, range(3)):
-        answer = problem.answer(problem.solve(seed=seed, evaluations=40_000))
+        answer = problem.answer(problem.solve(seed=seed, evaluations=25_000))
         assert answer["its_error"] == pytest.approx(np.abs(TERMS @ answer["x"] - TRUTH).sum())
         errors.append([answer["value"] / answer["its_error"], answer["its_error"]])
     (bred_shown, bred), (drawn_shown, drawn) = np.median(np.reshape(errors, (2, 3, 2)), axis=1)

@@ -47,7 +47,7 @@ def test_vega_neglects_the_middle_where_ranking_does_not(title, plan):
 
 
 def test_the_command_prints_the_front(answer):
-    front = answer("schaffer", "--evaluations", 900, "--seed", 1)
+    front = answer("schaffer", "--evaluations", 1100, "--seed", 1)
     assert len(front["x"]) > 50 and np.allclose(values(schaffer(), front["x"]), front["value"])
 
 

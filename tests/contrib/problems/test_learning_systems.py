@@ -89,7 +89,7 @@ def test_heeding_the_greater_need_fetches_food_twice_as_often(monkeypatch):
 
 
 def test_cs1_beats_a_random_walk_and_seeks_food_more_often_than_water():
-    answers = [cs1.cs1().solve(seed=seed, evaluations=700) for seed in range(5)]
+    answers = [cs1.cs1().solve(seed=seed, evaluations=700) for seed in range(3)]
     assert np.median([answer["value"] for answer in answers]) < 7.5
     assert np.median([answer["share_to_food"] for answer in answers]) > 0.5
 

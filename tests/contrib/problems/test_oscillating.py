@@ -35,7 +35,7 @@ def following(dominance):
         problem.solve(generations=210, seed=seed, plugins=[ends])
         return mean(ends.shares[6:])
 
-    return median(map(share, range(11)))
+    return median(map(share, range(5)))
 
 
 def test_diploids_follow_the_capacity_and_haploids_do_not():

@@ -54,7 +54,7 @@ def test_a_peak_counts_once_and_only_within_the_accuracy():
 @pytest.mark.parametrize("number", [1, 3, 4])
 def test_find_optima_needs_a_fraction_of_the_budget(number):
     problem = cec2013(number)
-    budget = problem.evaluations // 5
+    budget = problem.evaluations // 10
     found = find_optima(
         problem.objective, problem.genome, maximize=True, evaluations=budget, seed=1
     )

@@ -10,7 +10,7 @@ from panmix_sklearn import RuleClassifier
 
 
 def fitted(X, y, **options):
-    return RuleClassifier(random_state=1, **{"generations": 10} | options).fit(X, y)
+    return RuleClassifier(random_state=1, **{"generations": 5} | options).fit(X, y)
 
 
 def table(data, name):
@@ -30,7 +30,7 @@ def loans():
     return X, np.where((X.income > 45) & (X.job != "cook"), "grant", "refuse")
 
 
-@parametrize_with_checks([RuleClassifier(generations=1, max_rules=6)])
+@parametrize_with_checks([RuleClassifier(generations=1, max_rules=4)])
 def test_estimator_checks(estimator, check):
     check(estimator)
 

@@ -56,7 +56,7 @@ def test_every_interchange_is_as_likely():
 def test_six_of_forty_are_never_evaluated_twice_in_any_order():
     worth = np.random.default_rng(1).random(40)
     result = panmix.maximize(
-        f := Counted(lambda x: worth[x].sum()), Subset(40, 6), evaluations=900, seed=1
+        f := Counted(lambda x: worth[x].sum()), Subset(40, 6), evaluations=600, seed=1
     )
     assert {len(set(x.tolist())) for x in f.x} == {6}
     assert len({frozenset(x.tolist()) for x in f.x}) >= len(f) - 3  # The check for noise.

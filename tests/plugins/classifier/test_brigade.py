@@ -66,7 +66,7 @@ def test_breeding_finds_rules_that_the_first_ones_lack():
         start = ["# # # | -> 000 do 0", "# # # | -> 001 do 1"] * 25
         genome = ProductionString([1, 1, 1], conditions=0)
         system = BucketBrigade(genome, start=start, period=period, seed=1)
-        system.train(Multiplexer(3), 2500)
+        system.train(Multiplexer(3), 1500)
         return system.test(Multiplexer(3), 200).performance
 
     assert score(None) < 0.6 and score(25) > 0.8

@@ -137,7 +137,7 @@ def test_a_trial_ends_at_its_limit_or_when_broken_off():
 def test_xcs_crosses_gymnasiums_frozen_lake():
     lake = pytest.importorskip("gymnasium").make("FrozenLake-v1", is_slippery=False)
     xcs = XCS(seed=1)
-    xcs.train(lake, 2000)
+    xcs.train(lake, 1000)
     outcome = xcs.test(lake, 3)
     assert (outcome.performance, outcome.steps) == (1, 6)
 

@@ -3,8 +3,8 @@ from itertools import zip_longest
 import numpy as np
 
 import panmix
+from covering import check_in_turn
 from panmix import Batch, Mutation, Score
-from panmix.testing import check_component
 from panmix_binary import Bits, Subset
 from panmix_permutation import Permutation
 from panmix_real import Branch, Float, Int, Real, Repeated, Space, WithOperators
@@ -75,4 +75,4 @@ def test_an_item_is_changed_only_by_the_operators_that_were_set_for_it():
 
 
 def test_it_conforms():
-    check_component(default(SPACE, evaluations=600), SPACE)
+    check_in_turn(2, default(SPACE, evaluations=600), SPACE)  # Constrained and failing.

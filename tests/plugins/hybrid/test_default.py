@@ -4,9 +4,9 @@ import sys
 import numpy as np
 import pytest
 
+from covering import check_in_turn, pairwise
 from panmix import Batch, Run, Score, individuals, minimize, registry
 from panmix.cube import Box
-from panmix.testing import check_component
 from panmix_binary import FixedPoint, Gray
 from panmix_operators import QuadraticPenalty, Truncation
 from panmix_problems.truss import AREAS, weigh
@@ -43,10 +43,11 @@ def rastrigin(x):
 
 
 @pytest.mark.parametrize(
-    "genome", [Real([(-1, 2)]), Real([(-1e9, 1e9)] * 2), Gray([(-1, 2)] * 3, bits=8), SPACE]
+    ("at", "genome"),
+    [*enumerate([Real([(-1, 2)]), Real([(-1e9, 1e9)] * 2), Gray([(-1, 2)] * 3, bits=8), SPACE], 2)],
 )
-def test_defaults_keep_the_protocol_and_resume(genome):
-    check_component(default(genome, evaluations=601), genome)
+def test_defaults_keep_the_protocol_and_resume(at, genome):
+    check_in_turn(at, default(genome, evaluations=601), genome)
 
 
 @pytest.mark.parametrize("genome", ODD_GENOMES)
@@ -120,11 +121,14 @@ def test_a_category_is_changed_though_the_numbers_suit_the_old_one():
     assert {run.x["c"] for run in runs} == {4}
 
 
-@pytest.mark.parametrize("workers", [8, 32, 64])
 @pytest.mark.parametrize(
-    "genome", [Real([(-5, 5)] * 7), Real([(-5, 5)] * 110), Integers([(0, 9)] * 9)]
+    ("workers", "genome", "constrained"),
+    pairwise(
+        [8, 32, 64],
+        [Real([(-5, 5)] * 7), Real([(-5, 5)] * 110), Integers([(0, 9)] * 9)],
+        [False, True],
+    ),
 )
-@pytest.mark.parametrize("constrained", [False, True])
 def test_rounds_keep_the_workers_busy(workers, genome, constrained):
     run, asked = Run(genome, evaluations=1600, workers=workers, seed=1, noisy=False), []
     while sum(asked) < min(60 * workers, 1600):

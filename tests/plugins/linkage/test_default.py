@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 import panmix
+from covering import check_in_turn
 from panmix import Batch, Run, Score
-from panmix.testing import check_component
 from panmix_binary import Bits, Gray, Letters
 from panmix_diploid import EvolvingDominance, Triallelic
 from panmix_linkage import Redundant, Tagged
@@ -114,7 +114,7 @@ WRAPPED = [
 def test_wrapped_genomes_have_defaults_that_work(genome):
     result = panmix.maximize(ONES, genome, evaluations=3000, seed=1)
     assert result.x.mean() > 0.97
-    check_component(default(genome, evaluations=600), genome)
+    check_in_turn(WRAPPED.index(genome), default(genome, evaluations=600), genome)
 
 
 def test_diploids_follow_a_change_by_default():

@@ -37,7 +37,7 @@ def risk_and_loss(x):
 @forms
 def test_shares_that_sum_to_one_reach_both_ends(form):
     f, shares = lambda x: form(risk_and_loss(x), x.sum(axis=1) - 1), Real([(0, 1)] * 8)
-    front = solve(f, shares, evaluations=4000).front
+    front = solve(f, shares, evaluations=2500).front
     assert front.feasible.all() and front.values.min(axis=0) == pytest.approx([1 / 8, -7], rel=0.05)
 
 
@@ -50,7 +50,9 @@ def test_whole_numbers_with_a_fixed_total_reach_both_ends(form):
 
 @forms
 def test_a_sphere_gives_the_quarter_circle(form):
-    front = solve(lambda x: form(-x[:, :2], (x * x).sum(axis=1) - 1), Real([(0, 1)] * 5)).front
+    front = solve(
+        lambda x: form(-x[:, :2], (x * x).sum(axis=1) - 1), Real([(0, 1)] * 5), evaluations=1100
+    ).front
     assert hypervolume(front, [0, 0]) > 0.95 * np.pi / 4
 
 

@@ -9,7 +9,7 @@ from panmix_permutation import Permutation
 from panmix_real import Choice, Float, Int, Real, Space
 
 
-def front(f, genome, evaluations=3000, objectives=2):
+def front(f, genome, evaluations=2000, objectives=2):
     options = {"objectives": objectives, "evaluations": evaluations, "seed": 1}
     return panmix.minimize(f, genome, **options).front
 
@@ -123,7 +123,7 @@ def test_an_equality_among_the_numbers_of_a_composite_space_is_met(by_hand):
         return panmix.Score(costs, [abs(gap) - 1e-4]) if by_hand else panmix.Score(costs, (), gap)
 
     space = Space(picks=Letters(4, 3), speed=Real([(0, 2)] * 3))
-    front = panmix.minimize(f, space, objectives=2, evaluations=3000, seed=1).front
+    front = panmix.minimize(f, space, objectives=2, evaluations=2000, seed=1).front
     assert front.feasible.all() and len(front) >= 20
     assert np.median(front.values.sum(axis=1)) < 2.1
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import panmix
+from covering import check_in_turn
 from panmix import GA, Context, Population
-from panmix.testing import check_component
 from panmix_binary import Bits, Subset
 from panmix_niching import (
     Clearing,
@@ -103,7 +103,7 @@ PROBLEMS = {  # With a view of an optimum, and what that is for each.
 @pytest.mark.parametrize("name", PROBLEMS)
 def test_find_optima_gives_each_optimum_once(name):
     genome, f, view, expected = PROBLEMS[name]
-    found = find_optima(f, genome, evaluations={"parts": 6000, "list": 800}.get(name, 3000), seed=1)
+    found = find_optima(f, genome, evaluations={"parts": 6000, "list": 800}.get(name, 2000), seed=1)
     best = found[found.values < found.values[0] + 1e-3]
     assert sorted(view(optimum.x) for optimum in best) == expected
     assert len(found) <= len(expected) + (name == "branch") and found.converged.all()
@@ -124,14 +124,14 @@ def test_find_optima_gives_each_optimum_once(name):
 def test_every_niche_method_runs_and_keeps_variety(name, parts):
     genome, f, *_ = PROBLEMS[name]
     values = panmix.minimize(
-        f, genome, GA(size=20, **parts), generations=8, seed=1
+        f, genome, GA(size=20, **parts), generations=5, seed=1
     ).population.values
     assert len(values) == 20 and np.ptp(values) > 0
 
 
-@pytest.mark.parametrize("genome", [PARTS, MODEL, Lattice()], ids=lambda g: type(g).__name__)
-def test_hill_valley_conforms(genome):
-    check_component(HillValley(), genome)
+@pytest.mark.parametrize(("at", "genome"), [*enumerate([PARTS, Lattice(), MODEL])])
+def test_hill_valley_conforms(at, genome):
+    check_in_turn(at, HillValley(), genome)
 
 
 def distance(genome, genes):

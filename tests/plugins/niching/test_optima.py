@@ -21,7 +21,7 @@ def rosenbrock(x):
     return 100 * (x[:, 1] - x[:, 0] ** 2) ** 2 + (1 - x[:, 0]) ** 2
 
 
-def find(f, genome, evaluations=4000, seed=1, **options):
+def find(f, genome, evaluations=2500, seed=1, **options):
     return find_optima(Batch(f), genome, evaluations=evaluations, seed=seed, **options)
 
 
@@ -58,7 +58,7 @@ def test_local_optima_come_best_first_with_their_true_values():
     ],
 )
 def test_awkward_landscapes_give_no_duplicates(f, genome, count):
-    assert len(find(f, genome)) == count
+    assert len(find(f, genome, 4000)) == count
 
 
 def test_close_twins_are_told_apart():
@@ -67,7 +67,7 @@ def test_close_twins_are_told_apart():
 
 
 def test_optima_on_a_constraint():
-    found = find(lambda x: Score(x**2 @ [1, 3], 1 - (x**2).sum(axis=1)), SQUARE, 6000)
+    found = find(lambda x: Score(x**2 @ [1, 3], 1 - (x**2).sum(axis=1)), SQUARE, 4000)
     assert found.feasible.all() and np.sort(found.x[:, 0]) == pytest.approx([-1, 1], abs=1e-4)
 
 
@@ -75,7 +75,7 @@ def test_a_mixed_space():
     def f(p):
         return (p["x"] ** 2 - 1) ** 2 + (p["k"] - 3) ** 2 + (p["c"] != "b")
 
-    x = find(f, Space(x=Float(-2, 2), k=Int(0, 9), c=Choice(list("abcd")))).x
+    x = find(f, Space(x=Float(-2, 2), k=Int(0, 9), c=Choice(list("abcd"))), 4000).x
     assert np.sort(x["x"]) == pytest.approx([-1, 1], abs=1e-6)
     assert x["k"].tolist() == [3, 3] and x["c"].tolist() == ["b", "b"]
 
@@ -127,7 +127,7 @@ def noisy(f, deviation):
 
 @pytest.mark.parametrize("deviation", [1e-6, 0.3])
 def test_noise_makes_no_false_optima(deviation):
-    found = find(noisy(himmelblau, deviation), WIDE, 6000)
+    found = find(noisy(himmelblau, deviation), WIDE, 4000)
     assert np.array(sorted(found.x.tolist())) == pytest.approx(np.array(MINIMA), abs=0.3)
     assert found.values == pytest.approx(himmelblau(found.x), abs=deviation)
 
@@ -181,7 +181,7 @@ def test_a_large_penalty_merges_no_optima(penalty):
     def f(x):
         return np.where(abs(x).max(axis=1) < 5, himmelblau(x), penalty)
 
-    found = find(f, Real([(-12, 12)] * 2), 6000)
+    found = find(f, Real([(-12, 12)] * 2), 4000)
     assert np.array(sorted(found.x.tolist())) == pytest.approx(np.array(MINIMA), abs=1e-5)
 
 
@@ -193,7 +193,7 @@ def test_a_large_penalty_merges_no_optima(penalty):
     ],
 )
 def test_a_search_that_stalls_on_a_circle_is_no_optimum(f):
-    found = find(f, SQUARE, 10_000)
+    found = find(f, SQUARE, 6000)
     assert np.sort(found.x[found.converged, 0]) == pytest.approx([-1, 1], abs=1e-3)
 
 

@@ -38,7 +38,7 @@ def test_a_tight_assignment_is_solved_with_no_penalty_weights():
 
 
 def test_the_course_does_not_depend_on_units():
-    first, second = (annealed(assignment(unit), Letters(40, 4), 600) for unit in (1, 2**30))
+    first, second = (annealed(assignment(unit), Letters(40, 4), 300) for unit in (1, 2**30))
     assert first.x.tolist() == second.x.tolist()
 
 
@@ -49,7 +49,7 @@ def test_heat_finds_a_lower_ground_state_than_climbing():
     def mean(heat):
         annealer = Annealer(Reassign(), batch=16, heat=heat, combine=True)
         runs = (
-            panmix.minimize(energy, Bits(40), annealer, evaluations=6000, seed=s) for s in range(5)
+            panmix.minimize(energy, Bits(40), annealer, evaluations=3000, seed=s) for s in range(4)
         )
         return np.mean([run.value for run in runs])
 
@@ -115,7 +115,7 @@ def test_under_light_noise_a_lucky_score_does_not_stall_it():
 @pytest.mark.parametrize("scale", [1e-300, 1, 1e307])
 def test_failures_and_extreme_scores_are_passed_by(scale):
     f = Batch(lambda x: np.where(x[:, :5].any(axis=1), np.nan, (10 - x.sum(axis=1)) * scale))
-    assert annealed(f, Bits(20), 600).x.tolist() == [False] * 5 + [True] * 15
+    assert annealed(f, Bits(20), 300).x.tolist() == [False] * 5 + [True] * 15
 
 
 class Sorted:

@@ -252,7 +252,7 @@ def test_sums_and_equal_variables_are_met(objectives):
     space = Space(
         blend=Simplex(3), crews=Integers([(0, 5)] * 3, total=9), a=Float(0, 2), b=Float(0, 2)
     )
-    result = minimize(f, space, objectives=objectives, evaluations=3000, seed=1)
+    result = minimize(f, space, objectives=objectives, evaluations=1200, seed=1)
     assert result.feasible
     for one in result.front:
         assert (one.x["blend"].sum(), one.x["crews"].sum()) == (pytest.approx(1), 9)

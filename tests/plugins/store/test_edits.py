@@ -9,6 +9,7 @@ from contextlib import ExitStack
 import numpy as np
 import pytest
 
+from covering import EXHAUSTIVE
 from panmix import Batch, Each, Failure, ObjectiveError, Score, maximize, minimize
 from panmix_binary import Bits
 from panmix_parallel import Futures, Processes
@@ -278,6 +279,7 @@ def test_noise_excuses_neither_a_large_change_nor_one_in_an_exact_constraint(sea
 
 EXACT = """
 import pathlib, zlib
+from covering import EXHAUSTIVE
 from panmix import Failure, Score
 
 SHIFT = {shift}
@@ -301,7 +303,7 @@ EDITS = {
 
 def test_after_drawn_edits_a_run_is_refused_or_reports_what_the_objective_gives(tmp_path):
     rng, outcomes = np.random.default_rng(14), []
-    for case in range(25):
+    for case in range(25 if EXHAUSTIVE else 12):
         chosen = {name: options[0] for name, options in EDITS.items()}
         plugins = [Store(path := tmp_path / f"{case}.db"), *[Cache()] * rng.integers(2)]
         kind, budget = rng.integers(3) if case else 3, 0
@@ -335,4 +337,4 @@ def test_after_drawn_edits_a_run_is_refused_or_reports_what_the_objective_gives(
             score = f(result.x)
             assert (score.objectives, score.constraints) == (result.value, [*result.constraints])
             outcomes += ["resumed"] * bool(session)
-    assert min(outcomes.count("refused"), outcomes.count("resumed")) > 8
+    assert min(outcomes.count("refused"), outcomes.count("resumed")) > len(outcomes) / 6

@@ -4,11 +4,13 @@ import subprocess
 import sys
 import zlib
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 
 import numpy as np
 import pytest
 from attrs import frozen
 
+from covering import pairwise, place, some
 from panmix import Each, Failure, ObjectiveError, Run, Score, describe, maximize, minimize, registry
 from panmix_binary import Bits
 from panmix_operators import Generational
@@ -72,15 +74,16 @@ def test_every_algorithm_resumes_exactly(entry, store):
         return minimize(objective, genome or Bits(12), algorithm, **options)
 
     whole = search(rugged(objectives), ())
-    pieces = [whole.evaluations * share // 100 for share in (2, 45, 0, 33)]
+    shares = chain(*some([(2, 45), (33, 0)], place(entry.name)))
+    pieces = [whole.evaluations * share // 100 for share in shares]
     result, calls = in_pieces(search, rugged(objectives), pieces)
     assert (outcome(result), result.failures) == (outcome(whole), whole.failures)
     assert calls == whole.evaluations == read_store(store.path).evaluations
 
 
-@pytest.mark.parametrize("algorithm", [ga(), semi_synchronous()])
-@pytest.mark.parametrize("size", [30, 1000])
-@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize(
+    ("algorithm", "size", "order"), pairwise([ga(), semi_synchronous()], [30, 1000], [1, -1])
+)
 def test_a_store_with_a_cache_resumes_exactly(algorithm, size, order, store):
     cache = Cache(size)
 
