@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from functools import cached_property
+from itertools import product, repeat
 from typing import Any, ClassVar, Protocol
 
 import numpy as np
@@ -12,6 +14,7 @@ from panmix import Genome
 from panmix.arrays import Genes, Indices
 from panmix.fields import rule, whole
 from panmix.traits import Padded
+from panmix_kernel import kernel
 
 NEXT, OUTPUT = range(2)
 _MOST = 1000
@@ -109,11 +112,12 @@ class Automaton:
 
     def canonical(self, genes: Genes) -> Genes:
         """The states that can be reached, numbered in the order in which they are."""
-        rows = np.full_like(genes, -1)
-        for row, table in zip(rows, genes, strict=True):
-            states = _reachable(table)
-            row[: len(states)] = states
-        return rows
+        reached = np.full(genes.shape, -1, genes.dtype)
+        if (row := _renumber(np.ascontiguousarray(genes), reached)) >= 0:
+            raise ValueError(
+                f"a transition leads to an unused state in {genes[row].tolist()!r:.200}"
+            )
+        return reached
 
     def sample(self, n: int, rng: np.random.Generator) -> Genes:
         shape = n, self.max_states, len(self.inputs)
@@ -124,7 +128,9 @@ class Automaton:
         return genes
 
     def decode(self, genes: Genes) -> list[Machine]:
-        return [Machine([self._state(row) for row in _reachable(table)]) for table in genes]
+        tables = self.canonical(genes)
+        counts = self.lengths(tables).tolist()
+        return [self._machine(table[:count]) for table, count in zip(tables, counts, strict=True)]
 
     def encode(self, x: Iterable[Machine]) -> Genes:
         machines = list(x)
@@ -145,18 +151,35 @@ class Automaton:
                 row[:] = [(state[s][1], self.outputs.index(state[s][0])) for s in self.inputs]
         return genes
 
-    def _state(self, row: list[tuple[int, int]]) -> dict[Hashable, tuple[Hashable, int]]:
-        return {s: (self.outputs[out], to) for s, (to, out) in zip(self.inputs, row, strict=True)}
+    @cached_property
+    def _entries(self) -> Genes:
+        """Every (output, next state), for machines to share: most of their cost is making these."""
+        pairs = np.fromiter(product(self.outputs, range(self.max_states)), object)
+        return pairs.reshape(len(self.outputs), self.max_states)
+
+    def _machine(self, table: Genes) -> Machine:
+        entries = iter(self._entries[table[..., OUTPUT], table[..., NEXT]].ravel().tolist())
+        # Each state takes the next entry for each input.
+        return Machine(list(map(dict, map(zip, repeat(self.inputs, len(table)), repeat(entries)))))
 
 
-def _reachable(table: Genes) -> list[list[tuple[int, int]]]:
-    """Breadth-first search from state 0."""
-    found, numbers, states = [0], {0: 0}, []
-    for state in found:
-        row = table[state].tolist()
-        for to, _ in row:
-            if to not in numbers:
-                numbers[to] = len(found)
-                found.append(to)
-        states.append([(numbers[to], output) for to, output in row])
-    return states
+@kernel
+def _renumber(genes: Genes, reached: Genes) -> int:
+    """Copy states in breadth-first order from state 0. Give the first broken machine, or -1."""
+    size = genes.shape[1]
+    found, numbers = np.zeros(size, np.intp), np.empty(size, np.intp)
+    for row in range(len(genes)):
+        numbers[:] = -1
+        numbers[0], count, done = 0, 1, 0
+        while done < count:
+            for symbol in range(genes.shape[2]):
+                to = genes[row, found[done], symbol, NEXT]
+                if not 0 <= to < size:
+                    return row
+                if numbers[to] < 0:
+                    numbers[to], found[count] = count, to
+                    count += 1
+                reached[row, done, symbol, NEXT] = numbers[to]
+                reached[row, done, symbol, OUTPUT] = genes[row, found[done], symbol, OUTPUT]
+            done += 1
+    return -1
