@@ -145,3 +145,8 @@ def test_the_default_evaluates_each_order_of_repeated_items_once():
     result = panmix.maximize(f, Permutation([0, 0, 1, 1, 2, 2]), seed=1)
     assert (result.x.tolist(), result.stop_reason) == ([0, 0, 1, 1, 2, 2], "exhausted")
     assert len(set(seen)) == 90 >= len(seen) - 3  # The check for noise.
+
+
+def test_lists_stand_for_tuples_as_a_store_gives_them():
+    genome = Permutation([("saw", 3), ("drill", (1, 2))])
+    assert genome.encode([[["drill", [1, 2]], ["saw", 3]]]).tolist() == [[1, 0]]

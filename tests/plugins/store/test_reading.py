@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from panmix import GA, Batch, Failure, Run, Score, hookimpl, maximize, minimize, registry
-from panmix_binary import BitFlip, Bits, FixedPoint
+from panmix_binary import BitFlip, Bits, FixedPoint, Letters, Subset
 from panmix_operators import OnePoint, Tournament, Truncation
 from panmix_real import Choice, Float, Int, Space
 from panmix_store import Store, read_store
@@ -118,3 +118,19 @@ def test_format_1_still_opens_and_resumes(path):
     assert stored.history.evaluations.tolist() == [4, 8, 12, 14]
     assert fixture_run(path, 30).evaluations == read_store(path).evaluations == 30
     assert np.array_equal(read_store(path).arrays()["x"][:14], arrays["x"])
+
+
+TUBES = [(76.1, 3.2), (88.9, 3.2), ("steel", (1, 2))]
+
+
+@pytest.mark.parametrize(
+    "genome",
+    [Space(tube=Choice([*TUBES, {"wall": (2, 3)}])), Letters(2, TUBES), Subset(TUBES, size=2)],
+)
+def test_stored_tuples_are_known_to_another_run(path, genome):
+    def f(x):
+        return len(repr(x))
+
+    first = minimize(f, genome, evaluations=30, seed=1, plugins=[Store(path)])
+    again = Run(genome, known=read_store(path)).result()
+    assert again.value == first.value == f(again.x)

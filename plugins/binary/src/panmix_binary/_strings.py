@@ -12,6 +12,7 @@ from attrs import field, frozen
 from panmix.arrays import Genes, Mask
 from panmix.draws import coins
 from panmix.fields import rule, whole
+from panmix_binary._items import as_hashable, item_array
 
 _MOST_LETTERS = 1 << 16
 
@@ -53,17 +54,6 @@ class Bits:
         return values.astype(bool)
 
 
-def symbols(alphabet: int | tuple[Hashable, ...]) -> Genes:
-    """An array of the symbols, of a plain type where that keeps them as they are."""
-    if not isinstance(alphabet, tuple):
-        return np.arange(alphabet, dtype=np.intp)
-    if {type(symbol) for symbol in alphabet} in ({int}, {float}, {str}):
-        plain = np.array(alphabet)
-        if tuple(plain.tolist()) == alphabet:  # Huge integers would turn into floats.
-            return plain
-    return np.fromiter(alphabet, object)
-
-
 def _alphabet(alphabet: int | Iterable[Hashable]) -> int | tuple[Hashable, ...]:
     if isinstance(alphabet, set | frozenset):
         raise ValueError("an alphabet needs an order for runs to repeat: sort the set")
@@ -99,7 +89,7 @@ class Letters:
 
     @cached_property
     def _symbols(self) -> Genes:
-        return symbols(self.alphabet)
+        return item_array(self.alphabet)
 
     @property
     def letters(self) -> int:
@@ -117,7 +107,7 @@ class Letters:
     def encode(self, x: Any) -> Genes:
         code = {symbol: index for index, symbol in enumerate(self._symbols.tolist())}
         try:
-            genes = table([[code[symbol] for symbol in row] for row in x], self.length)
+            genes = table([[code[as_hashable(symbol)] for symbol in row] for row in x], self.length)
         except KeyError as error:
             raise ValueError(f"{error} is not in the alphabet") from None
         return genes.astype(np.min_scalar_type(self.letters - 1))

@@ -13,7 +13,7 @@ from panmix import Genome
 from panmix.arrays import Genes, Indices
 from panmix.fields import MOST, rule
 from panmix.traits import Padded
-from panmix_binary._strings import symbols
+from panmix_binary._items import as_hashable, as_items, item_array
 
 EMPTY = -1
 
@@ -33,15 +33,6 @@ class SubsetGenes(Genome[Any], Padded, Protocol):
 def compacted(genes: Genes) -> Genes:
     """The same subsets, with the empty slots last."""
     return np.take_along_axis(genes, (genes == EMPTY).argsort(axis=1, kind="stable"), 1)
-
-
-def _items(items: int | Iterable[Hashable]) -> int | tuple[Hashable, ...]:
-    if isinstance(items, set | frozenset):
-        raise ValueError("the items need an order for runs to repeat: sort the set")
-    if isinstance(items, range) and (len(items) > MOST or items == range(len(items))):
-        return len(items)
-    listed = items.tolist() if isinstance(items, np.ndarray) else items
-    return tuple(listed) if isinstance(listed, Iterable) else listed
 
 
 def _is_count(value: Any, least: int) -> bool:
@@ -88,7 +79,7 @@ class Subset:
 
     traits: ClassVar = ("subset",)
     items: int | tuple[Hashable, ...] = field(
-        converter=_items,
+        converter=as_items,
         validator=rule(_are_items, "distinct items that a set can hold, or their number"),
     )
     size: int | tuple[int, ...] = field(
@@ -120,7 +111,7 @@ class Subset:
 
     @cached_property
     def _symbols(self) -> Genes:
-        return symbols(self.items)
+        return item_array(self.items)
 
     def lengths(self, genes: Genes) -> Indices:
         lengths: Indices = (genes != EMPTY).sum(axis=1)
@@ -150,7 +141,7 @@ class Subset:
         if isinstance(self.items, tuple):
             code = {item: number for number, item in enumerate(self.items)}
             try:
-                rows = [[code[item] for item in row] for row in rows]
+                rows = [[code[as_hashable(item)] for item in row] for row in rows]
             except KeyError as error:
                 raise ValueError(f"{error} is not among the items") from None
         genes = np.full((len(rows), self.sizes[1]), EMPTY, np.int32)

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from panmix.arrays import Genes, Indices
 from panmix.fields import rule
+from panmix_binary import as_hashable, as_items, item_array
 from panmix_kernel import kernel
 
 _MOST_ITEMS = 10_000_000
@@ -56,13 +57,7 @@ def check_pairs(families: Genes) -> Genes:
 
 
 def _items(items: int | Iterable[Hashable]) -> int | tuple[Hashable, ...]:
-    if isinstance(items, set | frozenset):
-        raise ValueError("the items need an order for runs to repeat: sort the set")
-    if isinstance(items, np.ndarray):
-        items = items.tolist()
-    if isinstance(items, range) and (len(items) > _MOST_ITEMS or items == range(len(items))):
-        return len(items)
-    return tuple(items) if isinstance(items, Iterable) else items
+    return as_items(items, _MOST_ITEMS)
 
 
 def _are_items(items: Any) -> bool:
@@ -112,13 +107,7 @@ class Coding:
 
     @cached_property
     def _table(self) -> Genes:
-        if not isinstance(self.items, tuple):
-            return np.arange(self.items)
-        if {type(item) for item in self.items} in ({int}, {float}, {str}):
-            plain = np.array(self.items)
-            if tuple(plain.tolist()) == self.items:  # Huge integers would turn into floats.
-                return plain
-        return np.fromiter(self.items, object)
+        return item_array(self.items)
 
     @property
     def _dtype(self) -> type:
@@ -168,7 +157,7 @@ class Coding:
         """The places of these items. Equal ones take theirs in turn."""
         left, order = {key: iter(places) for key, places in self._places.items()}, []
         for item in items:
-            if (key := _key(item)) not in left:
+            if (key := _key(item)) not in left and (key := _key(as_hashable(item))) not in left:
                 raise ValueError(f"{item!r:.200} is not among the items")
             if (place := next(left[key], None)) is None:
                 times = "too often" if len(self._places[key]) > 1 else "twice"

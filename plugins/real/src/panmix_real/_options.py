@@ -17,6 +17,7 @@ from typing import Any
 
 import numpy as np
 
+from panmix import describe
 from panmix.arrays import Genes, Indices
 
 _LARGEST_COPY = 1 << 16  # Bytes. A larger array is handed out read-only.
@@ -59,11 +60,14 @@ class Options:
         return column
 
     def index(self, value: Any) -> int:
-        """The position of an option, or of a copy of one."""
+        """The position of an option, of a copy of one, or of what a store has kept of one."""
         for same in (_identical, _equal, _both_missing, _same_state):
             if found := [i for i, option in enumerate(self._options) if same(option, value)]:
                 # True equals 1, so the type decides.
                 return min(found, key=lambda i: type(self._options[i]) is not type(value))
+        found = [i for i, option in enumerate(self._options) if _is_stored_as(option, value)]
+        if len(found) == 1:  # Two lambdas, say, have the same description.
+            return found[0]
         raise ValueError(f"{value!r:.100} is not one of {self._options!r:.200}")
 
     def _sort(self, leaf: Any) -> None:
@@ -148,6 +152,16 @@ def _same_state(a: Any, b: Any) -> bool:
         return False
     first, second = _Digest(a, limited=False), _Digest(b, limited=False)
     return first.complete and second.complete and first.value == second.value
+
+
+def _is_stored_as(option: Any, value: Any) -> bool:
+    """A store keeps JSON: lists for tuples and arrays, and descriptions for other objects."""
+    if isinstance(option, dict) and isinstance(value, dict):
+        return _is_stored_as([(str(k), v) for k, v in option.items()], [*map(list, value.items())])
+    if isinstance(option, tuple | list) and isinstance(value, list):
+        return len(option) == len(value) and all(map(_is_stored_as, option, value))
+    described = isinstance(value, str) and not isinstance(option, str | Number | None)
+    return _equal(option, value) or (described and describe(option) == value)
 
 
 def _state(value: Any) -> dict[str, bytes]:
