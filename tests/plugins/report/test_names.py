@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 import panmix
 import panmix_report as report
 from panmix import Score
+from panmix_binary import Bits
 from panmix_real import Choice, Float, Int, Space
 from panmix_report._status import status_line
 
@@ -138,3 +139,10 @@ def test_each_bit_of_any_shape_is_a_locus(shape):
     plugins, ga = [report.AlleleFrequencies()], panmix.GA(size=8, operators=[])
     result = panmix.maximize(np.sum, Pixels(), ga, generations=0, plugins=plugins)
     assert np.array_equal(plugins[0].shares[0], result.population.genes.mean(axis=0).ravel())
+
+
+def test_a_dominance_map_holds_no_alleles():
+    diploid = pytest.importorskip("panmix_diploid")
+    genome, plugins = diploid.EvolvingDominance(Bits(5)), [report.AlleleFrequencies()]
+    result = panmix.maximize(sum, genome, generations=0, seed=1, plugins=plugins)
+    assert np.allclose(plugins[0].shares[0], result.population.genes[:, :2].mean(axis=(0, 1)))

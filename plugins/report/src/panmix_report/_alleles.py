@@ -51,8 +51,8 @@ class AlleleFrequencies:
     def generation_ended(self, run: Run) -> None:
         if run.population is not None:
             genes = run.population.genes
-            if "diploid" in traits_of(run.genome):  # Both chromosomes have the same loci.
-                genes = genes.reshape(-1, genes.shape[-1])
+            if "diploid" in traits_of(run.genome):  # A dominance map may follow the homologues.
+                genes = genes[:, :2].reshape(-1, genes.shape[-1])
             self._rows.append(genes.reshape(len(genes), -1).mean(axis=0))
 
 
