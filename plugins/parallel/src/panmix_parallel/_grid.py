@@ -5,10 +5,11 @@ from __future__ import annotations
 import numpy as np
 from attrs import field, frozen
 
-from panmix import GA, Chain, Context, Fitness, Operator, Population, Steps
+from panmix import Chain, Context, Fitness, Operator, Population
 from panmix.arrays import Floats, Indices
 from panmix.draws import below
 from panmix.fields import as_fitnesses, as_operators, component, probability, whole
+from panmix_parallel._networks import Network
 
 
 def neighbours(rows: int, columns: int, radius: int, draws: Indices) -> Indices:
@@ -27,7 +28,7 @@ def neighbours(rows: int, columns: int, radius: int, draws: Indices) -> Indices:
 
 
 @frozen(kw_only=True)
-class Grid:
+class Grid(Network):
     """Cellular GA: each individual has a cell, and mates with its neighbours (Goldberg, 1989).
 
     An individual mates with the fitter of two neighbours, and its best child takes its place unless
@@ -60,33 +61,16 @@ class Grid:
     )
     radius: int = field(default=1, validator=whole(1, 100_000))
     pollination: float = field(default=1.0, validator=probability)
-    _ga: GA = field(init=False, repr=False, eq=False)
 
     def __attrs_post_init__(self) -> None:
         arity = Chain(self.operators).arity
         cells = _Cells(self.rows, self.columns, self.radius, self.pollination, arity)
-        ga = GA(
-            size=self.size,
-            fitness=self.fitness,
-            selection=cells,
-            operators=self.operators,
-            replacement=cells,
-        )
-        object.__setattr__(self, "_ga", ga)
+        self._compose(self.size, cells)
 
     @property
     def size(self) -> int:
         """The number of cells."""
         return self.rows * self.columns
-
-    def check(self, ctx: Context) -> None:
-        self._ga.check(ctx)
-
-    def start(self, ctx: Context) -> Steps:
-        return self._ga.start(ctx)
-
-    def step(self, population: Population, ctx: Context) -> Steps:
-        return self._ga.step(population, ctx)
 
 
 @frozen

@@ -128,7 +128,7 @@ def admit(island: Population, order: Indices, migrants: Population) -> Populatio
     admitted = migrants.order()[: size // 2]
     keep = np.arange(size)  # The others keep their places, which an algorithm may rely on.
     keep[order[::-1][: len(admitted)]] = size + admitted
-    return (island + migrants).take(keep)
+    return island.take_with(migrants, keep)
 
 
 def unite(islands: list[Population], ctx: Context) -> Population:

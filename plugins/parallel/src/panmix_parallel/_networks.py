@@ -28,7 +28,7 @@ def _is_node(node: object, count: int) -> bool:
 
 
 @frozen(kw_only=True)
-class _Network:
+class Network:
     """A GA whose selection and replacement know who lives where."""
 
     operators: tuple[Operator, ...] = field(
@@ -54,7 +54,7 @@ class _Network:
 
 
 @frozen(kw_only=True)
-class Community(_Network):
+class Community(Network):
     """Community model: couples bid for the homes of linked towns (Goldberg, 1989).
 
     Children pair off at random in their town, and bid their mean fitness. A couple that is outbid
@@ -141,7 +141,7 @@ class _Towns:
 
 
 @frozen(kw_only=True)
-class Pollination(_Network):
+class Pollination(Network):
     """Pollination model: a cellular GA on any weighted, directed graph (Goldberg, 1989).
 
     Each node has a plant, and in each generation each link carries pollen with its own probability.

@@ -24,6 +24,12 @@ _READING_STATE = {"getstate", "get_state", "__getstate__", "bit_generator"}
 _streams: WeakValueDictionary[int, _Stream] = WeakValueDictionary()
 
 
+def global_generators() -> list[Any]:
+    """Those behind the functions of `random` and of `numpy.random`."""
+    draws: list[Any] = [random.random, np.random.random]
+    return [draw.__self__ for draw in draws]
+
+
 def with_modules(objects: Iterable[Any]) -> Iterator[Any]:
     """The objects, and the variables of the modules that they are or were defined in."""
     for each in objects:
@@ -45,8 +51,7 @@ class Noise:
     def __init__(self, objects: Iterable[Any], words: Set[str]) -> None:
         found = [each for each in objects if issubclass(type(each), _KINDS)]
         distinct = {id(source): source for source in map(_source, found)}
-        draws: list[Any] = [random.random, np.random.random]
-        shared = [draw.__self__ for draw in draws]
+        shared = global_generators()
         for each in [*found, *shared]:
             if isinstance(each, RandomState):  # It is seeded by itself, as it holds a spare normal.
                 distinct.pop(id(each._bit_generator), None)

@@ -6,7 +6,6 @@ import dis
 import marshal
 import mmap
 import os
-import random
 import sys
 import threading
 from collections.abc import Callable, Mapping
@@ -20,6 +19,7 @@ import cloudpickle
 import numpy as np
 
 from panmix_parallel._modules import loaded_modules, namespace
+from panmix_parallel._noise import global_generators
 from panmix_parallel._variables import reduction
 
 Modules = Mapping[str, ModuleType]
@@ -32,8 +32,7 @@ _OF_FUNCTIONS += ["__defaults__", "__kwdefaults__", "__dict__"]
 
 def _singletons() -> list[Any]:
     """Objects of which each process has its own. `from random import random` holds one."""
-    draws: list[Any] = [random.random, np.random.random]
-    return [os.environ, *(draw.__self__ for draw in draws)]
+    return [os.environ, *global_generators()]
 
 
 def _code(marshalled: bytes, constants: tuple[Any, ...]) -> CodeType:

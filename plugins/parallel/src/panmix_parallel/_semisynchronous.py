@@ -102,7 +102,7 @@ class SemiSynchronous:
             children = yield from _exchange(self._breed(population, ctx), ctx)
             self._teach(population, children, ctx)
             keep = _Survivors().replace(population, children, nobody, ctx)
-            population = (population + children).take(keep)
+            population = population.take_with(children, keep)
             wanted -= len(children)
         return population
 

@@ -42,7 +42,10 @@ class Cache:
     @hookimpl
     def run_started(self, run: Run) -> None:
         if any(provides(part, Reevaluating) and part.reevaluate for part in walk(run.algorithm)):
-            raise ValueError("a Cache would undo reevaluate=True: leave one of them out")
+            raise ValueError(
+                "a Cache would undo reevaluate=True, and cannot serve workers that breed: "
+                "leave it out"
+            )
         if run.context.noisy:
             raise ValueError(
                 "a Cache would keep one lucky score of a noisy objective: leave it out"
