@@ -39,7 +39,7 @@ def replaced(population: Population, rows: Indices, newcomers: Population) -> Po
     """The population with some rows replaced."""
     keep = np.arange(len(population))
     keep[rows] = len(population) + np.arange(len(rows))
-    return (population + newcomers).take(keep)
+    return population.take_with(newcomers, keep)
 
 
 def _recorded(steps: Asking[T], memory: Memory) -> Asking[T]:

@@ -70,11 +70,11 @@ def try_changes(one: Population, trials: Genes, ties: bool = True) -> Asking[Out
 
 def _disjoint(changes: Mask, rows: list[int]) -> list[int]:
     """Those of the rows, in turn, that change no place that an earlier one does."""
-    apart, touched = rows[:1], changes[rows[0]].copy()
-    for row in rows[1:]:
-        if not (touched & changes[row]).any():
+    apart, touched = [], 0  # Sets of places as the bits of an integer.
+    for row, packed in zip(rows, np.packbits(changes[rows].reshape(len(rows), -1), 1), strict=True):
+        if not touched & (places := int.from_bytes(packed.tobytes())):
             apart.append(row)
-            touched |= changes[row]
+            touched |= places
     return apart
 
 

@@ -58,9 +58,12 @@ def try_moves(
     whether any harmless moves clashed.
     """
     now, later = moves.queue[:width], moves.queue[width:]
-    trials = np.where(moves.tree.masks(now[:, 0]), moves.donors[now[:, 1]], one.genes)
-    if not (changed := (trials != one.genes).any(axis=1)).any():
+    donors = moves.donors[now[:, 1]]
+    changes = moves.tree.masks(now[:, 0]) & (donors != one.genes)
+    if not (changed := changes.any(axis=1)).any():
         return one, later, False
+    trials = one.genes.repeat(len(now), 0)
+    np.copyto(trials, donors, where=changes)
     found = yield from try_changes(one, trials[changed])
     queue = np.concatenate([now[changed][found.left_over], later]) if found.left_over else later
     return found.best, queue, found.clashed

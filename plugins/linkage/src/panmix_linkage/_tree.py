@@ -39,7 +39,7 @@ class Tree(NamedTuple):
 
 def single_loci(length: int) -> Tree:
     """The tree that links nothing."""
-    loci, ones = np.arange(length, dtype=np.int32), np.ones(length, np.int8)
+    loci, ones = np.arange(length, dtype=np.min_scalar_type(-length)), np.ones(length, np.int8)
     return Tree(loci[None], ones - 1, loci, ones, ones)
 
 
