@@ -1,32 +1,40 @@
 """Times every registered component and every default, and ranks each within its kind.
 
-    sweep.py [components [TEXT]] [defaults] [commands]
+    sweep.py [components] [defaults] [commands] [TEXT]
 
-A component runs inside a GA of cheap parts, and only the time in its own methods counts.
+TEXT keeps the rows whose names hold it. A component runs inside a GA of cheap parts, and only the
+time in its own methods counts. All times are processor times, and a slow case is cut short.
 """
 
 import contextlib
+import gc
 import inspect
+import os
+import resource
 import statistics
 import subprocess
 import sys
 import time
 import tracemalloc
+from collections import deque
 from pathlib import Path
 
 import numpy as np
 
 import panmix
-from panmix import GA, Batch, Run, check_fit, registry
+from panmix import GA, Batch, Run, Score, check_fit, hookimpl, registry
+from panmix_binary import Bits
 from panmix_multiobjective import WeightedSum
 from panmix_operators import Generational, Tournament
 from panmix_recipes import operators_for
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
-from specimens import components, specimen
+from specimens import components, label, specimen
 
 SMALL, USUAL, MANY, LONG = (20, 12), (100, 100), (1000, 100), (100, 1000)  # Individuals, genes.
 GENERATIONS = 10
+BUDGET = 1000
+LONGEST = 0.5  # Seconds, after which a case ends with its batch.
 SLOTS = {
     "operators": "operators",
     "selections": "selection",
@@ -34,6 +42,13 @@ SLOTS = {
     "fitnesses": "fitness",
     "matings": "mating",
     "improvers": "improver",
+}
+FILES = {
+    "flowshop": "flowshop/tai20_10_0.fsp",
+    "jobshop": "jobshop/ft10",
+    "knapsack": "knapsack/large_scale/knapPI_1_100_1000_1",
+    "qap": "qap/nug30.dat",
+    "tsp": "tsplib/berlin52.tsp",
 }
 METHODS = ("vary", "learn", "select", "replace", "transform", "pair", "improve", "start", "step")
 clock = time.process_time
@@ -81,125 +96,177 @@ def host(genome, size, objectives, **given):
     return GA(size=size, **parts | given)
 
 
-def exercise(entry, size, length):
-    """Seconds of the component's own for each evaluation, and how many evaluations were made."""
+def exercise(entry, size, length, generations=GENERATIONS, longest=LONGEST):
+    """Seconds of the component's own for each evaluation."""
     component, genome, objectives = specimen(entry, length)
-    budget, timed = size * GENERATIONS, Timed(component)
+    budget, timed = size * generations, Timed(component)
+    gc.freeze()  # A collection would otherwise walk all that earlier cases imported.
     if entry.kind == "genomes":
-        rng = np.random.default_rng(1)
-        for _ in range(GENERATIONS):
+        rng, spent = np.random.default_rng(1), 0
+        while spent < budget and timed.seconds < longest:
             timed.call(component.decode, timed.call(component.sample, size, rng))
-    elif entry.kind in ("evaluators", "observers"):
-        from panmix_binary import Bits
-
+            spent += size
+        return timed.seconds / spent
+    if entry.kind in ("evaluators", "observers"):
         genome = genome or Bits(length)
         f = component(len) if entry.kind == "evaluators" else len
-        options = {"evaluations": budget, "plugins": [component] * (entry.kind == "observers")}
+        plugins = [component] * (entry.kind == "observers")
+        options = {"evaluations": budget, "seconds": 2 * LONGEST, "plugins": plugins}
         with f if hasattr(f, "__enter__") else contextlib.nullcontext():  # Workers start here.
-            began = time.perf_counter()
-            budget = panmix.minimize(f, genome, host(genome, size, 1), **options).evaluations
-            timed.seconds = time.perf_counter() - began
-    else:
-        slot = SLOTS.get(entry.kind)
-        algorithm = host(genome, size, objectives, **{slot: timed}) if slot else timed
-        run = Run(genome, algorithm, evaluations=budget, objectives=objectives, seed=1)
-        while trials := run.advance():
-            rows = trials.waiting()[: budget - run.evaluations]
-            run.answer(rows, scores(trials.genes[rows], objectives))
-    return timed.seconds / budget
+            began = clock()
+            spent = panmix.minimize(f, genome, host(genome, size, 1), **options).evaluations
+            return (clock() - began) / max(spent, 1)
+    slot, end = SLOTS.get(entry.kind), clock() + longest
+    algorithm = host(genome, size, objectives, **{slot: timed}) if slot else timed
+    run = Run(genome, algorithm, evaluations=budget, objectives=objectives, seed=1)
+    while (clock() < end or not timed.seconds) and (trials := run.advance()):
+        rows = trials.waiting()[: budget - run.evaluations]
+        run.answer(rows, scores(trials.genes[rows], objectives))
+    return timed.seconds / run.evaluations
 
 
 def peak(entry, shape):
     tracemalloc.start()
-    exercise(entry, *shape)
+    exercise(entry, *shape, generations=2)
     most = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return most
 
 
-def sweep_components(text=""):
-    rows = []
-    for entry in components():
-        if text in f"{entry.package}:{entry.kind}/{entry.name}":
-            exercise(entry, *SMALL)  # Imports and compiles.
-            costs = [
-                min(exercise(entry, *shape) for _ in range(2 if shape in (SMALL, USUAL) else 1))
-                for shape in (SMALL, USUAL, MANY, LONG)
-            ]
-            memory = max(peak(entry, MANY), peak(entry, LONG)) / peak(entry, USUAL)
-            rows.append((entry, *costs, memory))
-    print("| Kind | Component | µs, small | µs, usual | × median | Time, 10× size ", end="")
-    print("| Time, 10× length | Memory, 10× |\n" + "| --- " * 8 + "|")
-    for kind in sorted({row[0].kind for row in rows}):
-        own = sorted((row for row in rows if row[0].kind == kind), key=lambda row: -row[2])
-        median = statistics.median(row[2] for row in own)
-        for entry, small, usual, many, long, memory in own:
-            print(
-                f"| {kind} | {entry.name} | {1e6 * small:.2f} | {1e6 * usual:.2f} "
-                f"| {usual / median:.1f} | {10 * many / usual:.1f} | {long / usual:.1f} "
-                f"| {memory:.1f} |"
-            )
+def print_head(*names):
+    print_row(*names)
+    print_row(*["---"] * len(names))
 
 
-def sweep_defaults():
-    """Microseconds for each evaluation of an objective that is a table of random numbers."""
-    print("| Default for | Genes | Batch | One at a time | Ask and tell |\n" + "| --- " * 5 + "|")
-    for entry in registry.entries("genomes"):
-        for length in (SMALL[1], USUAL[1], LONG[1]):
-            genome = specimen(entry, length).component
-            cells = [f"{1e6 * drive(genome):.1f}" for drive in (by_batch, by_each, by_asking)]
-            print(f"| {entry.name} | {length} |", " | ".join(cells), "|", flush=True)
+def print_row(*cells):
+    shown = (f"{cell:,.1f}" if isinstance(cell, float) else str(cell) for cell in cells)
+    print("|", " | ".join(shown), "|", flush=True)
 
 
-def noise(n, rng=np.random.default_rng(1)):  # noqa: B008
-    return rng.random(n)
+def sweep_components(text):
+    growths = "Time, 10× size", "Time, 10× length", "Memory, 10×"
+    print_head("Kind", "Component", "µs, small", "µs, usual", "× median", *growths)
+    entries = [entry for entry in components() if text in label(entry)]
+    for kind in sorted({entry.kind for entry in entries}):
+        rows = sorted((measured(entry) for entry in entries if entry.kind == kind), reverse=True)
+        median = statistics.median(row[0] for row in rows)
+        for usual, name, small, many, long, memory in rows:
+            ratios = usual / median, 10 * many / usual, long / usual, memory
+            print_row(kind, name, 1e6 * small, 1e6 * usual, *ratios)
 
 
-def each_evaluation(solve):
-    solve(100)
+def measured(entry):
+    exercise(entry, *SMALL, longest=60)  # Imports and compiles.
+    small, usual, many, long = (exercise(entry, *shape) for shape in (SMALL, USUAL, MANY, LONG))
+    memory = max(peak(entry, MANY), peak(entry, LONG)) / peak(entry, USUAL)
+    return usual, entry.name, small, many, long, memory
+
+
+class Oracle:
+    """A plugin that scores each batch from its genes, so that one objective suits every genome."""
+
+    def __init__(self, objectives=1, constrained=False, noise=0.0):
+        self.objectives, self.constrained, self.noise = objectives, constrained, noise
+        self.rng, self.seconds, self.queue = np.random.default_rng(1), 0.0, deque()
+
+    @hookimpl
+    def batch_proposed(self, run, trials):
+        began = clock()
+        if len(genes := trials.genes[trials.waiting()]):
+            values = scores(genes, self.objectives + self.constrained)
+            self.queue = deque(values + self.rng.normal(0, self.noise, values.shape))
+        self.seconds += clock() - began
+
+    def next(self, count):
+        values = np.array([self.queue.popleft() for _ in range(count)])
+        if self.constrained:
+            return Score(values[:, 0], values[:, 1:] - 0.8 * values[:, :1] - 1)
+        return values[:, 0] if self.objectives == 1 else values
+
+
+class Bound:
+    """A plugin that ends a slow run. A limit of `seconds` would change what a default does."""
+
+    def __init__(self):
+        self.end = clock() + LONGEST
+
+    @hookimpl
+    def generation_ended(self, run):
+        if clock() > self.end:
+            run.stop()
+
+
+def by_batch(oracle, genome, **options):
+    f = Batch(lambda x: oracle.next(len(next(iter(x.values())) if isinstance(x, dict) else x)))
+    return panmix.minimize(f, genome, **options)
+
+
+def by_each(oracle, genome, **options):
+    return panmix.minimize(lambda x: oracle.queue.popleft()[0], genome, **options)
+
+
+def by_asking(oracle, genome, **options):
+    run = Run(genome, **options)
+    while not run.done:
+        ids, _ = run.ask()
+        run.tell(ids, oracle.next(len(ids)))
+    return run.result()
+
+
+def cost(entry, drive=by_batch, length=USUAL[1], budget=BUDGET, **problem):
+    """Microseconds of a default for each evaluation."""
+    oracle, genome = Oracle(**problem), specimen(entry, length).component
+    options = {"evaluations": budget, "objectives": oracle.objectives, "seed": 1}
     began = clock()
-    spent = solve(3000).evaluations
-    return (clock() - began) / spent
+    result = drive(oracle, genome, plugins=[oracle, Bound()], **options)
+    return 1e6 * (clock() - began - oracle.seconds) / result.evaluations
 
 
-def by_batch(genome):
-    f = Batch(lambda x: noise(len(next(iter(x.values())) if isinstance(x, dict) else x)))
-    return each_evaluation(lambda n: panmix.minimize(f, genome, evaluations=n, seed=1))
+CASES = {
+    "Usual": {},
+    "12 genes": {"length": SMALL[1]},
+    "1,000 genes": {"length": LONG[1]},
+    "10× budget": {"budget": 10 * BUDGET},
+    "One at a time": {"drive": by_each},
+    "Ask and tell": {"drive": by_asking},
+    "Constraint": {"constrained": True},
+    "Noise": {"noise": 1.0},
+    "Two objectives": {"objectives": 2},
+}
 
 
-def by_each(genome):
-    return each_evaluation(
-        lambda n: panmix.minimize(lambda x: noise(None), genome, evaluations=n, seed=1)
-    )
+def sweep_defaults(text):
+    print_head("Default for", *CASES)
+    for entry in registry.entries("genomes"):
+        if text in entry.name:
+            for objectives in 1, 2:  # Imports and compiles.
+                cost(entry, length=SMALL[1], budget=300, objectives=objectives)
+            print_row(entry.name, *(round(cost(entry, **case)) for case in CASES.values()))
 
 
-def by_asking(genome):
-    def solve(n):
-        run = Run(genome, evaluations=n, seed=1)
-        while not run.done:
-            ids, _ = run.ask()
-            run.tell(ids, noise(len(ids)))
-        return run.result()
-
-    return each_evaluation(solve)
+def seconds_of(*arguments):
+    """The processor time of a command, or None if it fails."""
+    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    ended = subprocess.run([sys.executable, "-m", "panmix", *arguments], capture_output=True)
+    spent = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+    return None if ended.returncode else spent
 
 
-def sweep_commands():
-    """Seconds for the whole process, with each problem's own budget."""
-    print("| `panmix run` | Seconds |\n| --- | --- |")
-    for entry in registry.entries("problems"):
-        began = time.perf_counter()
-        command = [sys.executable, "-m", "panmix", "run", entry.name, "--seed", "1"]
-        with contextlib.suppress(subprocess.CalledProcessError):  # Those that need a file.
-            subprocess.run(command, check=True, capture_output=True)
-            print(f"| {entry.name} | {time.perf_counter() - began:.2f} |", flush=True)
+def sweep_commands(text):
+    """Seconds for the whole process. A problem that reads a file needs PANMIX_DATA."""
+    print_head("`panmix run`", "Seconds", "At 1,000 evaluations", "At 10,000")
+    for name in (entry.name for entry in registry.entries("problems") if text in entry.name):
+        if name in FILES and "PANMIX_DATA" not in os.environ:
+            continue
+        files = [Path(os.environ["PANMIX_DATA"], FILES[name])] if name in FILES else []
+        command = "run", name, *files, "--seed", "1"
+        budgets = [], ["--evaluations", str(BUDGET)], ["--evaluations", str(10 * BUDGET)]
+        print_row(name, *(seconds_of(*command, *budget) or "refused" for budget in budgets))
 
 
 if __name__ == "__main__":
-    words = sys.argv[1:] or ["components", "defaults", "commands"]
-    if "components" in words:
-        sweep_components(*[w for w in words if w not in ("components", "defaults", "commands")])
-    if "defaults" in words:
-        sweep_defaults()
-    if "commands" in words:
-        sweep_commands()
+    sections = {"components": sweep_components, "defaults": sweep_defaults}
+    sections["commands"] = sweep_commands
+    text = "".join(word for word in sys.argv[1:] if word not in sections)
+    for name in [word for word in sys.argv[1:] if word in sections] or sections:
+        sections[name](text)
