@@ -31,6 +31,13 @@ def test_each_optimum_comes_once_and_polished(scale, offset):
     assert np.array(sorted(found.x.tolist())) == pytest.approx(np.array(MINIMA), abs=1e-5)
 
 
+@pytest.mark.parametrize(("evaluations", "worst"), [(5000, 1e-2), (16_000, 1e-6)])
+def test_cusps_are_all_located_before_any_but_the_best_is_settled(evaluations, worst):
+    found = find(lambda x: np.sqrt(abs(np.sin(x))).sum(axis=1), Real([(-1, 7.5)] * 2), evaluations)
+    assert found.x / np.pi == pytest.approx(np.round(found.x / np.pi), abs=1e-5)
+    assert len(found) == 9 and found.values[0] < 1e-6 and found.values[-1] < worst
+
+
 def test_local_optima_come_best_first_with_their_true_values():
     def f(x):
         return np.sin(5 * np.pi * x[:, 0]) ** 6 * (1 - x[:, 0])

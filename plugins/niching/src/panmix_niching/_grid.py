@@ -28,7 +28,7 @@ def climb_grid(ends: Ends, cube: UnitCube) -> Asking[Ends]:
         won = trials.take(leaders).beats(here.take(rows))
         here = replaced(here, rows := rows[won], trials, leaders[won])
         steps[rows] = 0.0 if cube.steps.all() else 10 * COARSE
-    return Ends(here, steps, ends.errors)
+    return ends._replace(points=here, steps=steps)
 
 
 def _moves(cube: UnitCube) -> Floats:

@@ -18,6 +18,7 @@ COARSE, _FINE = 1e-3, 1e-7  # Step sizes in the unit cube.
 _LANDING = COARSE / 2
 _RESTART = 1e-6  # The step size with which a doubtful optimum is checked.
 _SETTLED = 1e-9  # Scores have settled when their spread is this share of that at the coarse step.
+_CUSP = 1e4  # At a cusp, fine steps leave a spread of so many times that.
 _CLOSING = 0.35  # A search stops at this share of its first distance from a better point.
 _HOPELESS = 0.01  # It pauses when its spread is this share of its gap to the best score.
 _ERROR = 1000  # An optimum's score is good to so many times its least lead over the second best.
@@ -33,20 +34,22 @@ class Ends(NamedTuple):
         points: The individuals.
         steps: The step size with which to go on from each, or 0 at an optimum.
         errors: How much the scores next to each optimum differ from its own.
+        rough: Which optima are cusps whose scores have not settled yet.
     """
 
     points: Population
     steps: Floats
     errors: Floats
+    rough: Mask
 
     @staticmethod
     def join(*parts: Ends) -> Ends:
-        points, steps, errors = zip(*parts, strict=True)
-        return Ends(Population.join(*points), np.concatenate(steps), np.concatenate(errors))
+        points, *arrays = zip(*parts, strict=True)
+        return Ends(Population.join(*points), *map(np.concatenate, arrays))
 
     def where(self, wanted: Mask) -> Ends:
         rows = np.flatnonzero(wanted)
-        return Ends(self.points.take(rows), self.steps[rows], self.errors[rows])
+        return Ends(self.points.take(rows), self.steps[rows], self.errors[rows], self.rough[rows])
 
 
 def replaced(some: Population, rows: Indices, others: Population, which: Indices) -> Population:
@@ -59,11 +62,17 @@ def replaced(some: Population, rows: Indices, others: Population, which: Indices
 class Searches:
     """A search from each of the `starts`, with its own first step size. Categories do not move.
 
-    A search is dropped when it comes close to a better one, or to a better `known` point.
+    A search is dropped when it comes close to a better one, or to a better `known` point. In a
+    `hurry`, one that has located a cusp ends there: the last digits would cost as much again.
     """
 
     def __init__(
-        self, starts: Population, steps: Floats, known: Population, ctx: Context[Any]
+        self,
+        starts: Population,
+        steps: Floats,
+        known: Population,
+        ctx: Context[Any],
+        hurry: bool = False,
     ) -> None:
         self._starts, self._steps, self._known, self._ctx = starts, steps, known, ctx
         self._cube = cube = UnitCube.of(ctx, categories=True)
@@ -73,7 +82,8 @@ class Searches:
         self._active = active_axes(starts.genes, ctx)[:, self._axes]
         self._places = self._origins.copy()
         self._best, self._last, self._best_steps = starts, starts, steps.copy()
-        self._dropped, self._paused, self._sure = np.zeros((3, len(starts)), bool)
+        self._hurry = hurry and not (ctx.noise or cube.steps.any())
+        self._dropped, self._paused, self._sure, self._rough = np.zeros((4, len(starts)), bool)
         self._blurred = np.zeros(len(starts), int)
         self._tolerances, self._errors = np.full(len(starts), np.nan), np.zeros(len(starts))
 
@@ -85,7 +95,7 @@ class Searches:
         """
         rows = np.arange(len(self._starts))
         if not len(self._axes):
-            return Ends(self._starts, 0 * self._steps, self._errors)
+            return Ends(self._starts, 0 * self._steps, self._errors, self._rough)
         means = self._origins[rows][:, self._axes]
         normal = SearchDistribution.around(means, self._steps[:, None], size)
         while len(rows):
@@ -153,6 +163,10 @@ class Searches:
         fine = np.asarray((deviations < np.maximum(_FINE * lengths, self._finest)).all(axis=1))
         self._sure[rows] = fine & ~blocked
         ended = normal.converged | (fine & (least <= self._tolerances[rows]))
+        if self._hurry:
+            rough = self._sure[rows] & ~ended & (least > _CUSP * self._tolerances[rows])
+            self._rough[rows], self._errors[rows[rough]] = rough, 2 * least[rough]
+            ended |= rough
         if self._last.constraints is not None and not self._ctx.noise:  # Gradients do better now.
             ended |= coarse & blocked & (self._steps[rows] > _RESTART)
         if noise := self._ctx.noise:
@@ -191,9 +205,8 @@ class Searches:
         if self._ctx.noise:
             centres = yield self._cube.genes(self._places[: len(best)])
             sound = np.flatnonzero(centres.violation <= best.violation)
-            ends = Ends(
-                replaced(best, sound, centres, sound), paused * self._best_steps, 0 * self._errors
-            )
+            points = replaced(best, sound, centres, sound)
+            ends = Ends(points, paused * self._best_steps, 0 * self._errors, self._rough)
             return ends.where(~self._dropped)
         here, there = places(last.genes, self._ctx), places(best.genes, self._ctx)
         restart = _RESTART * yardsticks(here, self._cube).min(axis=1)
@@ -203,9 +216,11 @@ class Searches:
             last = yield from self._follow_constraints(last)
         moved = np.abs(places(last.genes, self._ctx) - self._origins[: len(best)]).max(axis=1)
         confirmed = self._sure | ((self._steps <= _RESTART) & (moved < 100 * restart))
-        converged = Ends(last, np.where(confirmed, 0.0, restart), self._errors)
+        converged = Ends(last, np.where(confirmed, 0.0, restart), self._errors, self._rough)
         steps = np.where(paused, self._best_steps, np.minimum(self._best_steps, self._steps) / 10)
-        unfinished = Ends(best, steps, self._errors).where((passed | paused) & ~self._dropped)
+        unfinished = converged._replace(points=best, steps=steps).where(
+            (passed | paused) & ~self._dropped
+        )
         return Ends.join(converged.where(~paused & ~self._dropped), unfinished)
 
 
@@ -216,6 +231,14 @@ def converge(one: Population, ctx: Context[Any]) -> Steps:
         ends = yield from Searches(one, steps, one.take([]), ctx).run(None, False, -np.inf)
         one, steps = ends.points.take(row := ends.points.order()[:1]), ends.steps[row]
     return one
+
+
+def settle(cusps: Population, size: int, reserve: float, ctx: Context[Any]) -> Asking[Ends]:
+    """Go on from rough optima to full precision. They stay optima if the budget ends first."""
+    lengths = yardsticks(places(cusps.genes, ctx), UnitCube.of(ctx, categories=True)).min(axis=1)
+    searches = Searches(cusps, _FINE * lengths, cusps.take([]), ctx)
+    yield from searches.run(size, False, reserve)
+    return Ends(searches._best, 0 * lengths, searches._errors, searches._rough)
 
 
 def _leaders(scored: Population, size: int) -> tuple[Indices, Floats]:
