@@ -67,6 +67,14 @@ def test_under_noise_the_value_is_an_honest_mean(genome):
     assert errors.max() < 0.6
 
 
+def test_two_standard_errors_cover_the_truth_even_from_three_evaluations():
+    ga = panmix.GA(size=60)
+    results = [
+        minimize(noisy(s), Bits(8), ga, noisy=True, evaluations=8, seed=s) for s in range(99)
+    ]
+    assert np.mean([abs(r.value - cost(r.x)) < 2 * r.standard_error for r in results]) > 0.9
+
+
 @pytest.mark.parametrize(
     "limit", [{"evaluations": 30}, {"generations": 20}, {"patience": 10}, {"target": 1.0}]
 )

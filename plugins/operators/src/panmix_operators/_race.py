@@ -48,6 +48,25 @@ class Samples:
         means.scores[counts == 0], means.violation[counts == 0] = -np.inf, np.inf
         return means, errors
 
+    def estimates(self) -> tuple[Population, Floats]:
+        """The means, with errors that allow for being themselves estimated from few scores."""
+        means, errors = self.means()
+        sound = Population.join(*self._batches).violation < np.inf
+        counts = np.bincount(np.concatenate(self._owners)[sound], minlength=len(means))
+        return means, errors * _student_factor(counts)[:, None]
+
+
+def _student_factor(counts: Indices) -> Floats:
+    """Student's t over the normal quantile, at 2, by Fisher's expansion (1925).
+
+    Two standard errors cover the truth in 95% of large samples, but in only 82% of samples of 3.
+
+    >>> _student_factor(np.array([3, 12, 100])).round(2).tolist()
+    [2.25, 1.13, 1.01]
+    """
+    inverse = 1 / np.maximum(counts - 1, 1)
+    return np.asarray(np.polyval([0.92, 1.43, 1.53, 1.25, 1], inverse), float)
+
 
 def _mean_and_error(values: Floats, owners: Indices, counts: Indices) -> tuple[Floats, Floats]:
     """The error is NaN for fewer than two values."""

@@ -187,7 +187,7 @@ def _report(population: Population, evaluations: int, ctx: Context) -> Asking[No
         samples = Samples(winners := leaders.best().genes)
         yield from samples.draw(np.arange(1), 1)
     yield from samples.draw(np.arange(len(winners)), end - ctx.evaluations)
-    means, errors = samples.means()
+    means, errors = samples.estimates()
     if len(sound := np.flatnonzero(means.violation < np.inf)):
         state["champions"] = winners[sound]
         ctx.report_means(means.take(sound), errors[sound])
