@@ -46,6 +46,13 @@ class ClippedDistribution(SearchDistribution):
         normals: Floats = (points - self.state["mean"]) @ self.state["inverse"].T
         return normals
 
+    def widen(self, factor: float) -> None:
+        """Lengthen the steps, and whiten the model anew."""
+        factor = min(factor, max(_WIDEST / self.state["sigma"].item(), 1))
+        super().widen(factor)
+        n, model = len(self.state["mean"]), self.model
+        self.steer(model and model.moved(np.zeros(n), factor * np.eye(n)), 0)
+
     def draw(self, count: int, rng: np.random.Generator, reflect: bool) -> tuple[Floats, Floats]:
         """Mirrored points, of which the first is the model's least, and the draws behind them.
 

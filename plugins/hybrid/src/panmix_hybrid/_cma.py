@@ -12,7 +12,7 @@ from panmix import Context, Population, Steps, populate
 from panmix.cube import NUMBERS, UnitCube
 from panmix.fields import flag, number, whole
 from panmix_hybrid._covariance import SearchDistribution
-from panmix_hybrid._rounds import end_if_fine, filled
+from panmix_hybrid._rounds import end_if_fine, filled, widen_if_told
 
 
 @frozen
@@ -59,6 +59,7 @@ class CMA:
             return (yield base)
         normal = SearchDistribution(ctx.state["normal"])
         end_if_fine(normal, ctx)
+        widen_if_told(normal, ctx)
         children = yield cube.genes(
             normal.ask(ctx.rng, filled(normal.size, ctx), self.mirrored), base
         )

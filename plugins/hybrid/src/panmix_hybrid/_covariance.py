@@ -142,6 +142,14 @@ class SearchDistribution:
         state["sigma"][rows] *= factors[:, None]
         state["path"][rows] = state["sigma path"][rows] = 0
 
+    def widen(self, factor: float) -> None:
+        """Lengthen the steps.
+
+        Args:
+            factor: Multiplies the step size.
+        """
+        self.state["sigma"] = self.state["sigma"] * factor
+
     def ask(
         self, rng: np.random.Generator, size: int | None = None, mirrored: bool = False
     ) -> Floats:

@@ -1,7 +1,8 @@
-"""What an algorithm tells a CMA-ES nested in it: the size of a step, and when to finish."""
+"""What an algorithm tells a CMA-ES nested in it: a step's size and width, and when to finish."""
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,8 @@ import numpy as np
 from panmix import Context, Steps, intercept
 from panmix.arrays import Genes
 from panmix_hybrid._covariance import SearchDistribution
+
+_FEW_VARIABLES = 8
 
 
 def offering(steps: Steps, workers: int, taken: int, ctx: Context[Any]) -> Steps:
@@ -19,6 +22,17 @@ def offering(steps: Steps, workers: int, taken: int, ctx: Context[Any]) -> Steps
 def enlarged(steps: Steps, size: int, ctx: Context[Any]) -> Steps:
     """Run a step whose first batch has at least this size."""
     return _first_batch_told(steps, enlarged, size, ctx)
+
+
+def widened(steps: Steps, rate: float, ctx: Context[Any]) -> Steps:
+    """Run a step whose step size first grows at this rate."""
+    return _first_batch_told(steps, widened, rate, ctx)
+
+
+def widen_if_told(normal: SearchDistribution, ctx: Context[Any]) -> None:
+    """Before a step's first batch, widen a distribution: in many variables, less."""
+    if rate := ctx.shared.get(widened):
+        normal.widen(math.exp(rate * min(_FEW_VARIABLES / len(normal.mean), 1) ** 2))
 
 
 def coarse(steps: Steps, sigma: float, ctx: Context[Any]) -> Steps:

@@ -16,7 +16,7 @@ from panmix_hybrid._clipped import ClippedDistribution
 from panmix_hybrid._covariance import MOST_CORRELATED
 from panmix_hybrid._differences import values_of
 from panmix_hybrid._model import Quadratic, fit, terms
-from panmix_hybrid._rounds import end_if_fine, filled
+from panmix_hybrid._rounds import end_if_fine, filled, widen_if_told
 from panmix_hybrid._threads import one_thread
 
 _CANDIDATES = 4  # For each child that is evaluated.
@@ -88,6 +88,7 @@ class SurrogateCMA:
             return (yield state["base"])
         normal = ClippedDistribution(state["normal"])
         end_if_fine(normal, ctx)
+        widen_if_told(normal, ctx)
         model, trusted = normal.model, state["agreement"] > _TRUSTED or count < _FEWEST_JUDGED
         # A bound is often infeasible, as a size of 0 is. Points clipped to it would drive the
         # search away from optima that lie near it.
