@@ -78,3 +78,15 @@ def test_damage_gives_a_result_or_names_the_file(spoil, tmp_path):
                 refusals += 1
                 assert "run.db" in str(error)
     assert refusals
+
+
+def test_an_error_that_is_kept_leaves_the_file_unlocked(tmp_path):
+    search(path := tmp_path / "run.db", 16)
+    with closing(sqlite3.connect(path, timeout=0, isolation_level=None)) as file:
+        file.execute(
+            "UPDATE facts SET json = 'no JSON' WHERE rowid = (SELECT min(rowid) FROM facts)"
+        )
+        with pytest.raises(ValueError) as kept:
+            read_store(path)
+        file.execute("BEGIN EXCLUSIVE")
+    assert "damaged" in str(kept.value)

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
+from weakref import WeakSet
 
 from panmix_store._pace import Pace
 
@@ -41,6 +42,23 @@ class Damage(Exception):
     """Raised inside `reading` or `blaming`, for content that cannot be right."""
 
 
+class _Reader(sqlite3.Connection):
+    """Closes its cursors too. A half-read one, kept by a traceback, would keep the file locked."""
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self._cursors: WeakSet[sqlite3.Cursor] = WeakSet()
+
+    def execute(self, sql: str, parameters: Any = (), /) -> sqlite3.Cursor:
+        self._cursors.add(cursor := self.cursor())
+        return cursor.execute(sql, parameters)
+
+    def close(self) -> None:
+        for cursor in self._cursors:
+            cursor.close()
+        super().close()
+
+
 @contextmanager
 def reading(path: Path) -> Iterator[sqlite3.Connection | None]:
     """One consistent view of a store that changes nothing, or None if nothing is stored yet."""
@@ -52,7 +70,7 @@ def reading(path: Path) -> Iterator[sqlite3.Connection | None]:
     # A kill while a store is opened or closed leaves a rollback, which only a writer can finish.
     mode = "rw" if Path(f"{path.resolve()}-journal").exists() else "ro"
     address = f"{path.resolve().as_uri()}?mode={mode}"
-    with blaming(path), closing(sqlite3.connect(address, uri=True)) as file:
+    with blaming(path), closing(sqlite3.connect(address, uri=True, factory=_Reader)) as file:
         file.execute("BEGIN")
         yield file if _holds_a_run(file, path) else None
 
