@@ -1,6 +1,7 @@
 import gc
 import os
 import random
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -17,6 +18,10 @@ settings.load_profile("quick")
 os.environ.setdefault("MPLBACKEND", "agg")
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # The processes of `pytest -n` fill the cores.
 gc.set_threshold(50_000)  # Importing and compiling make millions of objects that are no garbage.
+
+MEMORY = "/dev/shm"  # Stores wait for a disk at each opening and closing, which no test can see.
+if os.access(MEMORY, os.W_OK) and shutil.disk_usage(MEMORY).free > 2**30:
+    os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", os.environ.get("TMPDIR", MEMORY))
 
 
 def pytest_collection_finish():
