@@ -4,7 +4,7 @@ import pytest
 import panmix
 from panmix import Score, populate
 from panmix_binary import Bits
-from panmix_hybrid import Approximated, Extrapolated, Prechecked
+from panmix_hybrid import Approximated, Extrapolated, Prechecked, Restarts
 from panmix_permutation import Permutation
 from panmix_real import Branch, Float, Int, Real, Space
 
@@ -90,9 +90,56 @@ def test_a_known_point_that_the_check_refuses_is_left_out(count, least):
     assert result.value == pytest.approx(least, abs=1e-6)
 
 
-def test_they_refuse_to_be_nested():
-    with pytest.raises(ValueError, match="Prechecked cannot have Extrapolated inside"):
-        Prechecked(simplex, Extrapolated())
+def bowl(x):
+    return np.arange(1, 5) @ (x - 1) ** 2
+
+
+def bowl_with_slopes(x):
+    extras = {"gradient": 2 * np.arange(1, 5) * (x - 1), "jacobian": [[0, 0, 0, 1]]}
+    return Score(bowl(x), x[3] - 0.3, extras=extras)
+
+
+ROUGH = Approximated(lambda x: bowl(x + 0.1), evaluations=300)
+
+
+@pytest.mark.parametrize(
+    ("inner", "evaluations"), [(ROUGH, 35), (Extrapolated(), 35), (Extrapolated(ROUGH), 20)]
+)
+def test_a_check_combines_with_an_approximation_and_gradients(inner, evaluations):
+    f, combined = guarded(bowl_with_slopes, simplex, []), Prechecked(simplex, inner)
+    result = panmix.minimize(f, BOX, combined, evaluations=evaluations, seed=0)
+    assert result.x == pytest.approx([0, 0.22, 0.48, 0.3], abs=1e-3)
+    assert result.feasible
+    assert_exact(result, bowl)
+
+
+@pytest.mark.parametrize("inner", [ROUGH, Extrapolated()])
+def test_combined_they_race_under_noise_and_keep_to_a_check_of_true_or_false(inner):
+    rng = np.random.default_rng(0)
+    f = guarded(
+        lambda x: Score(rng.normal(-x[0], 0.1), extras={"gradient": -np.eye(4)[0]}), simplex, []
+    )
+    combined = Prechecked(lambda x: simplex(x) <= 0, inner)
+    result = panmix.minimize(f, BOX, combined, evaluations=150, seed=0)
+    assert abs(result.value + result.x[0]) < 4 * result.standard_error
+
+
+def test_a_check_with_an_approximation_on_bits():
+    weights = np.random.default_rng(0).random(30)
+    combined = Prechecked(
+        lambda x: x.sum() - 5, Approximated(weights.round(2).dot, evaluations=2000)
+    )
+    result = panmix.maximize(weights.dot, Bits(30), combined, evaluations=40, seed=0)
+    assert result.value == pytest.approx(np.sort(weights)[-5:].sum())
+
+
+def test_a_nesting_that_would_hide_points_from_a_check_or_report_estimates_is_refused():
+    with pytest.raises(ValueError, match="put a single Prechecked outermost"):
+        Extrapolated(Prechecked(simplex))
+    with pytest.raises(ValueError, match="make Extrapolated its algorithm"):
+        Prechecked(simplex, Restarts(Extrapolated()))
+    with pytest.raises(ValueError, match="objectives"):
+        panmix.minimize(pytest.fail, BOX, Prechecked(simplex, ROUGH), objectives=2)
 
 
 @pytest.mark.parametrize("noisy", [None, True])
@@ -113,6 +160,7 @@ def test_a_race_under_noise_keeps_to_a_ring(noisy):
         (Prechecked(lambda x: None), "must return numbers"),
         (Prechecked(lambda x: [-1] * (1 + (x[0] > 0.5))), "equally many"),
         (Approximated(lambda x: [1, 2]), "must return a number"),
+        (Prechecked(simplex, Approximated(lambda x: [1, 2])), "must return a number"),
     ],
 )
 def test_a_faulty_function_is_named_before_any_evaluation(algorithm, message):
@@ -218,6 +266,7 @@ def test_an_approximation_on_conditional_variables():
         Prechecked(simplex, panmix.GA(size=10)),
         Approximated(np.sum, panmix.GA(size=10), evaluations=50),
         Extrapolated(panmix.GA(size=10)),
+        Prechecked(simplex, Extrapolated(panmix.GA(size=10))),
     ],
 )
 def test_around_a_named_algorithm_the_workers_change_nothing(helped):

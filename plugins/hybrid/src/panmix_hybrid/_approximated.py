@@ -28,7 +28,7 @@ from panmix.cube import UnitCube
 from panmix.defaults import operators_for
 from panmix.fields import component, function, whole
 from panmix.traits import traits_of
-from panmix_hybrid._assisted import Assisted, or_default, search_for_free
+from panmix_hybrid._assisted import Assisted, Check, or_default, search_for_free
 from panmix_hybrid._corrected import climb_corrected
 from panmix_hybrid._estimates import columns_of, from_columns
 
@@ -70,8 +70,11 @@ class Approximated(Assisted):
     )
     evaluations: int = field(default=5000, validator=whole())
 
+    def _try_out(self, ctx: Context[Any]) -> None:
+        self._columns(ctx.genome.sample(1, ctx.rng), ctx)
+        super()._try_out(ctx)
+
     def _begin(self, ctx: Context[Any]) -> Steps:
-        self._columns(ctx.genome.sample(1, ctx.rng), ctx)  # A fault in it shows before any cost.
         ctx.state.update(starts=list(ctx.starts), scale=None, spent=0, origin=None, top=False)
         return (yield from populate(max(_SAMPLE, self._workers(ctx), len(ctx.starts)), ctx))
 
@@ -97,13 +100,15 @@ class Approximated(Assisted):
 
     def _try_optimum(self, sample: Population, ctx: Context[Any]) -> Steps:
         """Evaluate the approximation's optimum, and judge the approximation."""
-        best = None
-        for batch in search_for_free(None, partial(self._score, ctx), [], self.evaluations, ctx):
+        best, score, check = None, partial(self._score, ctx), Check.of(ctx)
+        # A check may allow so little that a search from random points would never get there.
+        starts = list(sample.best().genes) if len(check.margins) else []
+        for batch in search_for_free(None, score, starts, self.evaluations, ctx):
             best = (batch if best is None else best + batch).best()
         if best is not None and best.violation.item() < np.inf:
             sample += yield best.genes
         cheap, dear = self._score(ctx, sample.genes).scores[:, 0], sample.scores[:, 0]
-        sound = np.isfinite(cheap) & np.isfinite(dear)
+        sound = np.isfinite(cheap) & np.isfinite(dear) & ~check.refuses(sample.genes)
         cheap, dear, scale = cheap[sound], dear[sound], 0.0
         if len(dear) > 1 and np.ptp(cheap) and np.ptp(dear):
             leads = sample.constraints is not None or sample.order()[0] == len(sample) - 1
@@ -141,12 +146,17 @@ class Approximated(Assisted):
                     return best
 
     def _scaled(self, ctx: Context[Any], genes: Genes) -> Floats:
-        columns = columns_of(self._score(ctx, genes))
-        columns[:, 0] *= ctx.state["scale"]
-        return columns
+        """Constraints that the approximation lacks are 0, and left wholly to the correction."""
+        columns, limits = self._columns(genes, ctx), Check.of(ctx).constraints(genes)
+        own = columns[:, 1:]
+        if own.shape[1] != (width := ctx.layout.width - limits.shape[1]):
+            own = np.zeros((len(genes), width))
+        table = np.hstack([columns[:, :1] * ctx.state["scale"], limits, own])
+        return columns_of(from_columns(genes, table, 1))
 
     def _score(self, ctx: Context[Any], genes: Genes) -> Population:
-        return from_columns(genes, self._columns(genes, ctx), 1)
+        scores, own = np.hsplit(self._columns(genes, ctx), [1])
+        return from_columns(genes, np.hstack([scores, Check.of(ctx).constraints(genes), own]), 1)
 
     def _columns(self, genes: Genes, ctx: Context[Any]) -> Floats:
         """The approximate score and constraints of each, in the columns that a run has."""

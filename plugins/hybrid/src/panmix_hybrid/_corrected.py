@@ -25,8 +25,8 @@ _SLACK = 1e-9  # The share of its slope by which each corrected inequality is ti
 class _Corrected:
     """The approximation plus a Taylor model of its error around one point."""
 
-    def __init__(self, cheap: Callable[[Genes], Floats], cube: UnitCube, width: int) -> None:
-        self._cheap, self.cube, self._width = cheap, cube, width
+    def __init__(self, cheap: Callable[[Genes], Floats], cube: UnitCube) -> None:
+        self._approximate, self.cube = cheap, cube
         self.curvature = np.zeros((cube.size, cube.size))  # Of the objective's error.
         self.damping = 0.0  # A penalty on long steps, which acts as a trust region.
 
@@ -60,20 +60,13 @@ class _Corrected:
         if abs(along := surprise @ step) > 0.01 * np.linalg.norm(surprise) * np.linalg.norm(step):
             self.curvature += np.outer(surprise, surprise) / along
 
-    def _approximate(self, genes: Genes) -> Floats:
-        """Constraints that the approximation lacks are left wholly to the correction."""
-        columns = self._cheap(genes)
-        if columns.shape[1] == self._width:
-            return columns
-        return np.hstack([columns[:, :1], np.zeros((len(genes), self._width - 1))])
-
 
 def climb_corrected(
     here: Population, cheap: Callable[[Genes], Floats], ctx: Context[Any]
 ) -> Asking[tuple[Population, bool]]:
     """Move the floats to the corrected optimum, again and again. Say if that is a top."""
     cube, best = UnitCube.of(ctx, integers=False), here
-    model, misses = _Corrected(cheap, cube, 1 + ctx.layout.width), 0
+    model, misses = _Corrected(cheap, cube), 0
     if here.violation.item() == np.inf or not (yield from model.centre_on(here)):
         return best, False
     for steps_left in reversed(range(_STEPS)):

@@ -14,7 +14,7 @@ from panmix.arrays import Floats, Genes
 from panmix.cube import Box, UnitCube
 from panmix.fields import component, number
 from panmix.traits import Bounded
-from panmix_hybrid._assisted import Assisted, or_default
+from panmix_hybrid._assisted import Assisted, Check, or_default
 from panmix_hybrid._estimates import columns_of, from_columns
 from panmix_hybrid._newton import MOST_VARIABLES, QuasiNewton
 
@@ -32,7 +32,7 @@ class Extrapolated(Assisted):
     quasi-Newton climb gets its finite differences free. No estimate reaches the result or a store.
 
     Args:
-        algorithm: The search. None climbs once, and then runs the default.
+        algorithm: The search, which may be `Approximated`. None climbs once, then runs the default.
         radius: The longest step that is estimated, as a share of the variable's range.
 
     >>> import panmix
@@ -87,18 +87,23 @@ class Extrapolated(Assisted):
         from scipy.spatial.distance import cdist
 
         known, box = ctx.state["recent"] + ctx.state["leaders"], Box.of(ctx)
+        check = Check.of(ctx)
         scale = np.where(box.width > 0, box.width, 1)
         nearest = cdist(genes / scale, known.genes / scale, "cityblock").argmin(axis=1)
         steps = genes - known.genes[nearest]
         moved = abs(steps) > 4 * np.spacing(np.maximum(-box.low, box.high))
         free = (moved.sum(axis=1) == 1) & (abs(steps) <= self.radius * scale).all(axis=1)
+        # What a check refuses needs an estimate anyway, and the gradient gives the best one.
+        limits, count = check.constraints(genes), len(check.margins)
+        free = (free | check.refuses(genes)) & np.isfinite(limits).all(axis=1)
         columns = columns_of(known)[nearest]
         for row in np.unique(nearest[free]):
             own = free & (nearest == row)
-            if (slopes := _slopes(known.take([row]), ctx)) is None:
+            if (slopes := _slopes(known.take([row]), count, ctx)) is None:
                 free &= ~own
             else:
                 columns[own] += steps[own] @ slopes.T
+                columns[own, 1 : 1 + count] = limits[own]
         if not free.any():
             return (yield from _evaluate(genes.copy(), ctx))
         scored = from_columns(genes[free], columns[free], 1)
@@ -115,11 +120,11 @@ def _evaluate(genes: Genes, ctx: Context[Bounded]) -> Steps:
     return scored
 
 
-def _slopes(one: Population, ctx: Context[Bounded]) -> Floats | None:
-    """The gradient of its score and of each column of constraints, if it has them all."""
+def _slopes(one: Population, checks: int, ctx: Context[Bounded]) -> Floats | None:
+    """The gradient of its score and of each constraint, if it has them all. A check's are 0."""
     extras: dict[str, Any] = (one.extras is not None and one.extras[0]) or {}
     layout, n = ctx.layout, one.genes.shape[1]
-    rows = {"gradient": 1, "jacobian": len(layout.constraint_names)}
+    rows = {"gradient": 1, "jacobian": len(layout.constraint_names) - checks}
     if one.violation[0] == np.inf or any(extras.get(k) is None for k in rows if rows[k]):
         return None
     tables = []
@@ -130,7 +135,7 @@ def _slopes(one: Population, ctx: Context[Bounded]) -> Floats | None:
                 f"the extra {name!r} must have the shape {count, n}, got {table.shape}"
             )
         tables.append(table)
-    limits, balances = np.vsplit(tables[1], [len(layout.constraints or ())])
+    limits, balances = np.vsplit(tables[1], [len(layout.constraints or ()) - checks])
     both_ways = np.stack([balances, -balances], axis=1).reshape(-1, n)
-    slopes = np.vstack([ctx.sign * tables[0], limits, both_ways])
+    slopes = np.vstack([ctx.sign * tables[0], np.zeros((checks, n)), limits, both_ways])
     return slopes if np.isfinite(slopes).all() else None

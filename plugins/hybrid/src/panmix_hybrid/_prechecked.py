@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from attrs import evolve, field, frozen
@@ -15,7 +15,7 @@ from panmix.arrays import Floats, Genes, Indices
 from panmix.cube import NUMBERS, UnitCube
 from panmix.fields import component, function
 from panmix.traits import traits_of
-from panmix_hybrid._assisted import Assisted, or_default, search_for_free
+from panmix_hybrid._assisted import Assisted, Check, or_default, search_for_free
 from panmix_hybrid._climber import replaced
 from panmix_hybrid._estimates import columns_of, distances, estimate, from_columns
 
@@ -38,7 +38,7 @@ class Prechecked(Assisted):
         allowed: Takes an individual, and returns a number, or a list or dict of numbers, each of
             which holds at 0 or below. It may return True or False for allowed or not, but that
             shows no way to a small region or along its edge.
-        algorithm: The search, or None for the default.
+        algorithm: The search, or None for the default. It may be `Approximated` or `Extrapolated`.
 
     >>> import panmix
     >>> from panmix_real import Real
@@ -50,6 +50,7 @@ class Prechecked(Assisted):
     array([0.25, 0.25, 0.25, 0.25])
     """
 
+    _outermost: ClassVar = True
     allowed: Callable[[Any], Any] = field(validator=function)
     algorithm: Algorithm | None = field(
         default=None, validator=optional(component("start", "step"))
@@ -91,6 +92,7 @@ class Prechecked(Assisted):
         count = len(state["margins"])
         names = [f"allowed[{i}]" for i in range(count)]
         slot.layout = evolve(ctx.layout, constraints=[*names, *(ctx.layout.constraints or ())])
+        ctx.scratch[Check] = Check(partial(self._limits, ctx=ctx), state["margins"])
         nested = Nested(or_default(self.algorithm, ctx), slot)
         if (inner := state["inner"]) is None:
             slot.starts = list(population.best(len(population)).genes)
