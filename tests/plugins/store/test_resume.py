@@ -328,7 +328,7 @@ def test_kills_repeat_only_the_evaluation_in_flight(script, tmp_path):
 
 
 def test_a_full_disk_stops_the_run_and_leaves_a_store_that_goes_on(script, tmp_path):
-    full = script(ROOM="200000")
+    full = script(ROOM="60000")
     assert "OSError: cannot write to" in full.stderr
     assert "make room and run again" in full.stderr
     paid = len((tmp_path / "calls").read_text())
