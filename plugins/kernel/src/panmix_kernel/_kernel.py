@@ -31,12 +31,28 @@ def kernel(function: _Function) -> _Function:
     >>> triangle(4)
     10
     """
-    return cast("_Function", _Kernel(function))
+    return cast("_Function", _Kernel(function, allocates=True))
+
+
+def in_place_kernel(function: _Function) -> _Function:
+    """A `kernel` that counts no references to arrays, which is faster where it passes many on.
+
+    It may use only the arrays that it is given, and views of them. It neither makes an array, nor
+    gets one from another kernel, nor returns one.
+
+    Args:
+        function: A loop that numba can compile, to be called with positional arguments.
+
+    >>> ends = in_place_kernel(lambda row: row[0] + row[-1])
+    >>> ends(np.arange(5))
+    4
+    """
+    return cast("_Function", _Kernel(function, allocates=False))
 
 
 class _Kernel:
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self.function = function
+    def __init__(self, function: Callable[..., Any], allocates: bool) -> None:
+        self.function, self.allocates = function, allocates
         update_wrapper(self, function)
 
     def __call__(self, *args: Any) -> Any:
@@ -46,7 +62,9 @@ class _Kernel:
     def compiled(self) -> Any:
         from panmix_kernel._cache import Cache
 
-        dispatcher = _numba().njit(self.function, error_model="numpy", no_cfunc_wrapper=True)
+        dispatcher = _numba().njit(
+            self.function, error_model="numpy", no_cfunc_wrapper=True, _nrt=self.allocates
+        )
         if dispatcher is self.function:  # NUMBA_DISABLE_JIT is set.
             return dispatcher
         with suppress(RuntimeError, OSError):  # With no folder to write to, nothing is cached.

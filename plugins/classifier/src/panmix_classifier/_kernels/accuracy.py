@@ -7,13 +7,13 @@ from panmix_classifier._kernels.basics import cover, gather, highest, match, mov
 from panmix_classifier._kernels.niches import breed, tidy, trim
 from panmix_classifier._memory import EXPLORE, ONGOING, TEST, TRUNCATED, Episodes, Memory
 from panmix_classifier._rules import Words
-from panmix_kernel import kernel, uniform, wide
+from panmix_kernel import in_place_kernel, uniform, wide
 
 FIRST_FITNESS = 0.01
 _ALPHA, _NU = 0.1, 5  # How accuracy drops beyond the tolerance.
 
 
-@kernel
+@in_place_kernel
 def act(m: Memory, message: Words, mode: int, first: bool) -> int:
     rules, votes, s, clock = m.rules, m.votes, m.settings[0], m.clock[0]
     matched, actions = match(m, message), votes.shape[1]
@@ -45,7 +45,7 @@ def act(m: Memory, message: Words, mode: int, first: bool) -> int:
     return action
 
 
-@kernel
+@in_place_kernel
 def _cover(m: Memory, message: Words, action: int) -> int:
     clock = m.clock[0]
     new = int(clock["count"])
@@ -60,12 +60,12 @@ def _cover(m: Memory, message: Words, action: int) -> int:
     return new
 
 
-@kernel
+@in_place_kernel
 def _accuracy(error: float, tolerance: float) -> float:
     return 1.0 if error <= tolerance else max(_ALPHA * (tolerance / error) ** _NU, 1e-100)
 
 
-@kernel
+@in_place_kernel
 def _update(m: Memory, members: Indices, count: int, payoff: float) -> None:
     """Move an action set's estimates towards a payoff. Young rules take plain averages."""
     rules, s, clock = m.rules, m.settings[0], m.clock[0]
@@ -92,7 +92,7 @@ def _update(m: Memory, members: Indices, count: int, payoff: float) -> None:
         rule["fitness"] += s["rate"] * (share - rule["fitness"])
 
 
-@kernel
+@in_place_kernel
 def learn(m: Memory, reward: float, end: int, mode: int, following: Words) -> None:
     clock, done = m.clock[0], end != ONGOING
     clock["time"] += 1
@@ -113,7 +113,7 @@ def learn(m: Memory, reward: float, end: int, mode: int, following: Words) -> No
         tidy(m)
 
 
-@kernel
+@in_place_kernel
 def play(m: Memory, episodes: Episodes, trial: int, burst: int) -> int:
     while burst and trial < len(episodes.states):
         mode, first = episodes.modes[trial], episodes.steps[trial] == 0

@@ -7,17 +7,17 @@ import math
 from panmix_classifier._kernels.basics import match, move, normal, payoff_of, specificity
 from panmix_classifier._memory import ONGOING, TEST, Episodes, Memory
 from panmix_classifier._rules import Words
-from panmix_kernel import kernel
+from panmix_kernel import in_place_kernel
 
 
-@kernel
+@in_place_kernel
 def bid(m: Memory, rule: int) -> float:
     s = m.settings[0]
     shape = 1 - s["specificity"] * (1 - specificity(m.care, rule) / s["length"])
     return float(s["bid"] * shape * m.rules[rule]["strength"])
 
 
-@kernel
+@in_place_kernel
 def act(m: Memory, message: Words, mode: int, first: bool) -> int:
     rules, s, clock = m.rules, m.settings[0], m.clock[0]
     matched = match(m, message)
@@ -45,13 +45,13 @@ def act(m: Memory, message: Words, mode: int, first: bool) -> int:
     return int(rules[winner]["action"])
 
 
-@kernel
+@in_place_kernel
 def learn(m: Memory, reward: float, end: int, mode: int, following: Words) -> None:
     winner = m.rules[m.clock[0]["winner"]]
     winner["strength"] = max(winner["strength"] + payoff_of(m, reward, end), 0.0)
 
 
-@kernel
+@in_place_kernel
 def play(m: Memory, episodes: Episodes, trial: int, burst: int) -> int:
     while burst and trial < len(episodes.states):
         mode, first = episodes.modes[trial], episodes.steps[trial] == 0

@@ -9,18 +9,18 @@ import numpy as np
 from panmix.arrays import Floats
 from panmix_classifier._memory import DONE, ONGOING, TRUNCATED, Episodes, Memory
 from panmix_classifier._rules import Words
-from panmix_kernel import kernel, uniform
+from panmix_kernel import in_place_kernel, uniform
 
 ONE = np.uint64(1)
 
 
-@kernel
+@in_place_kernel
 def normal(random: Words) -> float:
     """By Box and Muller."""
     return math.sqrt(-2 * math.log(1 - uniform(random))) * math.cos(math.tau * uniform(random))
 
 
-@kernel
+@in_place_kernel
 def specificity(care: Words, rule: int) -> int:
     count = 0
     for at in range(len(care)):
@@ -31,7 +31,7 @@ def specificity(care: Words, rule: int) -> int:
     return count
 
 
-@kernel
+@in_place_kernel
 def match(m: Memory, message: Words) -> int:
     """Fill `m.matched`, and weight how many match. Each word sifts the last one's matches."""
     care, value, matched, first = m.care, m.value, m.matched, message[0]
@@ -47,7 +47,7 @@ def match(m: Memory, message: Words) -> int:
     return found
 
 
-@kernel
+@in_place_kernel
 def cover(m: Memory, rule: int, message: Words, wildcards: float) -> None:
     """Give a rule the message as its condition, with wildcards here and there."""
     for at in range(len(message)):
@@ -58,7 +58,7 @@ def cover(m: Memory, rule: int, message: Words, wildcards: float) -> None:
         m.care[at, rule], m.value[at, rule] = care, message[at] & care
 
 
-@kernel
+@in_place_kernel
 def gather(m: Memory, matched: int, action: int) -> None:
     """Make the action set."""
     rules, acting, found = m.rules, m.acting, 0
@@ -68,7 +68,7 @@ def gather(m: Memory, matched: int, action: int) -> None:
     m.clock[0]["acting"] = found
 
 
-@kernel
+@in_place_kernel
 def highest(votes: Floats, luck: float) -> int:
     """The action with the highest first sum among those whose second is not 0, or -1.
 
@@ -82,7 +82,7 @@ def highest(votes: Floats, luck: float) -> int:
     return best
 
 
-@kernel
+@in_place_kernel
 def move(episodes: Episodes, trial: int, action: int) -> tuple[float, int]:
     """Take an action, or with -1 the one whose turn it is. Give the reward and how it ended."""
     if action < 0:
@@ -104,7 +104,7 @@ def move(episodes: Episodes, trial: int, action: int) -> tuple[float, int]:
     return reward, end
 
 
-@kernel
+@in_place_kernel
 def payoff_of(m: Memory, reward: float, end: int) -> float:
     """What a reward adds to strength, which cannot be negative.
 

@@ -10,13 +10,13 @@ from panmix.arrays import Indices
 from panmix_classifier._kernels.basics import ONE
 from panmix_classifier._memory import Memory
 from panmix_classifier._rules import Words
-from panmix_kernel import kernel, random_bits, uniform
+from panmix_kernel import in_place_kernel, random_bits, uniform
 
 _DELETION_SAMPLE = 48  # How many rules stand on the wheel of deletion.
 _UNFIT = 0.1  # The share of the mean fitness below which an experienced rule goes sooner: δ.
 
 
-@kernel
+@in_place_kernel
 def breed(m: Memory, members: Indices, count: int, message: Words) -> None:
     """Add two children, if this action set has gone long enough without."""
     rules, care, value, s, clock = m.rules, m.care, m.value, m.settings[0], m.clock[0]
@@ -51,7 +51,7 @@ def breed(m: Memory, members: Indices, count: int, message: Words) -> None:
         _insert(m, child, members, count)
 
 
-@kernel
+@in_place_kernel
 def _tournament(m: Memory, members: Indices, count: int) -> int:
     """The fittest of a random share of the copies in an action set (Butz, Sastry and Goldberg)."""
     rules, absent = m.rules, 1 - m.settings[0]["tournament"]
@@ -64,7 +64,7 @@ def _tournament(m: Memory, members: Indices, count: int) -> int:
     return int(winner)
 
 
-@kernel
+@in_place_kernel
 def _mutate(m: Memory, rule: int, message: Words) -> None:
     """Switch positions between # and the message's bit, so that the child stays in the niche."""
     s, actions = m.settings[0], m.votes.shape[1]
@@ -81,7 +81,7 @@ def _mutate(m: Memory, rule: int, message: Words) -> None:
         m.rules[rule]["action"] = (m.rules[rule]["action"] + shift) % actions
 
 
-@kernel
+@in_place_kernel
 def _insert(m: Memory, child: int, members: Indices, count: int) -> None:
     """Count a child as a copy of a rule that equals or subsumes it, or else keep it."""
     rules, care, value, s, clock = m.rules, m.care, m.value, m.settings[0], m.clock[0]
@@ -109,14 +109,14 @@ def _insert(m: Memory, child: int, members: Indices, count: int) -> None:
         clock["count"] += 1
 
 
-@kernel
+@in_place_kernel
 def _copy(m: Memory, source: int, target: int) -> None:
     m.rules[target] = m.rules[source]
     for at in range(len(m.care)):
         m.care[at, target], m.value[at, target] = m.care[at, source], m.value[at, source]
 
 
-@kernel
+@in_place_kernel
 def trim(m: Memory) -> None:
     """Delete copies down to the size: first from crowded niches, and from unfit rules.
 
@@ -142,7 +142,7 @@ def trim(m: Memory) -> None:
                 clock["dead"] += 1
 
 
-@kernel
+@in_place_kernel
 def tidy(m: Memory) -> None:
     """Close the gaps that deleted rules left, and count copies and mean fitness afresh."""
     rules, clock, moved = m.rules, m.clock[0], m.matched

@@ -14,10 +14,10 @@ from panmix_classifier._kernels.basics import (
 )
 from panmix_classifier._memory import DONE, ONGOING, TEST, Episodes, Memory
 from panmix_classifier._rules import Words
-from panmix_kernel import kernel, uniform
+from panmix_kernel import in_place_kernel, uniform
 
 
-@kernel
+@in_place_kernel
 def act(m: Memory, message: Words, mode: int, first: bool) -> int:
     rules, votes, s, clock = m.rules, m.votes, m.settings[0], m.clock[0]
     matched = match(m, message)
@@ -46,7 +46,7 @@ def act(m: Memory, message: Words, mode: int, first: bool) -> int:
     return action
 
 
-@kernel
+@in_place_kernel
 def _roulette(m: Memory) -> int:
     """An action by roulette, on the votes raised to the greed."""
     chosen = best = highest(m.votes, 0.0)
@@ -60,7 +60,7 @@ def _roulette(m: Memory) -> int:
     return chosen
 
 
-@kernel
+@in_place_kernel
 def _too_weak(m: Memory, matched: int) -> bool:
     """Whether the whole match set is weaker than a share of one average rule, as in a rut."""
     rules, count, share = m.rules, m.clock[0]["count"], m.settings[0]["create"]
@@ -72,7 +72,7 @@ def _too_weak(m: Memory, matched: int) -> bool:
     return lack > 0
 
 
-@kernel
+@in_place_kernel
 def _create(m: Memory, message: Words) -> None:
     """Replace the weakest rule by one of average strength that matches."""
     rules, count = m.rules, m.clock[0]["count"]
@@ -87,7 +87,7 @@ def _create(m: Memory, message: Words) -> None:
     rules[weakest]["action"] = int(uniform(m.random) * m.votes.shape[1])
 
 
-@kernel
+@in_place_kernel
 def _pay(m: Memory, members: Indices, count: int, payoff: float, distance: float) -> None:
     """Share a payoff in an action set, and tell it how many steps it was from the end."""
     s, shares = m.settings[0], 0.0
@@ -100,7 +100,7 @@ def _pay(m: Memory, members: Indices, count: int, payoff: float, distance: float
         rule["distance"] += s["timing"] * (distance - rule["distance"])
 
 
-@kernel
+@in_place_kernel
 def learn(m: Memory, reward: float, end: int, mode: int, following: Words) -> None:
     clock, reward, done = m.clock[0], payoff_of(m, reward, end), end == DONE
     for k in range(clock["acting"]):
@@ -112,7 +112,7 @@ def learn(m: Memory, reward: float, end: int, mode: int, following: Words) -> No
         _pay(m, m.acting, clock["acting"], reward, 1.0)
 
 
-@kernel
+@in_place_kernel
 def play(m: Memory, episodes: Episodes, trial: int, burst: int) -> int:
     while burst and trial < len(episodes.states):
         mode, first = episodes.modes[trial], episodes.steps[trial] == 0
