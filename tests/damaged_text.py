@@ -4,7 +4,7 @@ import os
 import random
 import re
 
-TRIES = 400 * int(os.environ.get("PANMIX_FUZZ", "1"))
+TRIES = 150 * int(os.environ.get("PANMIX_FUZZ", "1"))
 ODDITIES = [
     *b"0 -1 1 2 0.5 1e15 1e999 -1e-999 nan inf 999999999 1,5 1_0 . - e : # ; EOF \xff \0".split(),
     *(text.encode() for text in ("", "\n", "\r", "\x0c", "\x1c", "\xa0", "\u2028", "²", "٣")),

@@ -3,7 +3,7 @@
 import pytest
 
 from covering import check_in_turn, place
-from panmix import registry
+from panmix import GA, registry
 from panmix.testing import check_component
 from specimens import components, label, specimen
 
@@ -13,7 +13,7 @@ SLOTS = ("fitnesses", "improvers", "matings", "operators", "replacements", "sele
 @pytest.mark.parametrize("entry", components(), ids=label)
 def test_component_conforms(entry):
     component, genome, objectives = specimen(entry)
-    if entry.kind in SLOTS:
+    if entry.kind in SLOTS or isinstance(component, GA):
         check_in_turn(place(entry.name), component, genome, objectives)
     else:
         check_component(component, genome, objectives=objectives)

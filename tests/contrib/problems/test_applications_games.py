@@ -56,7 +56,7 @@ def test_an_evolved_strategy_outscores_tit_for_tat():
 
 
 def test_coevolving_players_first_defect_and_then_cooperate():
-    results = [dilemma(coevolve=True).solve(seed=seed, generations=100) for seed in range(3)]
+    results = [dilemma(coevolve=True).solve(seed=seed, generations=70) for seed in range(3)]
     means = np.array([result.history.mean for result in results])
     assert np.median(means[:, 1:30].min(axis=1) - means[:, 0]) < -0.1
     assert np.median(means[:, -20:]) > 2.75

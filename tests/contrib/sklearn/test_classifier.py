@@ -6,6 +6,7 @@ import pytest
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+from covering import some
 from panmix_sklearn import RuleClassifier
 
 
@@ -223,7 +224,7 @@ def test_polars_columns_keep_their_types(loans):
         fitted(frame.with_columns(day=pl.date(2020, 1, 1)), y)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", some(range(3), 0))
 def test_thresholds_fall_between_the_very_rows_where_the_class_changes(monkeypatch, seed):
     monkeypatch.setattr("panmix_sklearn._classifier_columns._MOST_CUTS", 4)
     X = np.random.default_rng(seed).random((1500, 2))

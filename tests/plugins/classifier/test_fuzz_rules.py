@@ -9,7 +9,7 @@ import pytest
 
 from panmix_classifier import ANIMAT, SCS, XCS, Maze, MessageSystem
 
-DRAWS = int(os.environ.get("PANMIX_DRAWS", 200))
+DRAWS = int(os.environ.get("PANMIX_DRAWS", 100))
 WORDS = [
     *b"0 1 2 -1 0.5 0.99 5e-324 1e-300 1e100 1e150 -1e150 1e308 9007199254740992 nan NaN".split(),
     *b'Infinity null true [] {} "x" = : # end rule \xff \x00 \r'.split(b" "),

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import panmix
-from covering import check_in_turn
+from covering import check_in_turn, some
 from panmix import Batch, Run, Score
 from panmix_binary import Bits, Gray, Letters
 from panmix_diploid import EvolvingDominance, Triallelic
@@ -18,7 +18,7 @@ from small_runs import Counted
 ONES = Batch(lambda x: x.sum(axis=1))
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", some(range(3), 0))
 def test_a_shuffled_trap_is_solved(seed):
     blocks = np.random.default_rng(seed).permutation(100).reshape(20, 5)
 

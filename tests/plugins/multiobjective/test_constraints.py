@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import panmix
+from covering import some
 from panmix import Batch, Context, Population, Score
 from panmix.cube import UnitCube
 from panmix_binary import Bits
@@ -21,8 +22,11 @@ FORMS = {
     "absolute": lambda values, h: Score(values, np.abs(h) - 1e-6),
     "two inequalities": lambda values, h: Score(values, np.column_stack([h - 1e-6, -3e-6 - 3 * h])),
 }
-forms = pytest.mark.parametrize("form", FORMS.values(), ids=FORMS)
 REPAIRED = EqualityRepair(nsga2(20, [SBX(), Polynomial()]))
+
+
+def forms(at):
+    return pytest.mark.parametrize("form", some([*FORMS.values()], at))
 
 
 def solve(f, genome, algorithm=None, evaluations=1500, **options):
@@ -34,21 +38,21 @@ def risk_and_loss(x):
     return np.column_stack([(x * x).sum(axis=1), -x @ np.arange(x.shape[1])])
 
 
-@forms
+@forms(1)
 def test_shares_that_sum_to_one_reach_both_ends(form):
     f, shares = lambda x: form(risk_and_loss(x), x.sum(axis=1) - 1), Real([(0, 1)] * 8)
     front = solve(f, shares, evaluations=2500).front
     assert front.feasible.all() and front.values.min(axis=0) == pytest.approx([1 / 8, -7], rel=0.05)
 
 
-@forms
+@forms(0)
 def test_whole_numbers_with_a_fixed_total_reach_both_ends(form):
     f, counts = lambda x: form(risk_and_loss(x), x.sum(axis=1) - 12.0), Integers([(0, 12)] * 6)
     front = solve(f, counts, evaluations=2500).front
     assert (front.x.sum(axis=1) == 12).all() and front.values.min(axis=0).tolist() == [24, -60]
 
 
-@forms
+@forms(2)
 def test_a_sphere_gives_the_quarter_circle(form):
     front = solve(
         lambda x: form(-x[:, :2], (x * x).sum(axis=1) - 1), Real([(0, 1)] * 5), evaluations=1100
@@ -56,7 +60,7 @@ def test_a_sphere_gives_the_quarter_circle(form):
     assert hypervolume(front, [0, 0]) > 0.95 * np.pi / 4
 
 
-@forms
+@pytest.mark.parametrize("form", FORMS.values(), ids=FORMS)
 def test_a_linear_equality_costs_no_evaluation_once_it_is_learned(form):
     gaps = []
 

@@ -9,7 +9,7 @@ from contextlib import ExitStack
 import numpy as np
 import pytest
 
-from covering import EXHAUSTIVE
+from covering import EXHAUSTIVE, some
 from panmix import Batch, Each, Failure, ObjectiveError, Score, maximize, minimize
 from panmix_binary import Bits
 from panmix_parallel import Futures, Processes
@@ -236,7 +236,7 @@ UNSTEADY = {  # What is added to the value, from a generator and the number of c
 
 
 @pytest.mark.parametrize("kind", UNSTEADY)
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", some(range(2), 0))
 def test_a_noisy_or_stateful_objective_goes_on(search, kind, seed):
     def fresh(session):
         rng, calls = np.random.default_rng([seed, session]), itertools.count()
@@ -279,7 +279,7 @@ def test_noise_excuses_neither_a_large_change_nor_one_in_an_exact_constraint(sea
 
 EXACT = """
 import pathlib, zlib
-from covering import EXHAUSTIVE
+from covering import EXHAUSTIVE, some
 from panmix import Failure, Score
 
 SHIFT = {shift}

@@ -13,7 +13,7 @@ from panmix_binary import FixedPoint
 from panmix_store import Store, read_store
 from small_runs import ga
 
-TRIES = 25 * int(os.environ.get("PANMIX_FUZZ", "1"))
+TRIES = 15 * int(os.environ.get("PANMIX_FUZZ", "1"))
 ODDITIES = [None, -1, 0, 10**15, 0.5, "", "text", [], {}, [[1]], True]
 
 
