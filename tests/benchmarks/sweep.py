@@ -35,6 +35,7 @@ SMALL, USUAL, MANY, LONG = (20, 12), (100, 100), (1000, 100), (100, 1000)  # Ind
 GENERATIONS = 10
 BUDGET = 1000
 LONGEST = 0.5  # Seconds, after which a case ends with its batch.
+LONGEST_COMMAND = 6
 SLOTS = {
     "operators": "operators",
     "selections": "selection",
@@ -245,11 +246,17 @@ def sweep_defaults(text):
 
 
 def seconds_of(*arguments):
-    """The processor time of a command, or None if it fails."""
+    """The processor time of a command, which is killed if it takes too long."""
+
+    def bound():
+        resource.setrlimit(resource.RLIMIT_CPU, (LONGEST_COMMAND, LONGEST_COMMAND))
+
     before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    ended = subprocess.run([sys.executable, "-m", "panmix", *arguments], capture_output=True)
-    spent = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
-    return None if ended.returncode else spent
+    command = [sys.executable, "-m", "panmix", *arguments]
+    status = subprocess.run(command, capture_output=True, preexec_fn=bound).returncode
+    if status:
+        return f"over {LONGEST_COMMAND}" if status < 0 else "refused"
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
 
 
 def sweep_commands(text):
@@ -261,7 +268,8 @@ def sweep_commands(text):
         files = [Path(os.environ["PANMIX_DATA"], FILES[name])] if name in FILES else []
         command = "run", name, *files, "--seed", "1"
         budgets = [], ["--evaluations", str(BUDGET)], ["--evaluations", str(10 * BUDGET)]
-        print_row(name, *(seconds_of(*command, *budget) or "refused" for budget in budgets))
+        seconds_of(*command, "--evaluations", "300")  # Compiles.
+        print_row(name, *(seconds_of(*command, *budget) for budget in budgets))
 
 
 if __name__ == "__main__":
