@@ -89,7 +89,7 @@ def _continuous(problem: _Problem) -> Interleaved:
     if problem.coded:
         first.append(PatternSearch(50 * n, reach=0.01))
         later.append(first[-1])
-    opening = 9
+    opening = 30 if n > MOST_CORRELATED and budget < _MODEST * n else 9  # Few gradients in all.
     if wary:  # A grid of bits is too coarse to tell.
         opening = 30 if problem.gradients and not problem.coded else 0
     shares = opening, 1, 0.025, 0.025
