@@ -68,8 +68,16 @@ def test_awkward_landscapes_give_no_duplicates(f, genome, count):
     assert len(find(f, genome, 4000)) == count
 
 
+def test_an_end_that_ties_with_the_best_is_confirmed_beyond_the_allowance(monkeypatch):
+    for allowance in "_FREE_POLISH", "_POLISH_SHARE":
+        monkeypatch.setattr(f"panmix_niching._numbers.{allowance}", 0)
+    for seed in range(5):  # An idle variable never converges, so each end needs a second search.
+        found = find(lambda x: (x[:, 0] ** 2 - 1) ** 2, Real([(-3.5, 3.5)] * 2), 4000, seed)
+        assert np.sort(found.x[:, 0]) == pytest.approx([-1, 1], abs=1e-5)
+
+
 def test_close_twins_are_told_apart():
-    found = find(lambda x: abs(abs(x[:, 0]) - 0.01), Real([(-1, 1)]))
+    found = find(lambda x: abs(abs(x[:, 0]) - 0.01), Real([(-1, 1)]), 6000)
     assert np.sort(found.x[:, 0]) == pytest.approx([-0.01, 0.01], abs=1e-6)
 
 

@@ -113,18 +113,24 @@ class _Generation:
         yield from self._enter(found.where(~unmoved))
 
     def polish(self) -> Asking[None]:
-        """Finish paused searches: the best always, and then the isolated, within an allowance."""
-        ctx, state = self.ctx, self.state
+        """Finish paused searches: the best always, and then the isolated, within an allowance.
+
+        Those that tie with the best optimum get one turn beyond the allowance.
+        """
+        ctx, state, first = self.ctx, self.state, True
         while len(paused := state["paused"]):
             allowance = _FREE_POLISH + _POLISH_SHARE * ctx.evaluations - state["polishing"]
-            allowance = min(allowance, state["credit"])
-            count = min(math.ceil(allowance / self.cost), parallel_searches(self.cost, ctx))
+            count = math.ceil(min(allowance, state["credit"]) / self.cost)
             if not len(self.optima) or paused.best().beats(self.optima.best()).item():
                 count = max(count, 1)
+            tied = np.zeros(len(paused), bool)
+            if first and len(self.optima):
+                tied = ties(paused, self.optima.best(), state["typical"])
+            count, first = min(max(count, tied.sum()), parallel_searches(self.cost, ctx)), False
             if count < 1 or evaluations_left(ctx) < self._reserve(count, self.size):
                 return
             distances = nearest_better(paused + self.optima.best(_REMEMBERED), ctx)[: len(paused)]
-            order = np.argsort(~is_isolated(distances), kind="stable")
+            order = np.argsort(~(tied | is_isolated(distances)), kind="stable")
             now, later, steps = order[:count], np.sort(order[count:]), state["steps"]
             state["paused"], state["steps"] = paused.take(later), steps[later]
             spent = ctx.evaluations
