@@ -74,4 +74,6 @@ def _is_same(a: Any, b: Any) -> bool:
             return np.shape(a) == np.shape(b) and np.allclose(a, b, rtol=1e-14, atol=0)
     if isinstance(a, list | tuple | np.ndarray):
         return len(a) == len(b) and all(map(_is_same, a, b))
+    if isinstance(b, str) and not isinstance(a, str):  # A store describes options that are objects.
+        return describe(a) == b
     return a is b or describe(a) == describe(b)

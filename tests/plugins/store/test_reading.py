@@ -125,9 +125,14 @@ TUBES = [(76.1, 3.2), (88.9, 3.2), ("steel", (1, 2))]
 
 @pytest.mark.parametrize(
     "genome",
-    [Space(tube=Choice([*TUBES, {"wall": (2, 3)}])), Letters(2, TUBES), Subset(TUBES, size=2)],
+    [
+        Space(tube=Choice([*TUBES, {"wall": (2, 3)}])),
+        Letters(2, TUBES),
+        Subset(TUBES, size=2),
+        Space(measure=Choice([len, sorted])),
+    ],
 )
-def test_stored_tuples_are_known_to_another_run(path, genome):
+def test_stored_tuples_and_functions_are_known_to_another_run(path, genome):
     def f(x):
         return len(repr(x))
 
