@@ -1,6 +1,6 @@
 """What a check, an approximation and gradients save.
 
-python tests/benchmarks/cheap_knowledge.py [check] [approximation] [gradient] [--seeds 5]
+python tests/benchmarks/cheap_knowledge.py [check] [approximation] [gradient] [combined] [--seeds 5]
 """
 
 import argparse
@@ -40,6 +40,18 @@ def tour(order, towns=TOWNS):
     return abs(towns[order] - towns[np.roll(order, 1)]).sum()
 
 
+def coarse(f):
+    return lambda x: 0.7 * f(1.05 * x - 0.1) + 0.2 * np.sin(x).sum() + 5
+
+
+def with_gradient(f):
+    def scored(x):  # By the complex step, which is exact.
+        slopes = [f(x + 1e-30j * axis).imag / 1e-30 for axis in np.eye(len(x))]
+        return panmix.Score(f(x), extras={"gradient": slopes})
+
+    return scored
+
+
 def cost(f, genome, algorithm, target, seeds, budget=5000):
     """The median evaluations to reach a target. A run that misses it counts as its budget."""
     options = {"target": target, "evaluations": budget}
@@ -76,9 +88,6 @@ def approximation(seeds):
     lowest = panmix.minimize(couplings, Bits(60), evaluations=5000, seed=0).value
     mixed = np.random.default_rng(1).permutation(TOWNS)
 
-    def coarse(f):
-        return lambda x: 0.7 * f(1.05 * x - 0.1) + 0.2 * np.sin(x).sum() + 5
-
     def mirrored(f):
         return lambda x: f(-x)
 
@@ -99,23 +108,40 @@ def approximation(seeds):
 def gradient(seeds):
     print("| Problem | Without | With gradients |")
     for f, n in (rosenbrock, 10), (ellipsoid, 10), (rastrigin, 5):
-
-        def with_gradient(x, f=f):  # By the complex step, which is exact.
-            slopes = [f(x + 1e-30j * axis).imag / 1e-30 for axis in np.eye(len(x))]
-            return panmix.Score(f(x), extras={"gradient": slopes})
-
         box = Real([(-3, 3)] * n)
         costs = (
             cost(f, box, None, 1e-4, seeds),
-            cost(with_gradient, box, Extrapolated(), 1e-4, seeds),
+            cost(with_gradient(f), box, Extrapolated(), 1e-4, seeds),
         )
         print(f"| {f.__name__} |", " | ".join(costs), "|")
 
 
+def combined(seeds):
+    print("| Problem | Check alone | With approximation | With gradients | With both |")
+    box, limits = (
+        Real([(-3, 3)] * 10),
+        {"plane": lambda x: x.sum() - 2, "ball": lambda x: x @ x - 1.5},
+    )
+    for f in rosenbrock, ellipsoid:
+        rough = Approximated(coarse(f))
+        for name, limit in limits.items():
+
+            def constrained(x, f=f, limit=limit):
+                return panmix.Score(f(x), limit(x))
+
+            target = panmix.minimize(constrained, box, evaluations=3000, seed=0).value + 1e-4
+            costs = (
+                cost(with_gradient(f), box, Prechecked(limit, inner), target, seeds, 1000)
+                for inner in (None, rough, Extrapolated(), Extrapolated(rough))
+            )
+            print(f"| {f.__name__}, {name} |", " | ".join(costs), "|", flush=True)
+
+
 if __name__ == "__main__":
+    parts = {part.__name__: part for part in (check, approximation, gradient, combined)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["check", "approximation", "gradient"])
+    parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--seeds", type=int, default=5)
     args = parser.parse_args()
     for part in args.parts:
-        {"check": check, "approximation": approximation, "gradient": gradient}[part](args.seeds)
+        parts[part](args.seeds)

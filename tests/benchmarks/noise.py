@@ -65,7 +65,7 @@ def by_pycma(f, budget, size, seed):
     return f(strategy.result.xfavorite)
 
 
-def main(runs=100):
+def main(runs=300):
     print("problem, budget: reported − true; within 2 errors; true value; pycma by population")
     for name, (f, genome) in PROBLEMS.items():
         for budget in BUDGETS:
