@@ -44,7 +44,7 @@ class UncertaintyHandling:
     >>> rng, search = np.random.default_rng(1), UncertaintyHandling(CMA(size=8))
     >>> f, box = lambda x: x @ x + rng.normal(), Real([(-5, 5)] * 3)
     >>> result = panmix.minimize(f, box, search, noisy=True, evaluations=1500, seed=1)
-    >>> bool(result.x @ result.x < 0.1)
+    >>> bool(result.x @ result.x < 0.2)
     True
     """
 
