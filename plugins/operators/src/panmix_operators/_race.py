@@ -62,7 +62,7 @@ def _student_factor(counts: Indices) -> Floats:
     Two standard errors cover the truth in 95% of large samples, but in only 82% of samples of 3.
 
     >>> _student_factor(np.array([3, 12, 100])).round(2).tolist()
-    [2.25, 1.13, 1.01]
+    [2.24, 1.13, 1.01]
     """
     inverse = 1 / np.maximum(counts - 1, 1)
     return np.asarray(np.polyval([0.92, 1.43, 1.53, 1.25, 1], inverse), float)
