@@ -24,7 +24,8 @@ def effort(f, bounds, least, seed):
     return result.evaluations if result.stop_reason == "target" else np.inf
 
 
-def solves(number, seed):
+def cec_problem(number):
+    """The objective, the bounds and the least value."""
     from pymoo.problems import get_problem
 
     problem = get_problem(f"g{number}")
@@ -34,14 +35,22 @@ def solves(number, seed):
         cost, inequalities, equalities = problem.evaluate(x, return_values_of=["F", "G", "H"])
         return panmix.Score(cost[:, 0], np.c_[inequalities, abs(equalities) - 1e-4])
 
-    return effort(f, np.c_[problem.xl, problem.xu], least, seed) < np.inf
+    return f, np.c_[problem.xl, problem.xu], least
 
 
 def cec(runs=10):
     numbers = [number for number in range(1, 25) if number not in (20, 22)]
-    solved = {n: sum(solves(n, seed) for seed in range(1, runs + 1)) for n in numbers}
+    seeds = range(1, runs + 1)
+    solved = {n: sum(effort(*cec_problem(n), seed) < np.inf for seed in seeds) for n in numbers}
     misses = {f"g{n}": count for n, count in solved.items() if count < runs}
     print(f"CEC 2006: {np.mean([*solved.values()]) / runs:.3f}; solved of {runs}: {misses}")
+    f, bounds, least = cec_problem(2)
+    results = [
+        panmix.minimize(panmix.Batch(f), Real(bounds), evaluations=10_000, seed=s) for s in seeds
+    ]
+    print(
+        f"g2 ends a median of {np.median([r.value for r in results]) - least:.2f} above its least"
+    )
 
 
 def designs(runs=11):

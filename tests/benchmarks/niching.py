@@ -1,7 +1,7 @@
 """Niching: the book's experiments, CEC 2013, and memory.
 
-Usage: python tests/benchmarks/niching.py [book] [cec] [composite] [tuning] [turned] [memory]
-                                          [--seeds N]
+Usage: python tests/benchmarks/niching.py [book] [cec] [composite] [tuning] [turned] [cusps]
+                                          [memory] [--seeds N]
 
 The section `composite` needs the package ioh.
 """
@@ -121,6 +121,18 @@ def tuning(seeds):
         print(f"{d} variables {np.mean(ratios):.2f}", flush=True)
 
 
+def cusps(seeds):
+    """The 25 minima of a sum of sqrt(abs(sin(x))), whose value is 0."""
+    f, box = Batch(lambda x: np.sqrt(np.abs(np.sin(x))).sum(axis=1)), Real([(-1.5, 14)] * 2)
+    minima = np.pi * np.indices((5, 5)).reshape(2, -1).T
+    for budget in 15_000, 50_000:
+        runs = [find_optima(f, box, evaluations=budget, seed=seed) for seed in range(seeds)]
+        near = [np.abs(run.x[:, None] - minima).max(axis=2) < 1e-4 for run in runs]
+        found = np.mean([some.any(axis=0).sum() for some in near])
+        values = np.concatenate([run.values for run in runs])
+        print(f"{budget:,}: {found:.1f} found, median value {np.median(values):.1g}")
+
+
 def turned(seeds):
     """Shubert's function turned about its centre, so that its optima share no coordinates."""
     for number in (6, 8):
@@ -162,7 +174,8 @@ def memory(_):
 
 if __name__ == "__main__":
     sections = {
-        section.__name__: section for section in (book, cec, composite, tuning, turned, memory)
+        section.__name__: section
+        for section in (book, cec, composite, tuning, turned, cusps, memory)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", default=list(sections))
