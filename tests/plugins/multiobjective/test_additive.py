@@ -35,3 +35,11 @@ def test_moves_take_every_likely_gain_and_keep_to_whole_numbers():
 def test_alike_scores_suggest_nothing():
     ctx = Context(Real([(0, 1)] * 3), seed=1)
     assert not len(coordinate_moves(POINTS, np.ones(100), np.zeros(3), 5, ctx))
+
+
+def test_an_exact_parabola_leaves_the_covariance_definite():
+    points = np.linspace(0, 1, 200)[:, None]
+    vanishing = np.log([0.15, 1e-30, 1e-30, 1e-30])
+    model = AdditiveProcess(points, -((points[:, 0] - 0.5) ** 2), vanishing)
+    means, _ = model.gains(np.zeros(1), np.array([[0.25, 0.5, 1]]))
+    assert means[0] / means[0, 1] == pytest.approx([0.75, 1, 0], abs=1e-3)

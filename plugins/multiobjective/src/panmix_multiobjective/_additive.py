@@ -12,6 +12,7 @@ from panmix.arrays import Floats
 _PRIOR, _PRIOR_SPREAD = np.log([0.15, 0.3, 0.3, 1e-3]), np.array([1, 2.5, 2.5, 3])
 _TUNING_STEPS = np.diag([0.5, 1, 1, 1.5])
 _JITTER = 1e-5  # Covers the rounding of the ripples' correlations to single precision.
+_LEAST_NOISE = 1e-9  # Covers that of the trend, which is all that an exact parabola leaves.
 _MOST_POINTS = 200
 _FAR, _NEAR = 40, 16  # The values that are considered for each variable.
 
@@ -78,7 +79,8 @@ class AdditiveProcess:
             self._ripples[length] = _wendland(self._gaps / length).mean(axis=0, dtype=float)
         covariance = self._trend + ripples * self._ripples[length]
         covariance += interactions * self._interactions
-        covariance.flat[:: len(covariance) + 1] += noise + _JITTER * (ripples + interactions)
+        nugget = noise + _LEAST_NOISE + _JITTER * (ripples + interactions)
+        covariance.flat[:: len(covariance) + 1] += nugget
         whitened = self._whiten(root := np.linalg.cholesky(covariance), self._scores)
         misfit = len(root) * np.log(whitened @ whitened) / 2 + np.log(root.diagonal()).sum()
         return misfit + np.square((parameters - _PRIOR) / _PRIOR_SPREAD).sum() / 2, root, whitened
