@@ -130,7 +130,8 @@ class FeatureSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):  # type
         """Where `fit` sends its metadata: to the estimator's `fit`, the scorer and `cv`."""
 
         def to(callee: str) -> MethodMapping:
-            return MethodMapping().add(caller="fit", callee=callee)
+            mapping = MethodMapping().add(caller="fit", callee=callee)
+            return mapping.add(caller="fit_transform", callee=callee)  # As a Pipeline calls it.
 
         splitter = None if isinstance(self.cv, Iterable) else self.cv  # Given folds take none.
         return (

@@ -25,7 +25,7 @@ from panmix_operators import OnePoint, Roulette
 _CHANGES = 0.2  # The mutations in a child, on average.
 
 
-@define(kw_only=True, eq=False)
+@define(eq=False)
 class BucketBrigade:
     """Classifier system with several conditions, negation and pass-through (Goldberg, 1983).
 
@@ -59,16 +59,18 @@ class BucketBrigade:
     1.0
     """
 
-    genome: ProductionString = field(validator=instance_of(ProductionString), kw_only=False)
-    size: int | None = field(default=None, validator=optional(whole(1, 100_000)))
-    start: tuple[Production, ...] = field(default=(), converter=as_productions, repr=False)
-    strength: float = field(default=10.0, validator=[positive, AMOUNT])
-    bid: float = field(default=0.1, validator=probability)
-    noise: float = field(default=0.075, validator=AMOUNT)
-    life_tax: float = field(default=0.002, validator=number(0, 0.99))
-    capacity: int = field(default=4, validator=whole())
-    period: int | None = field(default=100, validator=PERIOD)
-    seed: int | None = field(default=None, validator=optional(whole(0, 2**64 - 1)))
+    genome: ProductionString = field(validator=instance_of(ProductionString))
+    size: int | None = field(default=None, validator=optional(whole(1, 100_000)), kw_only=True)
+    start: tuple[Production, ...] = field(
+        default=(), converter=as_productions, repr=False, kw_only=True
+    )
+    strength: float = field(default=10.0, validator=[positive, AMOUNT], kw_only=True)
+    bid: float = field(default=0.1, validator=probability, kw_only=True)
+    noise: float = field(default=0.075, validator=AMOUNT, kw_only=True)
+    life_tax: float = field(default=0.002, validator=number(0, 0.99), kw_only=True)
+    capacity: int = field(default=4, validator=whole(), kw_only=True)
+    period: int | None = field(default=100, validator=PERIOD, kw_only=True)
+    seed: int | None = field(default=None, validator=optional(whole(0, 2**64 - 1)), kw_only=True)
     rules: list[Production] = field(init=False, repr=False)
     strengths: Floats = field(init=False, repr=False)
     _ctx: Context = field(init=False, repr=False)
