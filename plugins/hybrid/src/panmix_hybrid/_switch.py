@@ -15,6 +15,8 @@ from panmix.fields import component, flag, rule, whole
 from panmix_hybrid._climber import Climber, Memory, advance_in_turn, as_climbers
 
 _MOST_OPTIONS = 64
+# In a catalogue, the next size may be bad and the one after it good.
+_STEPS = np.array([-2, -1, 1, 2])
 
 
 @frozen
@@ -28,8 +30,8 @@ class Switch(Climber):
         climbers: They refit each switched individual in turn. Keep their `evaluations` low.
         abreast: How many switched individuals are refitted side by side, the best first.
         evaluations: The most for one climb, or None to go on to a local optimum.
-        integers: True tries the next values of each integer instead. Choose it where other numbers
-            are tied to an integer, as by an equality, and must be refitted when it changes.
+        integers: True tries each integer up to two steps away instead. Choose it where other
+            numbers are tied to an integer, as by an equality, and must be refitted when it changes.
 
     >>> from panmix import minimize
     >>> from panmix_hybrid import Polish, QuasiNewton, Sample
@@ -73,14 +75,16 @@ class Switch(Climber):
 
 
 def _switched(genes: Genes, columns: Indices, box: Box, rng: np.random.Generator) -> Genes:
-    """Individuals that each have another option, or the next integer, in one of the columns."""
-    others = np.where(box.unordered, box.width, 2)[columns].astype(np.intp)
+    """Individuals that each have another option, or a near integer, in one of the columns."""
+    others = np.where(box.unordered, box.width, len(_STEPS))[columns].astype(np.intp)
     picks = rng.choice(others.sum(), min(others.sum(), _MOST_OPTIONS), replace=False)
     which = np.searchsorted(others.cumsum(), picks, side="right")
     columns, shifts = columns[which], others.cumsum()[which] - picks
     old = genes[0, columns]
     new = np.where(
-        box.unordered[columns], (old + shifts) % (others[which] + 1), old + 2 * shifts - 3
+        box.unordered[columns],
+        (old + shifts) % (others[which] + 1),
+        old + _STEPS[shifts % len(_STEPS)],
     )
     trials = genes.repeat(len(picks), 0)
     trials[np.arange(len(picks)), columns] = new
