@@ -68,6 +68,7 @@ class Interleaved:
     """
 
     multiobjective: ClassVar = False
+    revision: ClassVar = 1
     algorithm: Algorithm = field(validator=component("start", "step"))
     climbers: tuple[Climber, ...] = field(converter=as_climbers, validator=_CLIMBERS)
     first: tuple[Climber, ...] = field(default=(), converter=as_climbers, validator=_CLIMBERS)
@@ -82,7 +83,7 @@ class Interleaved:
     def start(self, ctx: Context) -> Steps:
         state, portfolio = ctx.state, self._portfolio(ctx)
         state |= {"population": None, "found": None, "origin": None, "climb": None, "opened": False}
-        state["given"] = bool(ctx.starts)
+        state |= {"given": bool(ctx.starts), "finishing": False, "climbed": None, "stood": 0}
         yield from self._search(portfolio)
         population: Population = state["population"]
         return population
@@ -129,7 +130,7 @@ class Interleaved:
         """One step of the search, or its start."""
         ctx = portfolio.ctx
         steps = portfolio.run(_SEARCH, ctx.state["population"])
-        if ctx.state.get("finishing"):
+        if ctx.state["finishing"]:
             steps = coarse(steps, _COARSE, ctx)
         _note((yield from offering(steps, self.workers, taken, ctx)), portfolio)
 
@@ -144,7 +145,7 @@ class Interleaved:
                 origin = state["origin"] = state["found"]
             state.update(climb=[0, climbers[0].begin(origin)], turn=turn, opened=True, recent=[])
         stage = state["climb"][0]
-        state["climb"][1]["given"] = turn == _FIRST and state.get("given", False)
+        state["climb"][1]["given"] = turn == _FIRST and state["given"]
         yield from advance_in_turn(climbers, state["climb"], ctx.child(turn))
         memory = state["climb"][1]
         portfolio.record(memory["best"], turn)
@@ -175,14 +176,14 @@ def _note(population: Population, portfolio: Portfolio) -> None:
     """Keep the search's population, and the best that it has had."""
     state = portfolio.ctx.state
     found = fittest(population, state["found"])
-    state["stood"] = state.get("stood", 0) + 1 if found is state["found"] else 0
+    state["stood"] = state["stood"] + 1 if found is state["found"] else 0
     state["population"], state["found"] = population, found
     portfolio.record(state["found"], _SEARCH)
 
 
 def _constrained_shares(state: dict[str, Any]) -> Floats:
     """The least shares, over the search's. They favour climbs until the search overtakes them."""
-    found, climbed = state["found"], state.get("climbed")
+    found, climbed = state["found"], state["climbed"]
     if not climbed or climbed.violation.item() or standing(found) <= standing(climbed):
         return np.array([_AMPLE, 1, _AMPLE, _AMPLE])
     return np.array([_SPARSE, 1, _SPARSE, _AMPLE if state["stood"] > _RECENT else _SPARSE])
@@ -192,8 +193,8 @@ def _note_climb(best: Population, turn: int, ctx: Context) -> None:
     """Keep the best of the climbs from elsewhere, and whether climbs can finish for the search."""
     state = ctx.state
     if turn != _BEST:
-        state["climbed"] = fittest(best, state.get("climbed"))
-    elif not (origin := state["origin"]).violation.item() and not state.get("finishing"):
+        state["climbed"] = fittest(best, state["climbed"])
+    elif not (origin := state["origin"]).violation.item() and not state["finishing"]:
         start, end = features((origin + best).genes, ctx)
         state["finishing"] = bool(np.abs(end - start).max(initial=0) > _COARSE)
 
