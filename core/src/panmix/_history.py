@@ -108,7 +108,7 @@ class Record:
             eligible = np.where(batch.violation[:, None] > 0, -np.inf, scores)
             if len(batch) and (self.best is None or self.best.violation[0] > 0):
                 leader = batch.best()
-                if self.best is None or _standing(leader) > _standing(self.best):
+                if self.best is None or leader.standing() > self.best.standing():
                     self.best, self.stale = leader, 0
         if len(scores):
             self._latest = scores
@@ -154,11 +154,6 @@ class Record:
         self.best, self.failures, self.stale = dumped["best"], dumped["failures"], dumped["stale"]
         self.tallies = [_Tally(*sums) for sums in dumped["sums"]]
         self.rows = array("d", rows.tobytes())
-
-
-def _standing(one: Population) -> tuple[float, float]:
-    """A key by which single individuals compare as `Population.order` has them."""
-    return -one.violation.item(0), one.scores.item(0)
 
 
 def _history(rows: array[float], end: int, last: list[float], signs: tuple[float, ...]) -> History:

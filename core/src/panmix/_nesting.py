@@ -71,8 +71,7 @@ class Nested:
         notes = self.ctx._notes
         if (finished := notes.get("finished")) is not None:
             return bool(finished)
-        row = population.order()[0]
-        best = -population.violation.item(row), population.scores.item(row, 0)
+        best = population.standing(population.order()[0])
         notes["age"] = age = notes.get("age", 0) + 1
         if "record" not in notes or best > notes["record"]:
             notes["record"], notes["set at"] = best, age

@@ -105,6 +105,14 @@ class Population:
         """Indices from best to worst: by violation, then by the first objective."""
         return np.lexsort((-self.scores[:, 0], self.violation))
 
+    def standing(self, row: int = 0) -> tuple[float, float]:
+        """A key by which individuals of any populations compare as in `order`. Higher is better.
+
+        Args:
+            row: The individual.
+        """
+        return -self.violation.item(row), self.scores.item(row, 0)
+
     def best(self, n: int = 1) -> Population:
         """The best individuals, best first.
 

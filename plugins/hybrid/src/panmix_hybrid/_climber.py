@@ -22,15 +22,10 @@ Memory: TypeAlias = dict[str, Any]
 """What one climb remembers, in the types that `ctx.state` may hold."""
 
 
-def standing(population: Population, row: int = 0) -> tuple[float, float]:
-    """A key that is higher for the better individual."""
-    return -population.violation.item(row), population.scores.item(row, 0)
-
-
 def fittest(population: Population, incumbent: Population | None = None) -> Population:
     """The best individual, or the incumbent unless it is beaten."""
     row = int(population.order()[0]) if len(population) > 1 else 0
-    if incumbent is not None and standing(incumbent) >= standing(population, row):
+    if incumbent is not None and incumbent.standing() >= population.standing(row):
         return incumbent
     return population.take([row]) if len(population) > 1 else population
 

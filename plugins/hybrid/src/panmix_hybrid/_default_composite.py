@@ -24,7 +24,7 @@ from panmix.cube import UnitCube
 from panmix.defaults import Plan
 from panmix.protocols import provides
 from panmix.traits import Bounded
-from panmix_hybrid._climber import Climber, fittest, standing
+from panmix_hybrid._climber import Climber, fittest
 from panmix_hybrid._nested_moves import moves_of_parts, nested_moves
 from panmix_hybrid._newton import MOST_VARIABLES, QuasiNewton
 from panmix_operators import Creep, discrete_default, fill_workers
@@ -115,7 +115,7 @@ class ClimbingReals:
 
     def _begin(self, base: Population, kicked: bool, ctx: Context[Composite]) -> None:
         climb = self.climber.begin(evolve(base, genes=_numbers(ctx).take(base.genes)))
-        if kicked and standing(base) == standing(ctx.state["record"]):
+        if kicked and base.standing() == ctx.state["record"].standing():
             climb["climbing"] = False
         ctx.state.update(base=base, climb=climb, kicked=kicked)
 

@@ -11,7 +11,7 @@ from panmix import Asking, Context
 from panmix.arrays import Floats, Indices
 from panmix.cube import Box
 from panmix.fields import whole
-from panmix_hybrid._climber import Climber, Memory, standing
+from panmix_hybrid._climber import Climber, Memory
 from panmix_hybrid._differences import values_of
 
 _MOST_STEPS = 96  # Single changes in one move.
@@ -66,7 +66,7 @@ class VariableDepth(Climber):
                 trial[columns[changes]] = values[changes]
             if len(trials):
                 yield trials
-        gained = standing(memory["best"]) > standing(here)
+        gained = memory["best"].standing() > here.standing()
         memory["idle"] = 0 if gained else memory.get("idle", 0) + len(sampled)
         return bool(memory["idle"] < 3 * len(integers))
 

@@ -10,7 +10,7 @@ from attrs import field, frozen
 from panmix import Asking, Context
 from panmix.cube import NUMBERS, UnitCube
 from panmix.fields import number
-from panmix_hybrid._climber import Climber, Memory, standing
+from panmix_hybrid._climber import Climber, Memory
 
 _AXES_AT_ONCE = 64
 
@@ -55,7 +55,7 @@ class PatternSearch(Climber):
         shrunk = np.where(steps[axes] > least[axes], np.maximum(steps[axes] / 4, least[axes]), 0)
         pattern = moves[0, up].sum(axis=0) + moves[1, down & ~up].sum(axis=0)
         steps[axes] = np.where(up | down, np.minimum(2 * steps[axes], 1), shrunk)
-        if standing(memory["best"]) > standing(here):
+        if memory["best"].standing() > here.standing():
             np.maximum(steps, least, out=steps)
             come = point + pattern - memory.get("anchor", point)
             yield cube.genes(point + np.array([pattern, pattern + come]), here.genes)

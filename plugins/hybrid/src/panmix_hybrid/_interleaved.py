@@ -21,7 +21,7 @@ from panmix import (
 )
 from panmix.arrays import Floats, Genes
 from panmix.fields import as_floats, component, number, rule, whole
-from panmix_hybrid._climber import Climber, advance_in_turn, as_climbers, fittest, standing
+from panmix_hybrid._climber import Climber, advance_in_turn, as_climbers, fittest
 from panmix_hybrid._features import features
 from panmix_hybrid._portfolio import Portfolio, furthest_behind
 from panmix_hybrid._rounds import coarse, idle, offering
@@ -123,7 +123,7 @@ class Interleaved:
         if state["climb"]:
             return int(state["turn"]) or furthest_behind(spent[:2], shares[:2])
         shares[_FIRST] *= not state["opened"]
-        shares[_BEST] *= state["origin"] is None or standing(found) > standing(state["origin"])
+        shares[_BEST] *= state["origin"] is None or found.standing() > state["origin"].standing()
         return furthest_behind(spent, shares)
 
     def _search(self, portfolio: Portfolio, taken: int = 0) -> Asking[None]:
@@ -184,7 +184,7 @@ def _note(population: Population, portfolio: Portfolio) -> None:
 def _constrained_shares(state: dict[str, Any]) -> Floats:
     """The least shares, over the search's. They favour climbs until the search overtakes them."""
     found, climbed = state["found"], state["climbed"]
-    if not climbed or climbed.violation.item() or standing(found) <= standing(climbed):
+    if not climbed or climbed.violation.item() or found.standing() <= climbed.standing():
         return np.array([_AMPLE, 1, _AMPLE, _AMPLE])
     return np.array([_SPARSE, 1, _SPARSE, _AMPLE if state["stood"] > _RECENT else _SPARSE])
 

@@ -13,7 +13,7 @@ from panmix.arrays import Floats, Genes, Indices, Mask
 from panmix.fields import flag, whole
 from panmix.protocols import provides
 from panmix.traits import LetterString
-from panmix_hybrid._climber import Climber, Memory, standing
+from panmix_hybrid._climber import Climber, Memory
 
 _KEPT = 0.75  # Changes that keep less of their gains when made together are taken to clash.
 _NARROW = 16
@@ -50,8 +50,8 @@ def try_changes(one: Population, trials: Genes, ties: bool = True) -> Asking[Out
     30.0
     """
     tried = yield trials
-    before = standing(one)
-    after = list(zip((-tried.violation).tolist(), tried.scores[:, 0].tolist(), strict=True))
+    before = one.standing()
+    after = [tried.standing(row) for row in range(len(tried))]
     good = [row for row, now in enumerate(after) if now > before or (ties and now == before)]
     if not good:
         return Outcome(one, tried, [], False)
@@ -62,7 +62,7 @@ def try_changes(one: Population, trials: Genes, ties: bool = True) -> Asking[Out
         for row in apart:
             np.copyto(union[0], trials[row], where=changes[row])
         joined = yield union
-        if _adds_up(standing(joined), before, [after[row] for row in apart]):
+        if _adds_up(joined.standing(), before, [after[row] for row in apart]):
             best, taken = joined, apart
     left_over = [row for row in good if after[row] > before and row not in taken]
     return Outcome(best, tried, left_over, taken != good)
@@ -131,9 +131,9 @@ class GBit(Climber):
         drops = np.where(found.tried.violation > here.violation, np.inf, 0.0)
         memory["drops"][now] = np.fmax(drops, here.scores.item() - found.tried.scores[:, 0])
 
-        if standing(found.best) >= standing(memory["best"]):
+        if found.best.standing() >= memory["best"].standing():
             memory["best"] = found.best
-        gained = standing(found.best) > standing(here)
+        gained = found.best.standing() > here.standing()
         memory["stale"] = 0 if gained else memory["stale"] + len(now)
         memory["idle"] = memory["idle"] + len(now) if found.best is here else -len(found.left_over)
         width = memory["width"] // 4 if found.clashed else memory["width"] + 8

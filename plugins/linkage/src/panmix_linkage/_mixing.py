@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,8 +13,6 @@ from panmix_linkage._tree import Tree, single_loci
 
 _MOST_ALTERNATIVES = 16
 
-Standing: TypeAlias = tuple[float, float]
-
 
 class Moves(NamedTuple):
     """Changes that wait their turn. A row of `queue` is a group of the tree and its donor."""
@@ -22,12 +20,6 @@ class Moves(NamedTuple):
     tree: Tree
     donors: Genes
     queue: Indices
-
-
-def standings(population: Population) -> list[Standing]:
-    """For each individual, a key by which the better compares higher."""
-    violations, scores = (-population.violation).tolist(), population.scores[:, 0].tolist()
-    return list(zip(violations, scores, strict=True))
 
 
 def climbing(string: Genes, letters: int, rng: np.random.Generator) -> Moves:

@@ -13,7 +13,7 @@ from panmix.fields import whole
 from panmix.protocols import provides
 from panmix.traits import LetterString
 from panmix_linkage._groups import show_levels
-from panmix_linkage._mixing import Moves, climbing, mixing, standings, try_moves
+from panmix_linkage._mixing import Moves, climbing, mixing, try_moves
 from panmix_linkage._tree import Tree, learn_tree
 
 _MOST_STRINGS = 1000  # On a level; the oldest make room.
@@ -53,7 +53,7 @@ class Pyramid:
     def start(self, ctx: Context) -> Steps:
         first = yield from populate(max(len(ctx.starts), 1), ctx)
         first = first.best(len(first))
-        record = standings(first)[0]
+        record = first.standing()
         ctx.state.update(pyramid=[], waiting=first, one=None, record=record, second_passes=(1, 1))
         ctx.state["width"] = self.batch
         return first.best(_SHOWN)
@@ -71,12 +71,12 @@ class Pyramid:
                 width = state["width"]
                 state["one"], rest, clashed = yield from try_moves(state["one"], moves, width)
                 state["moves"] = tree, donors, rest
-                state["record"] = max(state["record"], *standings(state["one"]))
+                state["record"] = max(state["record"], state["one"].standing())
                 tried += min(len(queue), width)
                 state["width"] = min(max(width // 4 if clashed else width + 8, _NARROW), self.batch)
             elif not _plan(ctx):
                 population, state["one"] = _admit(state["one"], population), None
-        if standings(state["one"])[0] > max(standings(population)):
+        if state["one"].standing() > population.best().standing():
             return _admit(state["one"], population)
         return population
 
@@ -84,7 +84,7 @@ class Pyramid:
 def _newcomer(population: Population, ctx: Context) -> Steps:
     """A best string that came from another algorithm, a starting point, or a random string."""
     waiting: Population = ctx.state["waiting"]
-    if max(standings(population)) > ctx.state["record"]:
+    if population.best().standing() > ctx.state["record"]:
         return population.best()
     if len(waiting):
         ctx.state["waiting"] = waiting.take(np.arange(1, len(waiting)))
@@ -93,7 +93,7 @@ def _newcomer(population: Population, ctx: Context) -> Steps:
 
 
 def _begin(one: Population, ctx: Context) -> None:
-    ctx.state.update(one=one, level=_CLIMBING, passes=0, before=standings(one)[0])
+    ctx.state.update(one=one, level=_CLIMBING, passes=0, before=one.standing())
     _climb(ctx)
 
 
@@ -107,7 +107,7 @@ def _climb(ctx: Context) -> None:
 def _plan(ctx: Context) -> bool:
     """After a pass or a level, plan the string's next moves and say whether there are any."""
     state, levels, done = ctx.state, ctx.state["pyramid"], ctx.state["level"]
-    string, (now,) = state["one"].genes[0], standings(state["one"])
+    string, now = state["one"].genes[0], state["one"].standing()
     gained, state["before"] = now > state["before"], now
     if done == _CLIMBING and _climbs_again(gained, ctx):
         _climb(ctx)
