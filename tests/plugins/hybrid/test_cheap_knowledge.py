@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import panmix
-from panmix import Score, populate
+from panmix import GA, Run, Score, populate
 from panmix_binary import Bits
 from panmix_hybrid import Approximated, Extrapolated, Prechecked, Restarts
 from panmix_permutation import Permutation
@@ -278,3 +278,20 @@ def test_around_a_named_algorithm_the_workers_change_nothing(helped):
         return run.result().history.online.tolist()
 
     assert best(1) == best(16)
+
+
+def test_a_saved_run_outlives_a_change_of_the_default_inside_it(monkeypatch, caplog):
+    def run_until(evaluations, resume=None):
+        checked = Prechecked(lambda x: x.sum() - 1)
+        run = Run(Real([(-2, 2)] * 3), checked, evaluations=200, seed=1, resume=resume)
+        while run.evaluations < evaluations:
+            ids, x = run.ask()
+            run.tell(ids, ((x - 1) ** 2).sum(axis=1))
+        return run
+
+    monkeypatch.setattr("panmix_hybrid._assisted.algorithm_for", lambda genome, plan: GA(size=6))
+    old = run_until(100)
+    monkeypatch.undo()
+    new = run_until(200, old.snapshot())
+    assert new.result().value < old.result().value
+    assert "goes on from the best" in caplog.text

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Callable, Iterator
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from panmix import Algorithm, Context, Nested, Population, Steps, walk
+from panmix import Algorithm, Context, Nested, Population, Steps, describe, walk
 from panmix.arrays import Floats, Genes, Mask
 from panmix.defaults import Plan, algorithm_for
+from panmix.protocols import Revised, provides
 from panmix_operators import Racing, Unrepeated
 
 _AMPLE = Plan(evaluations=10**8)  # A default for this spends no time on models of the function.
@@ -105,13 +107,39 @@ class Assisted(Racing):
         raise NotImplementedError
 
 
+class _Default:
+    """A default that is picked within a run, which therefore cannot see that it has changed.
+
+    If another release's default left the saved state, it starts afresh from the best.
+    """
+
+    def __init__(self, algorithm: Algorithm) -> None:
+        self._algorithm = algorithm
+        revisions = [part.revision for part in walk(algorithm) if provides(part, Revised)]
+        self._identity = describe([algorithm, revisions])
+
+    def start(self, ctx: Context[Any]) -> Steps:
+        ctx.state["identity"] = self._identity
+        return Nested(self._algorithm, ctx.child("default")).start()
+
+    def step(self, population: Population, ctx: Context[Any]) -> Steps:
+        if ctx.state.get("identity") == self._identity:
+            return Nested(self._algorithm, ctx.child("default")).step(population)
+        logging.getLogger("panmix").warning(
+            "the saved run was made with another default: the search goes on from the best"
+        )
+        ctx.forget()
+        ctx.starts = list(population.best(len(population)).genes)
+        return self.start(ctx)
+
+
 def or_default(algorithm: Algorithm | None, ctx: Context[Any]) -> Algorithm:
     """The algorithm, or else the default for the budget and the workers that the run began with."""
     if isinstance(algorithm, Assisted):
         return _Methods(algorithm, Check.of(ctx))
     if algorithm is None and Plan not in ctx.scratch:
         plan = ctx.state.setdefault("plan", (ctx.objectives, ctx.budget, ctx.workers))
-        ctx.scratch[Plan] = algorithm_for(ctx.genome, Plan(*plan))
+        ctx.scratch[Plan] = _Default(algorithm_for(ctx.genome, Plan(*plan)))
     return algorithm or ctx.scratch[Plan]
 
 
