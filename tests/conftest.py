@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-EXAMPLES = 100 if os.environ.get("PANMIX_EXHAUSTIVE") else 20
+EXHAUSTIVE = bool(os.environ.get("PANMIX_EXHAUSTIVE"))
+EXAMPLES = 100 if EXHAUSTIVE else 20
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, max_examples=EXAMPLES, database=None
@@ -22,6 +23,11 @@ gc.set_threshold(50_000)  # Importing and compiling make millions of objects tha
 MEMORY = "/dev/shm"  # Stores wait for a disk at each opening and closing, which no test can see.
 if os.access(MEMORY, os.W_OK) and shutil.disk_usage(MEMORY).free > 2**30:
     os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", os.environ.get("TMPDIR", MEMORY))
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("slow") and not EXHAUSTIVE:
+        pytest.skip("slow: set PANMIX_EXHAUSTIVE=1, as .ci/run does")
 
 
 def pytest_collection_finish():

@@ -57,6 +57,7 @@ def test_no_point_is_evaluated_twice_beyond_the_check_for_noise(genome, told, ch
 
 
 @pytest.mark.parametrize("genome", LARGE.values(), ids=LARGE)
+@pytest.mark.slow
 def test_under_noise_the_value_is_an_honest_mean(genome):
     results = [minimize(noisy(seed), genome, evaluations=400, seed=seed) for seed in range(12)]
     gaps = np.array([result.value - cost(result.x) for result in results])

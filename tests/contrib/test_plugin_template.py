@@ -9,6 +9,8 @@ import sysconfig
 import venv
 from pathlib import Path
 
+import pytest
+
 from pages import ROOT, block
 
 TEMPLATE = ROOT / "contrib" / "plugin-template"
@@ -54,6 +56,7 @@ def fresh_environment(folder):
     return shell
 
 
+@pytest.mark.slow
 def test_a_renamed_copy_installs_works_by_name_and_uninstalls(tmp_path):
     copy = shutil.copytree(
         TEMPLATE, tmp_path / "mine", ignore=shutil.ignore_patterns("__pyc*", ".*")
@@ -81,6 +84,7 @@ def test_a_renamed_copy_installs_works_by_name_and_uninstalls(tmp_path):
     assert "panmix-mine" not in listed
 
 
+@pytest.mark.slow
 def test_the_manuals_operator_is_packaged_and_run_by_name(tmp_path):
     page = "docs/writing-a-plugin.md"
     (tmp_path / "tail_flip.py").write_text(block(page, "class TailFlip"), "utf-8")

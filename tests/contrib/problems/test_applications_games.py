@@ -55,6 +55,7 @@ def test_an_evolved_strategy_outscores_tit_for_tat():
     assert evolved > tit_for_tat + 0.05
 
 
+@pytest.mark.slow
 def test_coevolving_players_first_defect_and_then_cooperate():
     results = [dilemma(coevolve=True).solve(seed=seed, generations=70) for seed in range(3)]
     means = np.array([result.history.mean for result in results])
@@ -87,6 +88,7 @@ def test_the_builder_counts_as_an_inspector_does(events, seed):
     assert inspect(school, slots[1], rooms[1]) == (score.objectives[1], score.constraints[1])
 
 
+@pytest.mark.slow
 def test_evolved_rules_build_a_faultless_timetable_and_no_fixed_rules_do():
     school, problem = School(), timetable()
     answer = problem.answer(problem.solve(seed=1, target=0))
@@ -102,6 +104,7 @@ TERMS = (np.delete(READINGS, 5, 0) - READINGS[5]).T
 TRUTH = np.r_[(HEIGHTS[6] - HEIGHTS[4]) / 2, np.zeros(11)]
 
 
+@pytest.mark.slow
 def test_coevolved_tests_find_the_worst_error_and_random_ones_miss_it():
     limits = np.block([[TERMS, -np.eye(22)], [-TERMS, -np.eye(22)]])
     least = linprog([0] * 10 + [1] * 22, limits, np.r_[TRUTH, -TRUTH], bounds=(None, None)).fun
@@ -116,6 +119,7 @@ def test_coevolved_tests_find_the_worst_error_and_random_ones_miss_it():
     assert least <= bred < min(1.2 * least, drawn)
 
 
+@pytest.mark.slow
 def test_tuned_settings_match_a_grid_search_and_beat_de_jongs_on_other_seeds():
     def online(settings, seeds=range(3)):
         runs = [dejong.f1().solve(meta.tuned(*settings), evaluations=400, seed=s) for s in seeds]

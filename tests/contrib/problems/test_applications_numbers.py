@@ -34,6 +34,7 @@ def least_power(bits):
 
 
 @pytest.mark.parametrize(("bits", "gap"), [(4, 1e-9), (6, 0.005)])
+@pytest.mark.slow
 def test_pipeline_meets_dynamic_programming(bits, gap):
     least = least_power(bits)
     result = line.pipeline(bits).solve(seed=1, target=least * (1 + gap))
@@ -56,6 +57,7 @@ def test_image_difference_is_that_of_scipys_resampling(warp):
     assert np.allclose(pair.subtract(np.array(warp)), (warped - pair.after).ravel())
 
 
+@pytest.mark.slow
 def test_few_samples_find_the_known_warp_best_at_a_fixed_cost():
     def pixels_off(samples, instance):
         result = registration(samples, instance).solve(seed=instance)
@@ -105,6 +107,7 @@ def test_congested_transportation_meets_a_gradient_method():
     assert reaches(1000 * best.fun, 1e-4, power=2)
 
 
+@pytest.mark.slow
 def test_concave_transportation_meets_an_integer_programme():
     # The least is at a vertex, whose loads are multiples of 5. A route picks at most one of them.
     loads = np.arange(5, 45, 5)

@@ -60,6 +60,7 @@ def test_the_operators_keep_every_detector_valid():
         assert all(2 <= len(set(pixels)) == len(pixels) <= 6 for pixels in device)
 
 
+@pytest.mark.slow
 def test_evolved_detectors_beat_random_ones_on_new_images():
     problem = detectors(count=20)
     answer = problem.answer(problem.solve(evaluations=1500, seed=1))

@@ -39,6 +39,7 @@ def test_the_default_reaches_the_published_fronts(name, most, data):
 
 
 @pytest.mark.parametrize(("title", "plan"), [("hollow F2", "VEGA"), ("F2", "VEGA by tournaments")])
+@pytest.mark.slow
 def test_vega_neglects_the_middle_where_ranking_does_not(title, plan):
     problem, plans = book_problems()[title], book_plans()
     assert coverage(problem, plans[plan], 4)[0] < 0.15

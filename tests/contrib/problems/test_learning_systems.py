@@ -36,6 +36,7 @@ def test_value_iteration_predicts_random_play_and_bounds_an_expert():
     assert 0.95 < expert <= pipeline.expected_points(best=True) + 1e-12
 
 
+@pytest.mark.slow
 def test_counting_leaks_by_message_gives_the_best_alarms():
     silent = SCS(start=["#" * 16 + ":2"])
     silent.test(pipeline.Pipeline(), 1)
@@ -45,11 +46,13 @@ def test_counting_leaks_by_message_gives_the_best_alarms():
     assert counted["best_alarm_accuracy"] > 0.98
 
 
+@pytest.mark.slow
 def test_rules_with_several_conditions_beat_random_play():
     answer = pipeline.pipeline_operations("productions").solve(seed=1, evaluations=60)
     assert answer["value"] > answer["random_play"] + 0.1
 
 
+@pytest.mark.slow
 def test_the_operator_learns_to_alarm_on_leaks():
     answer = pipeline.pipeline_operations().solve(seed=1, evaluations=1000)
     assert answer["value"] > 0.7
@@ -88,12 +91,14 @@ def test_heeding_the_greater_need_fetches_food_twice_as_often(monkeypatch):
     assert (forager.facts()["value"], forager.facts()["share_to_food"]) == (3, pytest.approx(2 / 3))
 
 
+@pytest.mark.slow
 def test_cs1_beats_a_random_walk_and_seeks_food_more_often_than_water():
     answers = [cs1.cs1().solve(seed=seed, evaluations=700) for seed in range(3)]
     assert np.median([answer["value"] for answer in answers]) < 7.5
     assert np.median([answer["share_to_food"] for answer in answers]) > 0.5
 
 
+@pytest.mark.slow
 def test_sharing_and_restricted_mating_find_planted_schemata():
     planted = ["11111111########", "00000000########"]
     (taxa, shared), (_, plain) = (
@@ -120,6 +125,7 @@ def test_approaching_and_consuming_earns_what_the_object_is():
     assert meals == {(True, 1), (False, -1)}
 
 
+@pytest.mark.slow
 def test_the_creature_learns_to_make_few_errors():
     runs = (creature.creature().solve(seed=seed, evaluations=6000) for seed in range(4))
     assert any(answer["value"] < 0.35 for answer in runs)

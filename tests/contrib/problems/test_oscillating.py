@@ -38,6 +38,7 @@ def following(dominance):
     return median(map(share, range(5)))
 
 
+@pytest.mark.slow
 def test_diploids_follow_the_capacity_and_haploids_do_not():
     assert following("triallelic") > 0.97
     assert following("none") < 0.8

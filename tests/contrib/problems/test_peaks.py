@@ -27,6 +27,7 @@ def test_subpopulations_follow_the_heights():
     assert counts / counts.sum() == pytest.approx([0.3, 0.275, 0.212, 0.138, 0.075], abs=0.04)
 
 
+@pytest.mark.slow
 def test_mating_restriction_cuts_the_lethal_children_and_keeps_the_peaks():
     restricted = simple_ga(fitness=Sharing(0.1), mating=NearMating(0.1))
     counts, lethals = censuses(decreasing_peaks(), restricted, 5)
@@ -52,6 +53,7 @@ def test_a_peak_counts_once_and_only_within_the_accuracy():
 
 
 @pytest.mark.parametrize("number", [1, 3, 4])
+@pytest.mark.slow
 def test_find_optima_needs_a_fraction_of_the_budget(number):
     problem = cec2013(number)
     budget = problem.evaluations // 10

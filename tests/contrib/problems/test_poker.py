@@ -60,6 +60,7 @@ def test_all_players_are_dealt_the_same_hands_and_betting_ends():
     assert openings(poker.DROP) == openings(poker.BET_HIGH)
 
 
+@pytest.mark.slow
 def test_a_short_run_beats_random_play_on_new_deals(monkeypatch):
     winnings = poker.winnings
     monkeypatch.setattr(poker, "winnings", lambda player, *_, **__: winnings(player, 1000))

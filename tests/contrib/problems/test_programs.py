@@ -6,6 +6,7 @@ from panmix_problems.programs import automaton, multiplication, steady_accuracy
 from panmix_programs import Machine, cramer
 
 
+@pytest.mark.slow
 def test_an_evolved_program_multiplies_unseen_inputs():
     results = (multiplication().solve(seed=seed, evaluations=4000) for seed in range(8))
     program = next(result.x for result in results if result.value == 1)

@@ -28,6 +28,7 @@ def test_gas_is_conserved_and_constant_flow_obeys_the_steady_law(flow):
     assert gained == pytest.approx((inflows - pipe.DEMAND).sum() * pipe.STEP)
 
 
+@pytest.mark.slow
 def test_the_search_meets_slsqp_and_holds_the_outlet_at_its_least():
     reference = minimize(
         lambda knots: pipe.power([knots]).objectives[0] / 1000,

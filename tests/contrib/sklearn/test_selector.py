@@ -37,6 +37,7 @@ def test_estimator_checks(estimator, check):
     check(estimator)
 
 
+@pytest.mark.slow
 def test_it_finds_the_informative_features_and_reports_their_true_score():
     X, y, informative = line(40)
     options = {"max_features": 3, "evaluations": 240, "cv": 2}  # Of 10,700 subsets.
@@ -46,6 +47,7 @@ def test_it_finds_the_informative_features_and_reports_their_true_score():
     assert np.array_equal(selector.transform(X), X[:, informative])
 
 
+@pytest.mark.slow
 def test_it_finds_a_pair_that_no_univariate_test_sees():
     pairs = np.array([[0, 0], [0, 1], [1, 0], [1, 1]] * 20)
     X = np.column_stack([np.random.default_rng(0).integers(2, size=(80, 10)), pairs])

@@ -61,6 +61,7 @@ def test_credit_picks_the_rule_that_passes_the_cue_on_over_one_that_garbles_it()
     assert system.test(Cue(2), 200).performance == 1
 
 
+@pytest.mark.slow
 def test_breeding_finds_rules_that_the_first_ones_lack():
     def score(period):
         start = ["# # # | -> 000 do 0", "# # # | -> 001 do 1"] * 25

@@ -134,6 +134,7 @@ def test_a_trial_ends_at_its_limit_or_when_broken_off():
     assert SCS(start=["########:0", "11111111:1"], strength=1).test(Maze(), 1, steps=9).steps == 9
 
 
+@pytest.mark.slow
 def test_xcs_crosses_gymnasiums_frozen_lake():
     lake = pytest.importorskip("gymnasium").make("FrozenLake-v1", is_slippery=False)
     xcs = XCS(seed=1)

@@ -67,6 +67,7 @@ class Recall:
         return "00", float(asked and action == self.cue), asked
 
 
+@pytest.mark.slow
 def test_only_a_working_memory_recalls_a_cue():
     def share(conditions, seed):
         genome = ProductionSets([1, 1], most=4, conditions=conditions, signal=1, wildcards=0.5)

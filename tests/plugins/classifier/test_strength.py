@@ -88,6 +88,7 @@ def test_a_default_hierarchy_needs_specificity_in_the_bid():
     assert median_score(2000, 1000, start=rules) == pytest.approx(0.999, abs=0.002)
 
 
+@pytest.mark.slow
 def test_the_ga_improves_on_a_clean_slate():
     assert 0.77 < median_score(50_000, 5000, seeds=5, period=None) < 0.9
     assert 0.9 < median_score(50_000, 5000, seeds=5) < 0.97
@@ -130,12 +131,14 @@ def test_the_animat_ends_within_twice_the_best_steps():
     assert ANIMAT(seed=1).train(Woods(), 4000, every=500).steps[-1] < 2 * Woods().best
 
 
+@pytest.mark.slow
 def test_the_animat_finds_scattered_food_without_a_map():
     woods = [Woods.scattered(seed) for seed in range(3)]
     ratios = [ANIMAT(seed=1).train(w, 8000, every=1000).steps[-1] / w.best for w in woods]
     assert np.median(ratios) < 2.5
 
 
+@pytest.mark.slow
 def test_boole_learns_the_multiplexers():
     boole = BOOLE(seed=1)
     assert boole.train(SIX, 15_000, every=1000).performance[-1] > 0.97

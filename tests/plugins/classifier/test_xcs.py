@@ -43,6 +43,7 @@ def test_the_shortest_paths_through_the_woods_survive_compaction():
     assert len(small.rules) <= 16
 
 
+@pytest.mark.slow
 def test_the_inertial_object_is_centred():
     outcome = trained(InertialObject(), 800).test(InertialObject(), 50, steps=30)
     assert outcome.performance > 0.9 and outcome.steps < 10

@@ -219,6 +219,7 @@ def cost(f, algorithm):
     return np.median([run.evaluations for run in runs])
 
 
+@pytest.mark.slow
 def test_gradients_and_a_good_model_halve_the_cost_and_a_misleading_one_adds_little():
     def with_gradient(x):
         slopes = [valley(x + 1e-30j * axis).imag / 1e-30 for axis in np.eye(6)]
@@ -230,6 +231,7 @@ def test_gradients_and_a_good_model_halve_the_cost_and_a_misleading_one_adds_lit
     assert cost(valley, Approximated(lambda x: -valley(x), evaluations=100)) < 1.25 * plain
 
 
+@pytest.mark.slow
 def test_a_model_that_agrees_only_at_large_does_not_keep_the_budget():
     box, mirrored = Real([(-3, 3)] * 6), Approximated(lambda x: valley(-x), evaluations=500)
     options = {"target": 1e-5, "evaluations": 10**6}

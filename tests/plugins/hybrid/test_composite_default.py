@@ -1,6 +1,7 @@
 from itertools import zip_longest
 
 import numpy as np
+import pytest
 
 import panmix
 from covering import check_in_turn
@@ -20,6 +21,7 @@ def valley(p):
     return narrow + (p["order"] != np.arange(8)).sum(axis=1) + p["on"].sum(axis=1)
 
 
+@pytest.mark.slow
 def test_the_real_numbers_are_climbed_to_the_bottom_of_a_narrow_valley():
     limits = {"evaluations": 3000, "target": 1e-7}
     runs = [panmix.minimize(Batch(valley), SPACE, **limits, seed=s) for s in range(3)]

@@ -175,6 +175,7 @@ def test_a_constrained_climb_follows_the_edge_of_a_price_tier():
         assert result.x == pytest.approx([60, 60, 160 / 3, 130 / 3, 100 / 3], abs=1e-3)
 
 
+@pytest.mark.slow
 def test_whole_numbers_with_a_fixed_total():
     weights, best = np.arange(1, 13), np.zeros(12)
     for _ in range(60):  # Greedy allocation is exact for a convex sum.
@@ -203,12 +204,14 @@ def test_a_plain_genome_of_many_integers():
     assert minimize(f, PlainIntegers(), evaluations=3000, target=0, seed=1).value == 0
 
 
+@pytest.mark.slow
 def test_many_integers_beside_too_many_floats_for_gradients():
     space = Space(n=Integers([(0, 9)] * 30), x=Real([(0, 1)] * 2001))
     result = minimize(lambda p: p["n"].sum(), space, evaluations=50, seed=1)
     assert result.evaluations == 50
 
 
+@pytest.mark.slow
 def test_many_integers():
     goal = np.random.default_rng(1).integers(0, 21, 150)
     f = Batch(lambda n: ((n - goal) ** 2).sum(axis=1) + (np.diff(n - goal) ** 2).sum(axis=1))
@@ -338,6 +341,7 @@ def test_a_small_budget_follows_a_smooth_curved_valley():
     assert np.median(values) < 1e-6
 
 
+@pytest.mark.slow
 def test_a_search_that_overtakes_constrained_climbs_gets_the_budget():
     def bump(x):  # Keane's, whose best points lie near bounds that are infeasible.
         squares, weights = np.cos(x) ** 2, np.arange(1, x.shape[1] + 1)

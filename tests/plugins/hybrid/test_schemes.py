@@ -95,6 +95,7 @@ def test_cma_learns_a_slanted_ellipsoid():
     assert result.stop_reason == "target"
 
 
+@pytest.mark.slow
 def test_cma_learns_the_scales_of_many_variables():
     f = Batch(lambda x: (x - 1) ** 2 @ np.logspace(0, 4, 120))
     assert minimize(f, Real([(-5, 5)] * 120), CMA(), evaluations=25_000, seed=1).value < 1e-4

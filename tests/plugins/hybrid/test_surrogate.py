@@ -37,6 +37,7 @@ def test_both_forms_of_the_regression_give_one_model():
         (lambda x: Score(x.sum(axis=1), (x * x).sum(axis=1) - 5), -4.999),
     ],
 )
+@pytest.mark.slow
 def test_the_model_saves_evaluations(f, target):
     guided, plain = (
         np.median([

@@ -135,6 +135,7 @@ def test_the_default_loads_no_heavy_library():
     subprocess.run([sys.executable, "-c", script], check=True)
 
 
+@pytest.mark.slow
 def test_heavy_noise_is_no_worse_than_for_a_plain_ga():
     key, rng = np.random.default_rng(1).random(100) < 0.5, np.random.default_rng(2)
     f = Batch(lambda x: (x == key).sum(axis=1) + rng.normal(0, 10, len(x)))

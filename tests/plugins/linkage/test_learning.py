@@ -36,6 +36,7 @@ def test_the_learned_groups_are_the_traps_and_watching_changes_nothing():
     assert outcome(watched) == outcome(panmix.maximize(*arguments, evaluations=8000, seed=1))
 
 
+@pytest.mark.slow
 def test_traps_of_letters_are_solved_and_their_groups_found():
     def f(x):
         right = (x.reshape(len(x), 3, 6) == 2).sum(axis=1)

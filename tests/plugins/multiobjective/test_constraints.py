@@ -46,6 +46,7 @@ def test_shares_that_sum_to_one_reach_both_ends(form):
 
 
 @forms(0)
+@pytest.mark.slow
 def test_whole_numbers_with_a_fixed_total_reach_both_ends(form):
     f, counts = lambda x: form(risk_and_loss(x), x.sum(axis=1) - 12.0), Integers([(0, 12)] * 6)
     front = solve(f, counts, evaluations=2500).front
@@ -142,6 +143,7 @@ def test_the_units_of_the_constraints_do_not_change_the_order():
     assert np.array_equal(rated(costs, constraints), rated(costs, constraints * [2**20, 1]))
 
 
+@pytest.mark.slow
 def test_the_default_crosses_a_wall_on_bits():
     def f(x):
         along, far = x[:, :4].sum(axis=1), x[:, 4:].sum(axis=1)

@@ -70,6 +70,7 @@ def test_the_ends_of_a_convex_front_are_reached(objectives):
     assert values.min(axis=0).max() < 1e-3
 
 
+@pytest.mark.slow
 def test_a_small_budget_is_spent_where_a_model_points():
     def f(x):
         far = 1 + 9 * x[:, 1:].mean(axis=1)

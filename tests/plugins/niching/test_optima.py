@@ -32,6 +32,7 @@ def test_each_optimum_comes_once_and_polished(scale, offset):
 
 
 @pytest.mark.parametrize(("evaluations", "worst"), [(5000, 1e-2), (16_000, 1e-6)])
+@pytest.mark.slow
 def test_cusps_are_all_located_before_any_but_the_best_is_settled(evaluations, worst):
     found = find(lambda x: np.sqrt(abs(np.sin(x))).sum(axis=1), Real([(-1, 7.5)] * 2), evaluations)
     assert found.x / np.pi == pytest.approx(np.round(found.x / np.pi), abs=1e-5)
@@ -68,6 +69,7 @@ def test_awkward_landscapes_give_no_duplicates(f, genome, count):
     assert len(find(f, genome, 4000)) == count
 
 
+@pytest.mark.slow
 def test_an_end_that_ties_with_the_best_is_confirmed_beyond_the_allowance(monkeypatch):
     for allowance in "_FREE_POLISH", "_POLISH_SHARE":
         monkeypatch.setattr(f"panmix_niching._numbers.{allowance}", 0)
@@ -225,6 +227,7 @@ def test_a_point_that_is_no_optimum_says_so(budget, caplog):
     assert [row["converged"] for row in found[:1].rows()] == [found.converged[0]]
 
 
+@pytest.mark.slow
 def test_restarts_reach_the_bottom_of_a_rugged_funnel():
     def rastrigin(x):
         return ((x - 1) ** 2 + 20 * np.sin(np.pi * x) ** 2).sum(axis=1)

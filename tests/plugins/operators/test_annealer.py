@@ -28,6 +28,7 @@ def annealed(f, genome, evaluations, seed=1, workers=1, **options):
     return panmix.minimize(f, genome, annealer, evaluations=evaluations, seed=seed, **options)
 
 
+@pytest.mark.slow
 def test_a_tight_assignment_is_solved_with_no_penalty_weights():
     from scipy.optimize import linear_sum_assignment
 
@@ -42,6 +43,7 @@ def test_the_course_does_not_depend_on_units():
     assert first.x.tolist() == second.x.tolist()
 
 
+@pytest.mark.slow
 def test_heat_finds_a_lower_ground_state_than_climbing():
     couplings = np.triu(np.random.default_rng(1).normal(size=(40, 40)), 1)
     energy = Batch(lambda x: (((2 * x - 1) @ couplings) * (2 * x - 1)).sum(axis=1))
@@ -105,6 +107,7 @@ def test_batches_are_full_of_different_points(workers):
     assert np.mean(sizes) > 0.95 * workers
 
 
+@pytest.mark.slow
 def test_under_light_noise_a_lucky_score_does_not_stall_it():
     genome, rng = Letters(30, 4), np.random.default_rng(1)
     f = Batch(lambda x: (x > 0).sum(axis=1) + rng.normal(0, 0.4, len(x)))

@@ -106,6 +106,7 @@ def test_a_lost_turn_is_bred_again_into_the_same_candidates(deaths):
 
 
 @both
+@pytest.mark.slow
 def test_a_run_goes_on_when_real_workers_are_killed(model, tmp_path):
     def dying(x):
         if len(bred) > 30 and not (tmp_path / "dead").exists():
@@ -128,6 +129,7 @@ def test_a_run_goes_on_when_real_workers_are_killed(model, tmp_path):
 
 
 @both
+@pytest.mark.slow
 def test_on_a_dask_cluster(model):
     workers = Dask(Batch(lambda x: x @ np.arange(1, 31)), shared_client())
     result = maximize(workers, Bits(30), model, evaluations=205)

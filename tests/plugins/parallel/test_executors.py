@@ -184,6 +184,7 @@ def test_a_killed_run_leaves_nothing_on_the_cluster(client):
     assert any(time.sleep(0.05) or not left() for _ in range(400))
 
 
+@pytest.mark.slow
 def test_dask_blames_no_candidate_that_shared_a_worker_with_a_lethal_one():
     distributed = pytest.importorskip("distributed")
     script = CLUSTER.replace("=2, threads_per_worker=1", "=1, threads_per_worker=3")
@@ -196,6 +197,7 @@ def test_dask_blames_no_candidate_that_shared_a_worker_with_a_lethal_one():
     assert result.failures == 1
 
 
+@pytest.mark.slow
 def test_a_cluster_without_workers_says_so_and_keeps_to_the_seconds(caplog, monkeypatch):
     distributed = pytest.importorskip("distributed")
     here = {"protocol": "tcp", "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}

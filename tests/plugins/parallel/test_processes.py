@@ -140,6 +140,7 @@ def test_crashes_are_counted_and_ranked_last():
 
 
 @pytest.mark.parametrize("ending", ["hang", "crash", "return"])
+@pytest.mark.slow
 def test_what_the_simulator_started_goes_with_it(ending, tmp_path):
     def simulator(_):
         sessions = [False, True][: 1 + (sys.platform == "linux" or ending == "hang")]
@@ -256,6 +257,7 @@ def test_an_objective_that_cannot_start_fails_at_once(load, message):
         minimize(Processes(Objective(), 2), Bits(8), ga())
 
 
+@pytest.mark.slow
 def test_the_seconds_end_a_run_whose_workers_hang():
     calls = iter([0] * 6 + [600])
     hanging = Processes(lambda x: time.sleep(next(calls)) or 1.0, 1)

@@ -33,6 +33,7 @@ def test_each_coding_finds_the_ring(coding, plain):
 
 
 @pytest.mark.parametrize(("objective", "favoured"), [(misplaced, Swap), (around, Reversal)])
+@pytest.mark.slow
 def test_the_default_learns_which_move_suits(objective, favoured):
     annealer, tries = default(Permutation(N), evaluations=20_000).otherwise, 0
     for seed in range(4):
@@ -61,6 +62,7 @@ def test_the_least_orderings(n, limit):
     ],
 )
 @pytest.mark.parametrize("algorithm", [None, ANNEALED_GA], ids=["default", "Annealing"])
+@pytest.mark.slow
 def test_a_cap_that_is_never_reached_does_not_keep_the_search_hot(algorithm, limit, cap):
     result = minimize(Batch(around), Permutation(N), algorithm, seed=1, **limit, **cap)
     assert result.value < 6.3

@@ -15,6 +15,7 @@ def runs(plan, seeds=8, **limits):
 
 
 @pytest.mark.parametrize("plan", [r1, r2, r3, r4, r5, r6])
+@pytest.mark.slow
 def test_each_plan_draws_its_population_to_the_bottom_of_f1(plan):
     results = runs(plan(), 3, evaluations=3000)  # A random population's mean is 26.
     assert np.median([result.population.values.mean() for result in results]) < 26 / 5
