@@ -60,7 +60,7 @@ def test_they_can_be_read_and_stay_text(tmp_path, capsys):
     for name in ("x", "value", "constraints", "extras"):
         np.testing.assert_equal(getattr(stored, name), getattr(result, name))
     assert stored.x == {"ribs": 7, "bolts": 8}
-    row = next(row for row in stored.rows() if (row["ribs"], row["bolts"]) == (2, 5))
+    row = next(row for row in stored.rows() if (row["x_ribs"], row["x_bolts"]) == (2, 5))
     assert (row["life"], row["sag"], row["fit"], row["feasible"]) == (20, 0, -2, False)
     assert np.isnan(row["feasible_"])
     assert stored.arrays()["constraints"].shape == (stored.evaluations, 2)

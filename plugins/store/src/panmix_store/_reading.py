@@ -18,7 +18,7 @@ from panmix_store._entries import Entry, read_entries, unpack
 from panmix_store._facts import read_facts
 from panmix_store._file import Damage, blaming, count_evaluations, reading, warn_of_missing_log
 from panmix_store._sample import best_entry
-from panmix_store._scores import as_returned, named_scores, score_tables
+from panmix_store._scores import as_returned, headings_of, named_scores, score_tables
 
 _PAGE = 10_000  # Rows read at a time: a reader that lingers would make the run's log grow.
 
@@ -55,7 +55,7 @@ class StoredRun:
     >>> options = {"evaluations": 1, "start": {"ribs": 5}, "plugins": [Store("beam.db")]}
     >>> _ = panmix.minimize(beam, Space(ribs=Int(1, 9)), **options)
     >>> (row,) = read_store("beam.db").rows()
-    >>> row["ribs"], row["mass"], row["sag"]
+    >>> row["x_ribs"], row["mass"], row["sag"]
     (5, 15.0, -1.0)
     """
 
@@ -78,19 +78,20 @@ class StoredRun:
     def rows(self) -> Iterator[dict[str, Any]]:
         """Each evaluation as a dict, in the order they finished, for `pandas.DataFrame`.
 
-        It has the columns of a front's `rows()`: the variables, objectives, constraints, extras and
-        `feasible`. It adds `generation`, `seconds` and `failure`. A name that is taken gets `_`
-        after it.
+        Variables are `x_NAME`, or `x_0` and so on. Objectives, constraints and extras have their
+        own names, with `_` after one that is taken. Unnamed ones are `value`, or `value_0` and so
+        on, and `constraint_0` and so on.
         """
-        headings = self.layout.objective_names + self.layout.constraint_names
+        headings = headings_of(self.layout)
         for entry in self._entries():
             with blaming(self.path):
                 x, extras = entry.individual(self._layouts), entry.outputs()
                 values, limits = score_tables([entry], self.layout)
             row = {"generation": entry.generation, "seconds": entry.seconds}
+            row |= _spread("x", x.ravel().tolist() if isinstance(x, np.ndarray) else x)
             last = {"feasible": entry.violation == 0, "failure": entry.failure}
             numbers = zip(headings, values[0].tolist() + limits[0].tolist(), strict=True)
-            for name, value in (*_variables(x).items(), *numbers, *extras.items()):
+            for name, value in (*numbers, *extras.items()):
                 while name in row or name in last:
                     name += "_"
                 row[name] = value
@@ -208,9 +209,9 @@ def _history(archive: bytes) -> History:
         raise Damage("its history cannot be read") from None
 
 
-def _variables(x: Any) -> dict[str, Any]:
-    """An individual's columns. Variables with no name are x_0, x_1 and so on."""
-    x = x.ravel().tolist() if isinstance(x, np.ndarray) else x
-    if isinstance(x, list):
-        return {f"x_{place}": value for place, value in enumerate(x)}
-    return x if isinstance(x, dict) else {"x": x}
+def _spread(name: str, value: Any) -> dict[str, Any]:
+    """A column for each item of a list or dict."""
+    if isinstance(value, dict | list):
+        items = value.items() if isinstance(value, dict) else enumerate(value)
+        return {f"{name}_{key}": item for key, item in items}
+    return {name: value}

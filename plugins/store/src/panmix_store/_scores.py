@@ -30,6 +30,19 @@ def named_scores(entry: Entry, layout: Layout) -> tuple[Any, Any]:
     return values if len(values) > 1 else values.item(), limits
 
 
+def headings_of(layout: Layout) -> list[str]:
+    labels = {
+        "value": layout.objectives,
+        "constraint": (*(layout.constraints or ()), *layout.equalities),
+    }
+    headings = [
+        label if isinstance(label, str) else f"{kind}_{place}"
+        for kind, own in labels.items()
+        for place, label in enumerate(own)
+    ]
+    return ["value", *headings[1:]] if layout.objectives == (0,) else headings
+
+
 def as_returned(entry: Entry, layout: Layout) -> Score | Failure:
     """The score in the form that an objective returns, so that another run matches it by name."""
     if entry.failure is not None:
