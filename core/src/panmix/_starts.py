@@ -7,7 +7,6 @@ from contextlib import suppress
 from typing import Any
 
 import numpy as np
-from numpy.random import default_rng
 
 from panmix._batches import Columns, individuals
 from panmix._genome import Genome
@@ -47,7 +46,7 @@ def _fits(batch: Any, genome: Genome) -> bool:
     """Whether the first of these is an individual of the genome."""
     try:
         genes = genome.encode([batch[0]])
-        return genes.shape == genome.sample(1, default_rng(0)).shape
+        return genes.shape == genome.sample(1, np.random.default_rng(0)).shape
     except Exception:  # The error is raised when the batch is encoded.
         return False
 
