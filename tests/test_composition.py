@@ -173,6 +173,7 @@ def test_every_genome_has_a_default_for_two_objectives(entry):
     check_default(specimen(entry).component, objectives=2, constrained=True)
 
 
+@pytest.mark.slow
 def test_an_ordering_integers_and_reals_work_with_workers_and_the_store(tmp_path):
     space = Space(order=Permutation(4), crew=Integers([(1, 4)] * 2), speed=Real([(0, 2)]))
 

@@ -16,7 +16,7 @@ def on_reals(algorithm):
 SPECIMENS = {
     "algorithms/equality-repair": on_reals(mo.EqualityRepair(ON_REALS)),
     "algorithms/polished-ends": on_reals(mo.PolishedEnds(ON_REALS, QuasiNewton(evaluations=30))),
-    "algorithms/surrogate-assisted": on_reals(mo.SurrogateAssisted(ON_REALS, 20, generations=2)),
+    "algorithms/surrogate-assisted": on_reals(mo.SurrogateAssisted(ON_REALS, 50, generations=2)),
     "fitnesses/infeasibility-driven": lambda n: Specimen(mo.InfeasibilityDriven(), Bits(n), 2),
     "matings/neighbour-mating": lambda n: Specimen(mo.NeighbourMating(), Bits(n), 2),
     "algorithms/archived": lambda n: Specimen(mo.Archived(mo.vega(20, OPERATORS), 10), Bits(n), 2),

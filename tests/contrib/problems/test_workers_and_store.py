@@ -17,6 +17,7 @@ def test_workers_give_a_named_algorithm_the_answer_of_one_process(answer):
     assert answer(*options, "--workers", 2) == answer(*options)
 
 
+@pytest.mark.slow
 def test_a_seed_fixes_the_defaults_answer_for_a_given_number_of_workers(answer):
     options = "truss", "--evaluations", 150, "--seed", 1, "--workers", 2
     assert answer(*options) == answer(*options)

@@ -100,6 +100,7 @@ def test_an_inequality_is_not_taken_for_an_equality(limit):
 @pytest.mark.parametrize(  # Up to 1,000 evaluations there is a model of the objectives too.
     ("form", "evaluations"), [(FORMS["declared"], 200), *((form, 1100) for form in FORMS.values())]
 )
+@pytest.mark.slow
 def test_failures_do_not_stop_the_repair(form, evaluations):
     def f(x):
         values = np.where(np.sin(1e4 * x[:, :1]) > 0.8, np.nan, risk_and_loss(x))

@@ -56,6 +56,7 @@ def test_five_objectives_reach_every_corner_of_a_sphere():
 
 
 @pytest.mark.parametrize(("evaluations", "objectives"), [(1, 2), (30, 3), (200, 30)])
+@pytest.mark.slow
 def test_small_budgets(evaluations, objectives):
     found = front(lambda x: x, Real([(0, 1)] * objectives), evaluations, objectives)
     assert len(found) and np.array_equal(found.x, found.values)

@@ -101,6 +101,7 @@ PROBLEMS = {  # With a view of an optimum, and what that is for each.
 
 
 @pytest.mark.parametrize("name", PROBLEMS)
+@pytest.mark.slow
 def test_find_optima_gives_each_optimum_once(name):
     genome, f, view, expected = PROBLEMS[name]
     found = find_optima(f, genome, evaluations={"parts": 6000, "list": 800}.get(name, 2000), seed=1)

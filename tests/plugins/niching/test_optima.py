@@ -65,6 +65,7 @@ def test_local_optima_come_best_first_with_their_true_values():
         ),
     ],
 )
+@pytest.mark.slow
 def test_awkward_landscapes_give_no_duplicates(f, genome, count):
     assert len(find(f, genome, 4000)) == count
 
@@ -194,6 +195,7 @@ def test_an_ill_conditioned_bowl_has_one_optimum_at_its_bottom():
 
 
 @pytest.mark.parametrize("penalty", [1e10, 1e20, 1e300])
+@pytest.mark.slow
 def test_a_large_penalty_merges_no_optima(penalty):
     def f(x):
         return np.where(abs(x).max(axis=1) < 5, himmelblau(x), penalty)
@@ -209,6 +211,7 @@ def test_a_large_penalty_merges_no_optima(penalty):
         pytest.param(lambda x: Score(x**2 @ [1, 3], equalities=(x**2).sum(1) - 1), id="equality"),
     ],
 )
+@pytest.mark.slow
 def test_a_search_that_stalls_on_a_circle_is_no_optimum(f):
     found = find(f, SQUARE, 6000)
     assert np.sort(found.x[found.converged, 0]) == pytest.approx([-1, 1], abs=1e-3)

@@ -94,6 +94,7 @@ def test_dask_gives_the_result_of_one_process_and_cleans_up(client):
     assert "panmix" not in str(plugins)
 
 
+@pytest.mark.slow
 def test_the_manuals_commands_make_a_cluster(tmp_path):
     pytest.importorskip("distributed")
     with socket.create_server(("127.0.0.1", 0)) as free:

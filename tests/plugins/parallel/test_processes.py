@@ -181,6 +181,7 @@ def test_an_exception_stops_the_run_with_its_traceback_and_finished_work():
 
 
 @pytest.mark.parametrize("fault", [lambda: 1 / 0, lambda: None])
+@pytest.mark.slow
 def test_an_error_keeps_what_other_workers_finish_and_begins_nothing(fault):
     def simulator(x):
         return time.sleep(0.3) or 1.0 if x.any() else fault()
@@ -303,6 +304,7 @@ print(result.stop_reason, result.evaluations)
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL, signal.SIGTERM])
+@pytest.mark.slow
 def test_nothing_outlives_a_script_without_a_main_guard(how, tmp_path):
     (script := tmp_path / "search.py").write_text(UNGUARDED)
     with subprocess.Popen(

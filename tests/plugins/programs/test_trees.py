@@ -130,6 +130,7 @@ def test_the_cache_evaluates_no_program_twice():
     assert 30 < len(seen) == len(set(seen)) <= 3 + 9 + 54
 
 
+@pytest.mark.slow
 def test_workers_give_the_serial_result_for_primitives_that_are_lambdas():
     tree = Tree([Primitive(lambda a, b: a + 2 * b, name="lean"), "mul"], ["x", "y"], max_size=15)
     objective = lambda point: abs(point["gain"] * point["rule"](2, 3) - 17.5)  # noqa: E731

@@ -301,6 +301,7 @@ EDITS = {
 }
 
 
+@pytest.mark.slow
 def test_after_drawn_edits_a_run_is_refused_or_reports_what_the_objective_gives(tmp_path):
     rng, outcomes = np.random.default_rng(14), []
     for case in range(25 if EXHAUSTIVE else 12):

@@ -313,6 +313,7 @@ def assert_unbroken(path):
     assert stored.history.online.tolist() == whole.history.online.tolist()
 
 
+@pytest.mark.slow
 def test_kills_repeat_only_the_evaluation_in_flight(script, tmp_path):
     for call in (1, 95, 431):
         assert script(FATAL=str(call)).returncode == -signal.SIGKILL
