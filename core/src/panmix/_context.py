@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, Generic
 
 import numpy as np
@@ -68,7 +69,6 @@ class Context(Generic[G]):
         workers: How many evaluations can run at once.
         deadline: The `time.perf_counter()` at which the run's seconds end, or inf.
         starts: Starting points that no algorithm has taken yet; see `populate`.
-        population: While `breeding`, those from whom the parents came.
         fitness: Rates any population, through the fitness transforms of the GA around.
         needs_genes: Whether the run must see every candidate, as for a store; see `credit`.
         latency: For an evaluator, how many seconds it may hold back finished scores.
@@ -90,7 +90,6 @@ class Context(Generic[G]):
     workers: int = _inherited()
     deadline: float = _inherited()
     starts: list[Genes] = _inherited()
-    population: Population = _inherited()
     fitness: Callable[[Population], Floats] = _inherited()
     needs_genes: bool = _inherited()
     latency: float = _inherited()
@@ -98,6 +97,9 @@ class Context(Generic[G]):
     _credit: Callable[[int, Any, Population | None], None] | None = _inherited()
     _batch: tuple[int, Indices] | None = _inherited()  # The first serial number, and the rows.
     _recoded = False
+    _population: Population | None = None
+    _convert: Callable[[Genes], Genes] | None = None
+    _converted: tuple[Population, Population] | None = None  # The parent's, and this slot's.
 
     def __init__(self, genome: G, seed: Any = None, objectives: int = 1) -> None:
         self._open(None, np.random.default_rng(seed))
@@ -117,6 +119,24 @@ class Context(Generic[G]):
         self.state: dict[str, Any] = {}
         self.scratch: dict[Any, Any] = {}
         self.archive: Population | None = None
+
+    @property
+    def population(self) -> Population:
+        """While `breeding`, those from whom the parents came."""
+        if self._population is not None:
+            return self._population
+        if self._parent is None:
+            raise AttributeError("this context has no population")
+        outer = self._parent.population
+        if self._convert is None:
+            return outer
+        if self._converted is None or self._converted[0] is not outer:
+            self._converted = outer, outer.with_genes(self._convert(outer.genes))
+        return self._converted[1]
+
+    @population.setter
+    def population(self, population: Population) -> None:
+        self._population = population
 
     @property
     def breeding(self) -> bool:
@@ -175,12 +195,19 @@ class Context(Generic[G]):
     def _root(self) -> Context[Any]:
         return self if self._parent is None else self._parent._root
 
-    def child(self, name: str | int, genome: Other | None = None) -> Context[Other]:
+    def child(
+        self,
+        name: str | int,
+        genome: Other | None = None,
+        convert: Callable[[Genes], Genes] | None = None,
+    ) -> Context[Other]:
         """The slot for one of this component's parts.
 
         Args:
             name: Tells it from this component's other parts.
             genome: The genome that the part sees, if it is another one.
+            convert: Turns this slot's genes into that genome's, as `Population.with_genes` takes
+                them. An operator that reads `population` then finds it in its own genes.
         """
         try:
             child = self._children[name]
@@ -189,7 +216,16 @@ class Context(Generic[G]):
             child._open(self, self.rng)
         if genome is not None:
             child.genome, child._recoded = genome, True
+            if convert is not None:
+                child._convert, child.fitness = convert, partial(child._rate_converted, self)
         return child
+
+    def _rate_converted(self, parent: Context[Any], anyone: Population) -> Floats:
+        """Fitness transforms need the parent's genes, which only its population still has."""
+        if self._converted is None or anyone is not self._converted[1]:
+            return anyone.fitness()
+        outer = self._converted[0]
+        return parent.fitness(outer).repeat(len(anyone) // len(outer))
 
     def archives(self) -> Iterator[Population]:
         """The `archive` of this slot, and of each below it that sees the same genome."""
@@ -205,7 +241,7 @@ class Context(Generic[G]):
 
     def _dissolve(self) -> None:
         """Undo the cycles of references, which would hold arrays until a full collection."""
-        self.fitness, self._credit = Population.fitness, None
+        self.fitness, self._credit, self._convert = Population.fitness, None, None
         while self._children:
             self._children.popitem()[1]._dissolve()
 

@@ -87,11 +87,31 @@ class Population:
         if self.genes.nbytes < _LARGE or not count or self.genes.dtype != others.genes.dtype:
             return (self + others).take(rows)
         places = np.arange(size + count)
-        taken = (evolve(self, genes=places[:size]) + evolve(others, genes=places[size:])).take(rows)
+        taken = (self.with_genes(places[:size]) + others.with_genes(places[size:])).take(rows)
         rows, own = taken.genes, (taken.genes < size).nonzero()[0]
         taken.genes = others.genes.take(rows - size, 0, mode="clip")
         taken.genes[own] = self.genes[rows[own]]
         return taken
+
+    def with_genes(self, genes: Genes) -> Population:
+        """The same individuals and scores, in the genes of another genome.
+
+        Args:
+            genes: A row for each individual, or as many consecutive rows for each, such as its
+                two homologues. Every row gets the scores of its individual.
+
+        >>> two = Population(np.eye(2), np.array([[1.0], [9.0]]), np.zeros(2))
+        >>> two.with_genes(two.genes.reshape(4, 1)).scores.ravel()
+        array([1., 1., 9., 9.])
+        """
+        if len(genes) == len(self):
+            return evolve(self, genes=genes)
+        copies, left = divmod(len(genes), len(self))
+        if left or not copies:
+            raise ValueError(
+                f"each of {len(self)} individuals needs as many rows of genes, got {len(genes)}"
+            )
+        return evolve(self.take(np.arange(len(self)).repeat(copies)), genes=genes)
 
     def split(self, sizes: Iterable[int]) -> list[Population]:
         """Copy consecutive parts.

@@ -9,9 +9,9 @@ from functools import cached_property
 from typing import Any, ClassVar, Protocol
 
 import numpy as np
-from attrs import evolve, field, frozen
+from attrs import field, frozen
 
-from panmix import Chain, Context, Genome, Operator, Population, check_fit, vary
+from panmix import Chain, Context, Genome, Operator, check_fit, vary
 from panmix.arrays import Genes
 from panmix.fields import as_operators
 from panmix_binary import Letters
@@ -88,11 +88,7 @@ class TaggedMeiosis:
 
     def vary(self, families: Genes, ctx: Context[TaggedDiploidGenome]) -> Genes:
         cells = families.reshape(-1, *families.shape[2:])
-        slot = ctx.child(0, genome=ctx.genome.homologue)
-        if ctx.breeding:  # The operators see each homologue with its carrier's score.
-            carriers = ctx.population.take(np.arange(len(ctx.population)).repeat(2))
-            homologues = ctx.population.genes.reshape(-1, *cells.shape[2:])
-            slot.population, slot.fitness = evolve(carriers, genes=homologues), Population.fitness
+        slot = ctx.child(0, ctx.genome.homologue, np.concatenate)  # Each homologue on its own.
         gametes = vary(Chain(self.operators), cells, slot)
         segregate(gametes, ctx.rng.random(len(cells)) < 0.5)
         return fertilise(gametes.reshape(families.shape))

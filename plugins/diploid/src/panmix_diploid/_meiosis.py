@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import pairwise
 from typing import Any, ClassVar
 
 import numpy as np
-from attrs import evolve, field, frozen
+from attrs import field, frozen
 from attrs.validators import deep_iterable, min_len
 
-from panmix import Context, Operator, Population, check_fit, teach, vary
+from panmix import Context, Operator, Population, check_fit, vary
 from panmix.arrays import Genes, Indices, Mask
 from panmix.fields import as_ints, component, rule, whole
 from panmix.protocols import Learning, provides
@@ -74,11 +75,14 @@ class Chromosome:
     def confine(self, genes: Genes) -> Genes:
         return self.diploid.confine(genes)
 
-    def strands(self, population: Population, rows: slice) -> Population:
-        """These rows of each individual's genes as individuals, with their carrier's score."""
-        genes = population.genes[:, rows, self.loci]
-        carriers = population.take(np.arange(len(genes)).repeat(genes.shape[1]))
-        return evolve(carriers, genes=genes.reshape(-1, genes.shape[2]))
+    def strands(self, cells: Genes, rows: slice) -> Genes:
+        """This chromosome's part of these rows of each cell, one after another."""
+        strands = cells[:, rows, self.loci]
+        return strands.reshape(-1, strands.shape[2])
+
+    def carried(self, population: Population, rows: slice) -> Population:
+        """The strands as individuals, each with its carrier's score."""
+        return population.with_genes(self.strands(population.genes, rows))
 
 
 @frozen(eq=False)
@@ -133,12 +137,12 @@ class Meiosis:
         turned = ctx.scratch["turned"] = []
         for slot, chromosome in enumerate(ctx.scratch["chromosomes"]):
             homologues = cells[:, :2, chromosome.loci]
-            self._cross(homologues, _HOMOLOGUES, ctx.child(slot, genome=chromosome), ctx)
+            self._cross(homologues, slot, chromosome, _HOMOLOGUES, ctx)
             turned.append(ctx.rng.random(len(cells)) < 0.5)
             segregate(homologues, turned[-1])
             if genome.rows > 2:
                 maps = families[:, :, 2, chromosome.loci]
-                self._cross(maps, _MAP, ctx.child(f"map {slot}", genome=chromosome), ctx)
+                self._cross(maps, f"map {slot}", chromosome, _MAP, ctx)
         fertilise(families)
         if genome.sexes:  # The father's X goes to one child and his Y to the other.
             families[..., -1] = 0
@@ -149,30 +153,24 @@ class Meiosis:
     def learn(
         self, population: Population, children: Population, parents: Indices, ctx: Context[Diploid]
     ) -> None:
-        if not self._learns or len(children) < 2:
+        if not provides(self.crossover, Learning) or len(children) < 2:
             return
         # Gamete 2c + k came from the cell c. A last child without its sibling is left out.
         cell, k = np.divmod(np.arange(len(children) // 2 * 4), 2)
         origins = 2 * parents[cell, :1] + np.column_stack([k, 1 - k])
         for slot, chromosome in enumerate(ctx.scratch["chromosomes"]):
             child = cell - cell % 2 + (k ^ ctx.scratch["turned"][slot][cell])
-            gametes = chromosome.strands(children, _HOMOLOGUES).take(2 * child + cell % 2)
-            homologues = chromosome.strands(population, _HOMOLOGUES)
-            teach(self.crossover, homologues, gametes, origins, ctx.child(slot))
+            gametes = chromosome.carried(children, _HOMOLOGUES).take(2 * child + cell % 2)
+            homologues = chromosome.carried(population, _HOMOLOGUES)
+            self.crossover.learn(homologues, gametes, origins, ctx.child(slot))
             if chromosome.diploid.rows > 2:
-                old, new = chromosome.strands(population, _MAP), chromosome.strands(children, _MAP)
-                teach(self.crossover, old, new, parents[:, :2], ctx.child(f"map {slot}"))
-
-    @property
-    def _learns(self) -> bool:
-        return provides(self.crossover, Learning)
+                old, new = chromosome.carried(population, _MAP), chromosome.carried(children, _MAP)
+                self.crossover.learn(old, new, parents[:, :2], ctx.child(f"map {slot}"))
 
     def _cross(
-        self, pairs: Genes, rows: slice, slot: Context[Chromosome], ctx: Context[Diploid]
+        self, pairs: Genes, name: str | int, chromosome: Chromosome, rows: slice, ctx: Context[Any]
     ) -> None:
-        if self._learns and ctx.breeding:
-            slot.population = slot.genome.strands(ctx.population, rows)
-            slot.fitness = Population.fitness
+        slot = ctx.child(name, chromosome, partial(chromosome.strands, rows=rows))
         pairs[...] = vary(self.crossover, np.ascontiguousarray(pairs), slot)
 
     def _divide(self, genome: Diploid) -> Iterator[Chromosome]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import ClassVar
 
-from attrs import evolve, frozen
+from attrs import frozen
 
 from panmix import (
     Algorithm,
@@ -114,7 +114,7 @@ class ClimbingReals:
         return tried.take([int(differs.argmax())])
 
     def _begin(self, base: Population, kicked: bool, ctx: Context[Composite]) -> None:
-        climb = self.climber.begin(evolve(base, genes=_numbers(ctx).take(base.genes)))
+        climb = self.climber.begin(base.with_genes(_numbers(ctx).take(base.genes)))
         if kicked and base.standing() == ctx.state["record"].standing():
             climb["climbing"] = False
         ctx.state.update(base=base, climb=climb, kicked=kicked)
@@ -129,7 +129,7 @@ class ClimbingReals:
             part.put(genes := base.genes.repeat(len(numbers), 0), numbers)
             scored = yield genes
             found = fittest(scored, found)
-            return evolve(scored, genes=numbers)
+            return scored.with_genes(numbers)
 
         for _ in range(_MOVES):
             move = self.climber.advance(ctx.state["climb"], ctx.child("climber", part.genome))

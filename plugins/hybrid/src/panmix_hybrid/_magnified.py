@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any, ClassVar
 
 import numpy as np
-from attrs import evolve, field, frozen
+from attrs import field, frozen
 
 from panmix import Algorithm, Context, Nested, Population, Steps, check_fit, intercept
 from panmix.arrays import Floats, Mask
@@ -105,7 +105,7 @@ class Magnified:
         slot, scaled, own = _slot(ctx), ctx.scratch["scaled"], ctx.state["population"]
         # The way in and out rounds, so only a population that another has changed takes it.
         if not np.array_equal(population.genes, _outwards(own.genes, ctx)):
-            own = evolve(population, genes=scaled.inwards(population.genes))
+            own = population.with_genes(scaled.inwards(population.genes))
         return _translated(Nested(self.algorithm, slot).step(own), ctx)
 
 
@@ -130,7 +130,7 @@ def _outwards(genes: Floats, ctx: Context[Bounded]) -> Floats:
 
 def _translated(steps: Steps, ctx: Context[Bounded]) -> Steps:
     def ask(genes: Floats) -> Steps:
-        return evolve((yield _outwards(genes, ctx)), genes=genes)
+        return (yield _outwards(genes, ctx)).with_genes(genes)
 
     own = ctx.state["population"] = yield from intercept(steps, ask)
-    return evolve(own, genes=_outwards(own.genes, ctx))
+    return own.with_genes(_outwards(own.genes, ctx))

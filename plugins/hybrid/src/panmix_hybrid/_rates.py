@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
 import numpy as np
-from attrs import evolve, field, frozen
+from attrs import field, frozen
 from attrs.validators import optional
 
 from panmix import Context, Genome, Operator, altered, arguments, check_fit, vary
@@ -186,14 +186,8 @@ class SelfAdaptive:
         u = ctx.rng.random(levels.shape)
         levels = (levels + (u < self.drift / 2) - (u > 1 - self.drift / 2)).clip(0, _LEVELS - 1)
         for slot, part in enumerate(self.operators):
-            inner, groups = (
-                ctx.child(slot, genome.genome),
-                own.reshape(-1, part.arity, own.shape[1]),
-            )
-            if ctx.breeding:
-                inner.population = evolve(
-                    ctx.population, genes=ctx.population.genes[:, : own.shape[1]]
-                )
+            inner = ctx.child(slot, genome.genome, lambda genes: genome.split(genes)[0])
+            groups = own.reshape(-1, part.arity, own.shape[1])
             if (column := genome.count + slot - len(self.operators)) < 0:
                 groups[...] = vary(part, groups, inner)
                 continue

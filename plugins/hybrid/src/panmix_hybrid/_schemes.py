@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import ClassVar
 
 import numpy as np
-from attrs import evolve, field, frozen
+from attrs import field, frozen
 
 from panmix import Algorithm, Context, Improver, Nested, Population, Steps, populate, together
 from panmix.arrays import Indices
@@ -61,7 +61,7 @@ class LocalSearch:
         rows = (population.order() if self.best else ctx.rng.permutation(len(population)))[:count]
         improved = yield from self.improver.improve(population.take(rows), ctx.child("improver"))
         if self.baldwinian:
-            improved = evolve(improved, genes=population.genes[rows])
+            improved = improved.with_genes(population.genes[rows])
         return replaced(population, rows, improved)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, ClassVar
 
-from attrs import evolve, field, frozen
+from attrs import field, frozen
 
 from panmix import Context, Operator, Population, check_fit, vary
 from panmix.arrays import Genes, Indices
@@ -44,7 +44,7 @@ class OnAlleles:
         return self.operator.arity
 
     def check(self, ctx: Context[TaggedString]) -> None:
-        check_fit(self.operator, ctx.child(0, genome=ctx.genome.genome))
+        check_fit(self.operator, _slot(0, ctx))
 
     def vary(self, families: Genes, ctx: Context[TaggedString]) -> Genes:
         genome, genes = ctx.genome, families.reshape(-1, *families.shape[2:])
@@ -62,24 +62,12 @@ class OnAlleles:
         ctx: Context[TaggedString],
     ) -> None:
         if provides(self.operator, Learning):
-            old, new = _expressed(population, ctx), _expressed(children, ctx)
+            old, new = (p.with_genes(ctx.genome.express(p.genes)) for p in (population, children))
             self.operator.learn(old, new, parents, _slot(0, ctx))
 
 
-def _expressed(population: Population, ctx: Context[TaggedString]) -> Population:
-    return evolve(population, genes=ctx.genome.express(population.genes))
-
-
 def _slot(copy: int, ctx: Context[TaggedString]) -> Context[Any]:
-    """Where the wrapped operator sees the wrapped genome, and the population in its terms."""
-    slot = ctx.child(copy, genome=ctx.genome.genome)
-    if ctx.breeding:
-        population = ctx.population
-        if ctx.scratch.get("population") is not population:
-            ctx.scratch.update(population=population, plain=_expressed(population, ctx))
-        slot.population = plain = ctx.scratch["plain"]
-        slot.fitness = lambda some: ctx.fitness(population) if some is plain else some.fitness()
-    return slot
+    return ctx.child(copy, ctx.genome.genome, ctx.genome.express)
 
 
 @frozen

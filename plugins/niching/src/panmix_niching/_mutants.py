@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-from attrs import evolve
 
 from panmix import Asking, Chain, Context, Population, Steps, intercept, together, vary
 from panmix.arrays import Floats, Genes
@@ -99,11 +98,11 @@ def _polish(one: Population, part: Part, ctx: Context[Any]) -> Steps:
         return genes
 
     def evaluate(own: Genes) -> Steps:
-        return evolve((yield whole(own)), genes=own)
+        return (yield whole(own)).with_genes(own)
 
-    start, slot = evolve(one, genes=part.take(one.genes)), ctx.child("numbers", part.genome)
+    start, slot = one.with_genes(part.take(one.genes)), ctx.child("numbers", part.genome)
     best = yield from intercept(converge(start, slot), evaluate)
-    return evolve(best, genes=whole(best.genes))
+    return best.with_genes(whole(best.genes))
 
 
 def _climb(best: Population, patience: int, ctx: Context[Any]) -> Steps:

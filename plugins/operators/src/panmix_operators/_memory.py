@@ -6,7 +6,6 @@ from hashlib import blake2b
 from itertools import count
 
 import numpy as np
-from attrs import evolve
 
 from panmix import Context, Genome, Population
 from panmix.arrays import Genes
@@ -43,7 +42,7 @@ class Memory:
         chunks = self._chunks
         self.index.update(zip(keys, count(self._count), strict=False))
         self._count += len(keys)
-        chunks.append(evolve(scored, genes=np.frombuffer(b"".join(keys), _KEY)))
+        chunks.append(scored.with_genes(np.frombuffer(b"".join(keys), _KEY)))
         while chunks[1:] and 2 * len(chunks[-1]) >= len(chunks[-2]):
             chunks[-2:] = [chunks[-2] + chunks[-1]]
         if self._count > 2 * self._size:
@@ -60,7 +59,7 @@ class Memory:
             if stop > start:
                 parts.append(chunk.take(places[start:stop] - first))
             first += len(chunk)
-        return evolve(Population.join(*parts).take(order.argsort(kind="stable")), genes=genes)
+        return Population.join(*parts).take(order.argsort(kind="stable")).with_genes(genes)
 
     def _reindex(self) -> None:
         keys = [key for chunk in self._chunks for key in chunk.genes.tolist()]

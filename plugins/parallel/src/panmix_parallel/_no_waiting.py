@@ -6,7 +6,7 @@ from functools import partial
 from typing import ClassVar
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import frozen
 
 from panmix import Algorithm, Context, Nested, Population, Steps, intercept
 from panmix.arrays import Genes, Mask
@@ -78,7 +78,7 @@ def _ask(workers: int, ctx: Context, genes: Genes) -> Steps:
     _slot(ctx)
     everyone = Population.join(*arrivals, _failed(queue[waiting], ctx))
     order = np.concatenate([*rows, waiting]).argsort(kind="stable")
-    return evolve(everyone.take(order[first:]), genes=genes)
+    return everyone.take(order[first:]).with_genes(genes)
 
 
 def _is_estimate(genes: Genes, ctx: Context) -> bool:

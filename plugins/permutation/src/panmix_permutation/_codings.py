@@ -7,10 +7,10 @@ from typing import Any, ClassVar, Protocol
 import numpy as np
 from attrs import field, frozen
 
-from panmix import Context, Genome, Operator, Population, check_fit, teach, vary
+from panmix import Context, Genome, Operator, Population, check_fit, vary
 from panmix.arrays import Genes, Indices
 from panmix.fields import component
-from panmix.protocols import provides
+from panmix.protocols import Learning, provides
 from panmix_kernel import kernel
 from panmix_permutation._genome import Coding, Permutation, as_orders
 
@@ -159,10 +159,12 @@ class Recoded:
         parents: Indices,
         ctx: Context[OrderCoding],
     ) -> None:
-        teach(self.operator, population, children, parents, self._slot(ctx))
+        if provides(self.operator, Learning):
+            old, new = (p.with_genes(ctx.genome.to_orders(p.genes)) for p in (population, children))
+            self.operator.learn(old, new, parents, self._slot(ctx))
 
     def _slot(self, ctx: Context[OrderCoding]) -> Context:
-        return ctx.child("recoded", Permutation(ctx.genome.length))
+        return ctx.child("recoded", Permutation(ctx.genome.length), ctx.genome.to_orders)
 
 
 def follow(following: Genes) -> Genes:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any, ClassVar, Protocol
 
 import numpy as np
-from attrs import evolve, field, frozen
+from attrs import field, frozen
 
 from panmix import Context, Genome, Operator, Population, check_fit, vary
 from panmix.arrays import Floats, Indices
@@ -14,7 +14,6 @@ from panmix.fields import component, probability
 from panmix.protocols import Learning, provides
 from panmix.traits import Padded
 from panmix_real._packing import Packing
-from panmix_real._part_operators import inner_slot
 
 
 class ItemList(Padded, Protocol):
@@ -150,10 +149,10 @@ class OnItems:
         if provides(self.operator, Learning):
             places = ctx.state["places"][: len(children)]
             old = population.take(parents.ravel())
-            old = evolve(old, genes=self._items(old.genes, places.repeat(parents.shape[1]), ctx))
-            new = evolve(children, genes=self._items(children.genes, places, ctx))
+            old = old.with_genes(self._items(old.genes, places.repeat(parents.shape[1]), ctx))
+            new = children.with_genes(self._items(children.genes, places, ctx))
             kin = np.arange(parents.size).reshape(parents.shape)
-            self.operator.learn(old, new, kin, ctx.child("item", ctx.genome.item_genome))
+            self.operator.learn(old, new, kin, self._slot(ctx))
 
     def _items(self, lists: Floats, places: Floats, ctx: Context[ItemList]) -> Any:
         """The item at a relative place of each list. An empty list gives a random one."""
@@ -167,4 +166,4 @@ class OnItems:
         def some_items(lists: Floats) -> Any:
             return self._items(lists, ctx.rng.random(len(lists)), ctx)
 
-        return inner_slot("item", ctx.genome.item_genome, some_items, ctx)
+        return ctx.child("item", ctx.genome.item_genome, some_items)

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from attrs import evolve, field, frozen
+from attrs import field, frozen
 
-from panmix import Chain, Context, Genome, Operator, Population, check_fit, teach, vary
-from panmix.arrays import Floats, Genes, Indices
+from panmix import Chain, Context, Operator, Population, check_fit, teach, vary
+from panmix.arrays import Floats, Indices
 from panmix.draws import coins
 from panmix.fields import as_operators, as_tuple, component, probability, rule
 from panmix.protocols import provides
@@ -24,18 +24,6 @@ def _composite(operator: object, ctx: Context[Any]) -> Composite:
             "it needs a genome with parts, such as a Space"
         )
     return genome
-
-
-def inner_slot(
-    name: str, genome: Genome, take: Callable[[Floats], Genes], ctx: Context[Any]
-) -> Context[Any]:
-    """The slot for an inner genome's operator. Its population has the genes that `take` gives."""
-    inner = ctx.child(name, genome)
-    if ctx.breeding and ctx.scratch.get("shown") is not (whole := ctx.population):
-        ctx.scratch["shown"] = whole
-        inner.population = seen = evolve(whole, genes=take(whole.genes))
-        inner.fitness = lambda anyone: ctx.fitness(whole) if anyone is seen else anyone.fitness()
-    return inner
 
 
 @frozen(slots=False)
@@ -79,7 +67,7 @@ class OnPart:
         part, genes = ctx.genome.part(self.part), families.reshape(-1, families.shape[2])
         own = part.take(genes)
         grouped = own.reshape(*families.shape[:2], *own.shape[1:])
-        slot = inner_slot("part", part.genome, part.take, ctx)
+        slot = ctx.child("part", part.genome, part.take)
         part.put(genes, vary(self._chain, grouped, slot).reshape(own.shape))
         return families
 
@@ -92,8 +80,8 @@ class OnPart:
     ) -> None:
         if self._chain.learners:
             part = ctx.genome.part(self.part)
-            old, new = (evolve(p, genes=part.take(p.genes)) for p in (population, children))
-            teach(self._chain, old, new, parents, inner_slot("part", part.genome, part.take, ctx))
+            old, new = (p.with_genes(part.take(p.genes)) for p in (population, children))
+            teach(self._chain, old, new, parents, ctx.child("part", part.genome, part.take))
 
 
 def _as_on_parts(value: OnPart | Iterable[OnPart]) -> tuple[OnPart, ...]:
