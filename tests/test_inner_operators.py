@@ -73,6 +73,22 @@ def test_it_learns_from_the_genes_that_it_varied(name):
         assert genes.tolist() == families.reshape(genes.shape).tolist()
 
 
+@pytest.mark.parametrize("genome", [Ordinal(7), Adjacency(7)], ids=str)
+def test_inside_recoded_the_ga_rates_any_orders_by_their_codes(genome):
+    class ThirdGene:
+        def transform(self, fitness, population, ctx):
+            return population.genes[:, 2].astype(float)
+
+    class Rating(Watching):
+        def learn(self, population, children, parents, ctx):
+            self.rated = children.genes, ctx.fitness(children)
+
+    ga = GA(size=SIZE, operators=Recoded(inner := Rating()), fitness=ThirdGene())
+    maximize(sum, genome, ga, generations=1, seed=1)
+    orders, fitness = inner.rated
+    assert fitness.tolist() == genome.from_orders(orders)[:, 2].tolist()
+
+
 def test_a_population_is_converted_once_and_only_when_it_is_read():
     ctx, calls = Context(Bits(2)), []
 

@@ -207,7 +207,8 @@ class Context(Generic[G]):
             name: Tells it from this component's other parts.
             genome: The genome that the part sees, if it is another one.
             convert: Turns this slot's genes into that genome's, as `Population.with_genes` takes
-                them. An operator that reads `population` then finds it in its own genes.
+                them. An operator that reads `population` then finds it in its own genes. Its
+                `fitness` rates that population as the GA does, and any other by its scores.
         """
         try:
             child = self._children[name]

@@ -164,7 +164,11 @@ class Recoded:
             self.operator.learn(old, new, parents, self._slot(ctx))
 
     def _slot(self, ctx: Context[OrderCoding]) -> Context:
-        return ctx.child("recoded", Permutation(ctx.genome.length), ctx.genome.to_orders)
+        """Orders can be coded again, so the GA can rate any, and not only its population."""
+        coding = ctx.genome
+        slot = ctx.child("recoded", Permutation(coding.length), coding.to_orders)
+        slot.fitness = lambda some: ctx.fitness(some.with_genes(coding.from_orders(some.genes)))
+        return slot
 
 
 def follow(following: Genes) -> Genes:
